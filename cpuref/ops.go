@@ -1,0 +1,59 @@
+package cpuref
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+
+	"vyred/ops"
+)
+
+var transforms = map[ops.ID]func(in []byte) ops.Output{
+	ops.DecodeBase64:       total(decodeBase64),
+	ops.DecodeBase64JS:     total(decodeBase64JS),
+	ops.DecodeBase64Strict: decodeBase64Strict,
+	ops.DecodeBase64URL:    total(decodeBase64URL),
+	ops.DecodeBase32:       total(decodeBase32),
+	ops.DecodeHex:          total(decodeHex),
+	ops.DecodeURL:          total(decodeURL),
+	ops.DecodeURLForm:      total(decodeURLForm),
+	ops.DecodeUnicode:      total(decodeUnicode),
+	ops.DecodeJSString:     total(decodeJSString),
+	ops.DecodeHTMLEntity:   total(decodeHTMLEntity),
+	ops.DecodeJWT:          total(decodeJWT),
+	ops.HashFNV1a32:        total(hashFNV1a32),
+}
+
+// tokenizers holds, for each language, the function that gives one class per byte.
+var tokenizers = map[ops.ID]func(text []byte) []ops.Class{}
+
+// Transform runs an op from bytes to bytes on one region.
+func Transform(op ops.ID, in []byte) (ops.Output, error) {
+	transform, ok := transforms[op]
+	if !ok {
+		return ops.Output{}, fmt.Errorf("cpuref: %q is not an op from bytes to bytes", op)
+	}
+	return transform(in), nil
+}
+
+// Tokenize gives every byte of text its class.
+func Tokenize(op ops.ID, text []byte) (ops.TokenMap, error) {
+	tokenize, ok := tokenizers[op]
+	if !ok {
+		return ops.TokenMap{}, fmt.Errorf("cpuref: %q is not a tokenizer", op)
+	}
+	return ops.Pack(tokenize(text)), nil
+}
+
+// total adapts an op that accepts every input.
+func total(transform func([]byte) []byte) func([]byte) ops.Output {
+	return func(in []byte) ops.Output { return ops.Output{Bytes: transform(in)} }
+}
+
+func hashFNV1a32(in []byte) []byte {
+	hash := fnv.New32a()
+	hash.Write(in)
+	sum := hash.Sum(nil)
+	slices.Reverse(sum) // Sum is big-endian.
+	return sum
+}

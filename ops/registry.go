@@ -1,0 +1,71 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Signature is the type of an op.
+type Signature string
+
+const (
+	// BytesToBytes is the signature of the ops that Backend.Transform runs.
+	BytesToBytes Signature = "(Bytes) -> Bytes"
+	// BytesToClasses is the signature of the ops that Backend.Tokenize runs: one u32 per byte.
+	BytesToClasses Signature = "(Bytes) -> U32"
+)
+
+// Op describes an op.
+type Op struct {
+	ID        ID
+	Signature Signature
+	// Summary is one line for a listing.
+	Summary string
+}
+
+var registry = []Op{
+	transform(DecodeBase64, "Base64 in either alphabet; a foreign byte counts as zero"),
+	transform(DecodeBase64JS, "Base64 as Node's Buffer.from reads it: skips foreign bytes, stops at ="),
+	transform(DecodeBase64Strict, "Canonical padded base64; anything else is invalid"),
+	transform(DecodeBase64URL, "URL-safe base64; a foreign byte counts as zero"),
+	transform(DecodeBase32, "Base32 in either letter case; a foreign byte counts as zero"),
+	transform(DecodeHex, "Pairs of hex digits; a foreign byte counts as zero"),
+	transform(DecodeURL, "One layer of %XX escapes"),
+	transform(DecodeURLForm, "One layer of %XX escapes, and + as a space"),
+	transform(DecodeUnicode, `\xNN, \uNNNN and \UNNNNNNNN escapes`),
+	transform(DecodeJSString, "The value of a JavaScript string literal's body"),
+	transform(DecodeHTMLEntity, "HTML's numeric and named character references"),
+	transform(DecodeJWT, "A JSON Web Token's header and claims, unverified"),
+	transform(HashFNV1a32, "The 32-bit FNV-1a hash, little-endian"),
+}
+
+func transform(id ID, summary string) Op {
+	return Op{ID: id, Signature: BytesToBytes, Summary: summary}
+}
+
+// All returns every op, in the order of a listing.
+func All() []Op { return slices.Clone(registry) }
+
+// Lookup returns the op with the given ID. Its error lists the IDs that exist.
+func Lookup(id ID) (Op, error) {
+	for _, op := range registry {
+		if op.ID == id {
+			return op, nil
+		}
+	}
+	known := make([]string, len(registry))
+	for i, op := range registry {
+		known[i] = string(op.ID)
+	}
+	return Op{}, fmt.Errorf("unknown op %q; the ops are %s", id, strings.Join(known, ", "))
+}
+
+// Check returns an error unless id names an op with this signature.
+func (s Signature) Check(id ID) error {
+	op, err := Lookup(id)
+	if err == nil && op.Signature != s {
+		return fmt.Errorf("op %s is %s, not %s", id, op.Signature, s)
+	}
+	return err
+}
