@@ -1,0 +1,38 @@
+package report
+
+import "io"
+
+const jsonVersion = 1
+
+type jsonFinding struct {
+	Path        string   `json:"path"`
+	Line        int      `json:"line"`
+	Column      int      `json:"column"`
+	Start       int      `json:"start"`
+	End         int      `json:"end"`
+	Rule        string   `json:"rule"`
+	Severity    string   `json:"severity"`
+	Message     string   `json:"message"`
+	Chain       []string `json:"chain"`
+	Decoded     string   `json:"decoded"`
+	Fingerprint string   `json:"fingerprint"`
+}
+
+// JSON writes the report. Every key is always present, and no list is null.
+func (r *Report) JSON(w io.Writer) error {
+	findings := make([]jsonFinding, len(r.Findings))
+	for i, f := range r.Findings {
+		findings[i] = jsonFinding{
+			Path: f.Path, Line: f.From.Line, Column: f.From.Column, Start: f.Start, End: f.End,
+			Rule: f.Rule, Severity: f.Severity.String(), Message: f.Message,
+			Chain: f.chain(), Decoded: f.Decoded, Fingerprint: f.Fingerprint,
+		}
+	}
+	return WriteJSON(w, struct {
+		Version  int           `json:"version"`
+		Findings []jsonFinding `json:"findings"`
+		Skipped  []Skipped     `json:"skipped"`
+		Links    []Link        `json:"links"`
+		Stats    Stats         `json:"stats"`
+	}{jsonVersion, findings, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats})
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"vyred/internal/scan"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	sarifRoot   = "%SRCROOT%"
+)
+
+// object keeps the shape of the log readable here. A test holds the output to SARIF's schema.
+type object = map[string]any
+
+// SARIF writes the report as SARIF 2.1.0. Its paths are relative to dir, which is absolute.
+func (r *Report) SARIF(w io.Writer, version, dir string) error {
+	rules := slices.Clone(scan.Rules)
+	results := make([]object, len(r.Findings))
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		index := slices.IndexFunc(rules, func(rule scan.Rule) bool { return rule.ID == f.Rule })
+		if index < 0 {
+			index = len(rules)
+			rules = append(rules, scan.Rule{
+				ID: f.Rule, Severity: scan.Warning,
+				Summary: "A sink of this project's own is called", Remedy: "See the project's .vyred.toml.",
+			})
+		}
+		results[i] = sarifResult(f, index)
+	}
+	descriptors := make([]object, len(rules))
+	for i, rule := range rules {
+		descriptors[i] = object{
+			"id":                   rule.ID,
+			"shortDescription":     object{"text": rule.Summary},
+			"fullDescription":      object{"text": rule.Summary + ". " + rule.Remedy},
+			"help":                 object{"text": rule.Remedy},
+			"defaultConfiguration": object{"level": sarifLevel(rule.Severity)},
+			"properties":           object{"tags": []string{"security"}},
+		}
+	}
+	return WriteJSON(w, object{
+		"$schema": sarifSchema,
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":               object{"driver": object{"name": "vyred", "version": version, "rules": descriptors}},
+			"columnKind":         "unicodeCodePoints",
+			"newlineSequences":   []string{"\r\n", "\n", "\r"},
+			"originalUriBaseIds": object{sarifRoot: object{"uri": strings.TrimSuffix(fileURI(dir), "/") + "/"}},
+			"invocations":        []object{{"executionSuccessful": len(r.Skipped) == 0, "toolExecutionNotifications": r.sarifNotifications()}},
+			"results":            results,
+		}},
+	})
+}
+
+func sarifResult(f *Finding, ruleIndex int) object {
+	message := f.Message
+	if len(f.Chain) > 0 {
+		message += " (through " + strings.Join(f.chain(), ", ") + ")"
+	}
+	result := object{
+		"ruleId":    f.Rule,
+		"ruleIndex": ruleIndex,
+		"level":     sarifLevel(f.Severity),
+		"message":   sarifMessage(message),
+		"locations": []object{{"physicalLocation": object{
+			"artifactLocation": sarifArtifact(f.Path),
+			"region": object{
+				"startLine": f.From.Line, "startColumn": f.From.Column, "endLine": f.To.Line, "endColumn": f.To.Column,
+				"byteOffset": f.Start, "byteLength": f.End - f.Start,
+			},
+		}}},
+		"partialFingerprints": object{"vyred/v1": f.Fingerprint},
+	}
+	// Viewers render messages, links and all, so the payload travels as data.
+	if len(f.Chain) > 0 || f.Decoded != "" {
+		result["properties"] = object{"chain": f.chain(), "decoded": f.Decoded}
+	}
+	return result
+}
+
+func (r *Report) sarifNotifications() []object {
+	notifications := []object{}
+	add := func(level, path, text string) {
+		notifications = append(notifications, object{
+			"level":     level,
+			"message":   sarifMessage(text),
+			"locations": []object{{"physicalLocation": object{"artifactLocation": sarifArtifact(path)}}},
+		})
+	}
+	for _, skipped := range r.Skipped {
+		add("error", skipped.Path, "Not scanned: "+skipped.Reason)
+	}
+	for _, link := range r.Links {
+		add("note", link.Path, "Not followed: this link leaves the scanned folder for "+link.Target)
+	}
+	return notifications
+}
+
+func sarifLevel(severity scan.Severity) string {
+	if severity < scan.Warning {
+		return "note"
+	}
+	return severity.String()
+}
+
+// In a message, brackets would make a link and braces a placeholder.
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func sarifMessage(text string) object { return object{"text": sarifEscapes.Replace(Escape(text))} }
+
+func sarifArtifact(path string) object {
+	// A file on another drive has no relative path.
+	if filepath.IsAbs(path) {
+		return object{"uri": fileURI(path)}
+	}
+	// A colon could turn the start of a name into a scheme.
+	uri := strings.ReplaceAll((&url.URL{Path: path}).EscapedPath(), ":", "%3A")
+	return object{"uri": uri, "uriBaseId": sarifRoot}
+}
+
+func fileURI(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}

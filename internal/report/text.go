@@ -1,0 +1,206 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"vyred/internal/scan"
+)
+
+const (
+	// gutter fits the labels "chain" and "decoded", and line numbers up to seven digits.
+	gutter       = 9
+	previewLines = 4
+	// listedLinks bounds a list that a pnpm or Nix tree can make very long. Skips are all listed.
+	listedLinks = 10
+)
+
+// SeverityStyle returns the colour of a severity.
+func SeverityStyle(severity scan.Severity) Style {
+	switch severity {
+	case scan.Error:
+		return Red
+	case scan.Warning:
+		return Yellow
+	default:
+		return Blue
+	}
+}
+
+// Text writes each finding, then the summary.
+func (r *Report) Text(w io.Writer, t Terminal) error {
+	out := bufio.NewWriter(w)
+	for i := range r.Findings {
+		fmt.Fprintln(out, t.Finding(&r.Findings[i]))
+	}
+	fmt.Fprint(out, r.Gaps(t), r.Summary(t))
+	return out.Flush()
+}
+
+// Headline returns a finding's first line, in the form that editors and CI systems know from compilers.
+func (t Terminal) Headline(f *Finding) string {
+	return fmt.Sprintf("%s %s %s %s",
+		t.Paint(Bold, fmt.Sprintf("%s:%d:%d:", Escape(f.Path), f.From.Line, f.From.Column)),
+		t.Paint(SeverityStyle(f.Severity), f.Severity.String()+":"),
+		Escape(f.Message),
+		t.Paint(Dim, "["+Escape(f.Rule)+"]"))
+}
+
+// Finding returns the lines that show one finding.
+func (t Terminal) Finding(f *Finding) string {
+	var out strings.Builder
+	line := func(label, text string) {
+		fmt.Fprintf(&out, "%s %s\n", t.Paint(Dim, fmt.Sprintf("%*s │", gutter, label)), text)
+	}
+	columns := t.width() - gutter - len(" | ")
+
+	fmt.Fprintln(&out, t.Headline(f))
+	if f.Excerpt.Span != "" {
+		source, marks := t.excerpt(f.Excerpt, SeverityStyle(f.Severity), columns)
+		line(strconv.Itoa(f.From.Line), source)
+		line("", marks)
+	}
+	label := "chain"
+	for _, steps := range wrap(f.chain(), " → ", columns) {
+		line(label, t.Paint(Cyan, steps))
+		label = ""
+	}
+	label = "decoded"
+	rows, more := preview(f.Decoded, Magenta, previewLines, columns)
+	for _, cells := range rows {
+		line(label, t.paintRow(cells))
+		label = ""
+	}
+	if more > 0 {
+		line("", t.Paint(Dim, "… "+Count(more, "more line")))
+	}
+	return out.String()
+}
+
+// excerpt returns the clipped source line, and the marks to put under it.
+func (t Terminal) excerpt(e Excerpt, style Style, columns int) (source, marks string) {
+	before := newRow(strings.TrimLeftFunc(e.Before, isBlank), Plain)
+	span := newRow(e.Span, Bold)
+	after := newRow(strings.TrimRightFunc(e.After, isBlank), Plain)
+	if e.CutStart {
+		before = append(row{ellipsis}, before...)
+	}
+	if e.CutEnd {
+		after = append(after, ellipsis)
+	}
+	before, span, after = fit(before, span, after, columns)
+	if len(span) > 0 && len(after) == 1 && span[len(span)-1] == ellipsis && after[0] == ellipsis {
+		after = nil
+	}
+	return t.paintRow(before) + t.paintRow(span) + t.paintRow(after),
+		strings.Repeat(" ", before.columns()) + t.Paint(style, strings.Repeat("^", max(span.columns(), 1)))
+}
+
+// wrap joins words into lines that fit. The separator ends a line that goes on.
+func wrap(words []string, separator string, columns int) []string {
+	var wrapped []string
+	line, gap := "", newRow(separator, Plain).columns()
+	for _, word := range words {
+		switch {
+		case line == "":
+		case newRow(line+word, Plain).columns()+2*gap > columns:
+			wrapped, line = append(wrapped, strings.TrimRight(line+separator, " ")), ""
+		default:
+			line += separator
+		}
+		line += Escape(word)
+	}
+	if line != "" {
+		wrapped = append(wrapped, line)
+	}
+	return wrapped
+}
+
+// Gaps returns the lines that name what was not scanned, if anything.
+func (r *Report) Gaps(t Terminal) string {
+	var out strings.Builder
+	if len(r.Skipped) > 0 {
+		fmt.Fprintln(&out, t.Paint(Red, "Skipped "+Count(len(r.Skipped), "path")+":"))
+		for _, skipped := range r.Skipped {
+			fmt.Fprintf(&out, "  %s: %s\n", t.Paint(Bold, Escape(skipped.Path)), Escape(skipped.Reason))
+		}
+		fmt.Fprintln(&out)
+	}
+	if len(r.Links) > 0 {
+		fmt.Fprintln(&out, t.Paint(Yellow, "Did not follow "+Count(len(r.Links), "link")+" out of the scanned folder"), "(name a link to scan it):")
+		for _, link := range r.Links[:min(len(r.Links), listedLinks)] {
+			fmt.Fprintf(&out, "  %s → %s\n", t.Paint(Bold, Escape(link.Path)), Escape(link.Target))
+		}
+		if more := len(r.Links) - listedLinks; more > 0 {
+			fmt.Fprintf(&out, "  … and %s more, which --format json lists\n", grouped(int64(more)))
+		}
+		fmt.Fprintln(&out)
+	}
+	return out.String()
+}
+
+// Summary returns the closing lines: what was found, what is not shown, and the work done.
+func (r *Report) Summary(t Terminal) string {
+	var counts [scan.Error + 1]int
+	files := map[string]bool{}
+	for _, f := range r.Findings {
+		counts[f.Severity]++
+		files[f.Path] = true
+	}
+	var found []string
+	for severity := scan.Error; severity > scan.Off; severity-- {
+		noun := severity.String()
+		if severity == scan.Info {
+			noun = "note"
+		}
+		if counts[severity] > 0 {
+			found = append(found, t.Paint(SeverityStyle(severity), Count(counts[severity], noun)))
+		}
+	}
+	verdict := strings.Join(found, ", ") + " in " + Count(len(files), "file")
+	switch {
+	case len(found) > 0:
+	case r.Stats.Files == 0 && len(r.Skipped) == 0:
+		verdict = t.Paint(Yellow, "No files of a known language")
+	case len(r.Skipped) > 0:
+		verdict = t.Paint(Yellow, "No findings in what could be scanned")
+	case r.Stats.Baselined > 0:
+		verdict = t.Paint(Green, "No new findings")
+	default:
+		verdict = t.Paint(Green, "No findings")
+	}
+
+	var unseen []string
+	for _, part := range []struct {
+		count int
+		why   string
+	}{{r.Stats.Baselined, "in the baseline"}, {r.Stats.Suppressed, "suppressed"}, {r.Stats.Hidden, "more with --all"}} {
+		if part.count > 0 {
+			unseen = append(unseen, grouped(int64(part.count))+" "+part.why)
+		}
+	}
+	if len(unseen) > 0 {
+		verdict += " " + t.Paint(Dim, "("+strings.Join(unseen, ", ")+")")
+	}
+	return verdict + "\n" + t.Paint(Dim, r.work()) + "\n"
+}
+
+func (r *Report) work() string {
+	s := r.Stats
+	text := fmt.Sprintf("Scanned %s (%s) in %s", Count(s.Files, "file"), Size(s.Bytes), Duration(r.Elapsed))
+	switch {
+	case s.GPUBytes > 0 && s.CPUBytes > 0:
+		text += fmt.Sprintf(": %s on %s, %s on the CPU", Size(s.GPUBytes), Escape(s.Adapter), Size(s.CPUBytes))
+	case s.GPUBytes > 0:
+		text += " on " + Escape(s.Adapter)
+	case s.CPUBytes > 0:
+		text += " on the CPU"
+	}
+	if s.IndexHits > 0 {
+		text += fmt.Sprintf(", %s from the index", Count(s.IndexHits, "file"))
+	}
+	return text
+}
