@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -55,7 +56,7 @@ func ParseBaseline(data []byte) (*Baseline, error) {
 	case errors.As(err, &syntax):
 		return nil, fmt.Errorf("line %d is not JSON: %w", len(lines(string(text[:max(syntax.Offset-1, 0)]))), err)
 	case file.Version > baselineVersion:
-		return nil, fmt.Errorf("it has version %d, and this vyred reads version %d; upgrade, or write it again with --write-baseline",
+		return nil, fmt.Errorf("it has version %d, and this vyred reads version %d; upgrade vyred, or delete it and use --write-baseline",
 			file.Version, baselineVersion)
 	case err != nil || file.Version != baselineVersion || file.Findings == nil:
 		return nil, errors.New("it is JSON, but not a baseline; make one with --write-baseline")
@@ -73,9 +74,9 @@ func ParseBaseline(data []byte) (*Baseline, error) {
 // Accept removes the findings that the baseline holds, and counts them.
 //
 // A baseline names files as they were seen from where it was written. That is taken to be the current
-// directory or the baseline's own folder: fromBaseline gives a path as seen from there.
-func (r *Report) Accept(baseline *Baseline, fromBaseline func(path string) string) {
-	moved := fingerprints(r.Findings, fromBaseline)
+// directory or the baseline's own folder, which is absolute.
+func (r *Report) Accept(baseline *Baseline, folder string) {
+	moved := fingerprints(r.Findings, func(path string) string { return Relative(folder, filepath.Join(r.dir, path)) })
 	kept := r.Findings[:0]
 	for i, f := range r.Findings {
 		if baseline.fingerprints[f.Fingerprint] || baseline.fingerprints[moved[i]] {

@@ -47,6 +47,15 @@ func Escape(s string) string {
 	return out.String()
 }
 
+// EscapeLines is Escape for a text whose line breaks are kept, and whose tabs become spaces.
+func EscapeLines(text string) string {
+	all := lines(strings.ReplaceAll(text, "\t", "    "))
+	for i, line := range all {
+		all[i] = Escape(line)
+	}
+	return strings.Join(all, "\n")
+}
+
 // WriteJSON writes value as indented JSON that is safe to print.
 func WriteJSON(w io.Writer, value any) error {
 	var encoded bytes.Buffer

@@ -44,8 +44,8 @@ func (t Terminal) Layers(w io.Writer, peeled scan.Peeled) error {
 				line(t.Paint(Dim, "… "+Count(more, "more line")))
 			}
 		default:
-			for _, text := range lines(strings.TrimRight(string(layer.Bytes), "\r\n")) {
-				line(t.Paint(Magenta, Escape(strings.ReplaceAll(text, "\t", "    "))))
+			for _, text := range lines(strings.TrimRight(EscapeLines(string(layer.Bytes)), "\n")) {
+				line(t.Paint(Magenta, text))
 			}
 		}
 	}

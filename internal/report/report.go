@@ -9,38 +9,31 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"vyred/internal/scan"
+	"vyred/internal/workspace"
 )
 
 // Report is the outcome of a scan. Its paths are relative to the current directory, with slashes.
 type Report struct {
 	Findings []Finding
 	Skipped  []Skipped
-	// Links are the symbolic links that leave a root, and so were not followed.
-	Links   []Link
-	Stats   Stats
-	Elapsed time.Duration
+	Links    []Link
+	Stats    Stats
+	Elapsed  time.Duration
+
+	dir string
 }
 
 // Finding is a finding in a named file.
 type Finding struct {
-	scan.Finding
-	Path    string
-	Excerpt Excerpt
-	// Fingerprint is set by Report.Arrange.
+	workspace.Finding
+	Path        string
 	Fingerprint string
-}
-
-// Excerpt is the line on which a finding starts, or a window of it.
-type Excerpt struct {
-	// Span is the part of the finding that is on the line.
-	Before, Span, After string
-	// CutStart and CutEnd say that the line goes on outside the window.
-	CutStart, CutEnd bool
 }
 
 // Skipped is a file or folder that could not be scanned.
@@ -49,10 +42,11 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// Link is a symbolic link.
+// Link is a link that was not followed.
 type Link struct {
 	Path   string `json:"path"`
 	Target string `json:"target"`
+	Reason string `json:"reason"`
 }
 
 // Stats counts the work done, and the findings that are not listed.
@@ -68,18 +62,54 @@ type Stats struct {
 	Baselined int `json:"baselined"`
 	// Hidden counts the findings that only --all shows.
 	Hidden int `json:"hidden"`
+	// Excluded counts the files and folders that the configuration leaves out.
+	Excluded int `json:"excluded"`
 }
 
-// Arrange sorts the report and gives each finding its fingerprint. Call it before any other method.
-func (r *Report) Arrange() {
+// New makes the report of a scan that was run from dir, which is absolute.
+func New(result *workspace.Result, dir string) *Report {
+	s := result.Stats
+	r := &Report{Stats: Stats{
+		Files: s.Files, Bytes: s.Bytes, IndexHits: s.IndexHits, Suppressed: s.Suppressed,
+		GPUBytes: s.GPUBytes, CPUBytes: s.CPUBytes, Adapter: s.Adapter, Hidden: s.Hidden, Excluded: s.Excluded,
+	}, dir: dir}
+	for _, file := range result.Files {
+		r.Findings = append(r.Findings, findingsOf(file, dir)...)
+	}
+	for _, skipped := range result.Skipped {
+		r.Skipped = append(r.Skipped, Skipped{Relative(dir, skipped.Path), skipped.Reason})
+	}
+	for _, link := range result.Links {
+		r.Links = append(r.Links, Link{Relative(dir, link.Path), filepath.ToSlash(link.Target), link.Reason})
+	}
+	// Relative paths do not sort as absolute ones do.
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start), strings.Compare(a.Rule, b.Rule))
 	})
 	slices.SortStableFunc(r.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
-	for i, fingerprint := range fingerprints(r.Findings, func(path string) string { return path }) {
-		r.Findings[i].Fingerprint = fingerprint
+	return r
+}
+
+// findingsOf returns the findings of one file as a report from dir has them.
+func findingsOf(file workspace.File, dir string) []Finding {
+	path := Relative(dir, file.Path)
+	findings := make([]Finding, len(file.Findings))
+	for i, f := range file.Findings {
+		findings[i] = Finding{Finding: f, Path: path}
 	}
+	for i, fingerprint := range fingerprints(findings, func(path string) string { return path }) {
+		findings[i].Fingerprint = fingerprint
+	}
+	return findings
+}
+
+// Relative returns path as seen from dir, with slashes. A path that has no such form is kept.
+func Relative(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
 }
 
 // fingerprints identifies sorted findings by file, content and severity, and never by position.

@@ -18,8 +18,8 @@ const (
 // object keeps the shape of the log readable here. A test holds the output to SARIF's schema.
 type object = map[string]any
 
-// SARIF writes the report as SARIF 2.1.0. Its paths are relative to dir, which is absolute.
-func (r *Report) SARIF(w io.Writer, version, dir string) error {
+// SARIF writes the report as SARIF 2.1.0.
+func (r *Report) SARIF(w io.Writer, version string) error {
 	rules := slices.Clone(scan.Rules)
 	results := make([]object, len(r.Findings))
 	for i := range r.Findings {
@@ -52,7 +52,7 @@ func (r *Report) SARIF(w io.Writer, version, dir string) error {
 			"tool":               object{"driver": object{"name": "vyred", "version": version, "rules": descriptors}},
 			"columnKind":         "unicodeCodePoints",
 			"newlineSequences":   []string{"\r\n", "\n", "\r"},
-			"originalUriBaseIds": object{sarifRoot: object{"uri": strings.TrimSuffix(fileURI(dir), "/") + "/"}},
+			"originalUriBaseIds": object{sarifRoot: object{"uri": strings.TrimSuffix(fileURI(r.dir), "/") + "/"}},
 			"invocations":        []object{{"executionSuccessful": len(r.Skipped) == 0, "toolExecutionNotifications": r.sarifNotifications()}},
 			"results":            results,
 		}},
@@ -98,7 +98,7 @@ func (r *Report) sarifNotifications() []object {
 		add("error", skipped.Path, "Not scanned: "+skipped.Reason)
 	}
 	for _, link := range r.Links {
-		add("note", link.Path, "Not followed: this link leaves the scanned folder for "+link.Target)
+		add("note", link.Path, "Not followed: the link to "+link.Target+" "+link.Reason)
 	}
 	return notifications
 }

@@ -17,10 +17,16 @@ type Terminal struct {
 	Columns int
 }
 
+// IsTerminal reports whether a reader or writer is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // Detect describes where w leads. NO_COLOR and TERM=dumb turn colour off.
 func Detect(w io.Writer) Terminal {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" || !enableEscapes(file) {
+	file, _ := w.(*os.File)
+	if !IsTerminal(w) || os.Getenv("TERM") == "dumb" || !enableEscapes(file) {
 		return Terminal{}
 	}
 	columns, _, err := term.GetSize(int(file.Fd()))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"vyred/internal/scan"
+	"vyred/internal/workspace"
 )
 
 const (
@@ -18,8 +19,7 @@ const (
 	listedLinks = 10
 )
 
-// SeverityStyle returns the colour of a severity.
-func SeverityStyle(severity scan.Severity) Style {
+func severityStyle(severity scan.Severity) Style {
 	switch severity {
 	case scan.Error:
 		return Red
@@ -34,32 +34,35 @@ func SeverityStyle(severity scan.Severity) Style {
 func (r *Report) Text(w io.Writer, t Terminal) error {
 	out := bufio.NewWriter(w)
 	for i := range r.Findings {
-		fmt.Fprintln(out, t.Finding(&r.Findings[i]))
+		fmt.Fprintln(out, t.finding(&r.Findings[i]))
 	}
 	fmt.Fprint(out, r.Gaps(t), r.Summary(t))
 	return out.Flush()
 }
 
-// Headline returns a finding's first line, in the form that editors and CI systems know from compilers.
-func (t Terminal) Headline(f *Finding) string {
+// resolved returns the line that says that a finding is gone.
+func (t Terminal) resolved(f *Finding) string { return t.headline(f, Green, "resolved") }
+
+// headline has the form that editors and CI systems know from compilers.
+func (t Terminal) headline(f *Finding, style Style, verdict string) string {
 	return fmt.Sprintf("%s %s %s %s",
 		t.Paint(Bold, fmt.Sprintf("%s:%d:%d:", Escape(f.Path), f.From.Line, f.From.Column)),
-		t.Paint(SeverityStyle(f.Severity), f.Severity.String()+":"),
+		t.Paint(style, verdict+":"),
 		Escape(f.Message),
 		t.Paint(Dim, "["+Escape(f.Rule)+"]"))
 }
 
-// Finding returns the lines that show one finding.
-func (t Terminal) Finding(f *Finding) string {
+// finding returns the lines that show one finding.
+func (t Terminal) finding(f *Finding) string {
 	var out strings.Builder
 	line := func(label, text string) {
 		fmt.Fprintf(&out, "%s %s\n", t.Paint(Dim, fmt.Sprintf("%*s │", gutter, label)), text)
 	}
 	columns := t.width() - gutter - len(" | ")
 
-	fmt.Fprintln(&out, t.Headline(f))
-	if f.Excerpt.Span != "" {
-		source, marks := t.excerpt(f.Excerpt, SeverityStyle(f.Severity), columns)
+	fmt.Fprintln(&out, t.headline(f, severityStyle(f.Severity), f.Severity.String()))
+	if f.Excerpt.Text != "" {
+		source, marks := t.excerpt(f.Excerpt, severityStyle(f.Severity), columns)
 		line(strconv.Itoa(f.From.Line), source)
 		line("", marks)
 	}
@@ -81,14 +84,14 @@ func (t Terminal) Finding(f *Finding) string {
 }
 
 // excerpt returns the clipped source line, and the marks to put under it.
-func (t Terminal) excerpt(e Excerpt, style Style, columns int) (source, marks string) {
-	before := newRow(strings.TrimLeftFunc(e.Before, isBlank), Plain)
-	span := newRow(e.Span, Bold)
-	after := newRow(strings.TrimRightFunc(e.After, isBlank), Plain)
-	if e.CutStart {
+func (t Terminal) excerpt(e workspace.Excerpt, style Style, columns int) (source, marks string) {
+	before := newRow(strings.TrimLeftFunc(e.Text[:e.Start], isBlank), Plain)
+	span := newRow(e.Text[e.Start:e.End], Bold)
+	after := newRow(strings.TrimRightFunc(e.Text[e.End:], isBlank), Plain)
+	if e.CutBefore {
 		before = append(row{ellipsis}, before...)
 	}
-	if e.CutEnd {
+	if e.CutAfter {
 		after = append(after, ellipsis)
 	}
 	before, span, after = fit(before, span, after, columns)
@@ -130,9 +133,9 @@ func (r *Report) Gaps(t Terminal) string {
 		fmt.Fprintln(&out)
 	}
 	if len(r.Links) > 0 {
-		fmt.Fprintln(&out, t.Paint(Yellow, "Did not follow "+Count(len(r.Links), "link")+" out of the scanned folder"), "(name a link to scan it):")
+		fmt.Fprintln(&out, t.Paint(Yellow, "Did not follow "+Count(len(r.Links), "link")), "(name one to scan what it leads to):")
 		for _, link := range r.Links[:min(len(r.Links), listedLinks)] {
-			fmt.Fprintf(&out, "  %s → %s\n", t.Paint(Bold, Escape(link.Path)), Escape(link.Target))
+			fmt.Fprintf(&out, "  %s → %s %s\n", t.Paint(Bold, Escape(link.Path)), Escape(link.Target), t.Paint(Dim, "("+link.Reason+")"))
 		}
 		if more := len(r.Links) - listedLinks; more > 0 {
 			fmt.Fprintf(&out, "  … and %s more, which --format json lists\n", grouped(int64(more)))
@@ -157,14 +160,14 @@ func (r *Report) Summary(t Terminal) string {
 			noun = "note"
 		}
 		if counts[severity] > 0 {
-			found = append(found, t.Paint(SeverityStyle(severity), Count(counts[severity], noun)))
+			found = append(found, t.Paint(severityStyle(severity), Count(counts[severity], noun)))
 		}
 	}
 	verdict := strings.Join(found, ", ") + " in " + Count(len(files), "file")
 	switch {
 	case len(found) > 0:
 	case r.Stats.Files == 0 && len(r.Skipped) == 0:
-		verdict = t.Paint(Yellow, "No files of a known language")
+		verdict = t.Paint(Yellow, "No source files to scan")
 	case len(r.Skipped) > 0:
 		verdict = t.Paint(Yellow, "No findings in what could be scanned")
 	case r.Stats.Baselined > 0:
@@ -201,6 +204,9 @@ func (r *Report) work() string {
 	}
 	if s.IndexHits > 0 {
 		text += fmt.Sprintf(", %s from the index", Count(s.IndexHits, "file"))
+	}
+	if s.Excluded > 0 {
+		text += fmt.Sprintf("; the configuration excludes %s", Count(s.Excluded, "path"))
 	}
 	return text
 }
