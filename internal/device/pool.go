@@ -1,0 +1,80 @@
+package device
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	minBlock = 64 << 10
+	// maxIdleBatches is how long a block outlives its last use, so that one huge batch does not hold
+	// its memory for good.
+	maxIdleBatches = 32
+)
+
+// pool reuses a lane's memory, since allocating and mapping cost far more than a small batch.
+type pool struct {
+	device Device
+	blocks []block
+}
+
+type block struct {
+	Buffer
+	kind Kind
+	busy bool
+	idle int
+}
+
+// take returns the whole of a block of at least size bytes.
+func (p *pool) take(kind Kind, size int) (Buffer, error) {
+	size = blockSize(size)
+	var best *block
+	for i := range p.blocks {
+		b := &p.blocks[i]
+		if b.kind == kind && !b.busy && size <= b.Size && b.Size <= 16*size && (best == nil || b.Size < best.Size) {
+			best = b
+		}
+	}
+	if best == nil {
+		memory, err := p.device.Allocate(kind, size)
+		if err != nil {
+			return Buffer{}, err
+		}
+		p.blocks = append(p.blocks, block{Buffer: Buffer{Memory: memory, Size: size}, kind: kind})
+		best = &p.blocks[len(p.blocks)-1]
+	}
+	best.busy, best.idle = true, 0
+	return best.Buffer, nil
+}
+
+// blockSize rounds up to one of two sizes for each doubling, so that similar batches share blocks.
+func blockSize(size int) int {
+	size = max(size, minBlock)
+	return AlignUp(size, 1<<(bits.Len(uint(size))-2))
+}
+
+func (p *pool) put(m Memory) {
+	for i := range p.blocks {
+		if p.blocks[i].Memory == m {
+			p.blocks[i].busy = false
+		}
+	}
+}
+
+func (p *pool) endBatch() {
+	for i := range p.blocks {
+		p.blocks[i].busy = false
+		p.blocks[i].idle++
+	}
+	p.release(maxIdleBatches)
+}
+
+// release frees the blocks that have been idle for at least the given number of batches.
+func (p *pool) release(idle int) {
+	p.blocks = slices.DeleteFunc(p.blocks, func(b block) bool {
+		if b.idle >= idle {
+			b.Memory.Release()
+		}
+		return b.idle >= idle
+	})
+}
