@@ -38,6 +38,14 @@ var registry = []Op{
 	transform(DecodeHTMLEntity, "HTML's numeric and named character references"),
 	transform(DecodeJWT, "A JSON Web Token's header and claims, unverified"),
 	transform(HashFNV1a32, "The 32-bit FNV-1a hash, little-endian"),
+	tokenizer(Tokenize, "JavaScript, where the token before a slash alone decides what it is"),
+	tokenizer(TokenizeJS, "JavaScript with JSX and Flow, as a parser reads it"),
+	tokenizer(TokenizeTS, "TypeScript, as a parser reads it"),
+	tokenizer(TokenizeTSX, "TypeScript with JSX, as a parser reads it"),
+}
+
+func tokenizer(id ID, summary string) Op {
+	return Op{ID: id, Signature: BytesToClasses, Summary: summary}
 }
 
 func transform(id ID, summary string) Op {

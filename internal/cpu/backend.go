@@ -1,0 +1,66 @@
+// Package cpu is the tuned CPU backend. It needs no GPU and no native library.
+package cpu
+
+import (
+	"context"
+	"fmt"
+
+	"vyred/ops"
+)
+
+// Backend runs each batch on the calling goroutine. Its callers supply the parallelism.
+type Backend struct{}
+
+var _ ops.Backend = (*Backend)(nil)
+
+// New returns the CPU backend.
+func New() *Backend { return &Backend{} }
+
+// Adapter is empty: there is no device.
+func (*Backend) Adapter() string { return "" }
+
+// Close does nothing.
+func (*Backend) Close() error { return nil }
+
+// Transform runs an op from bytes to bytes on each region.
+func (*Backend) Transform(ctx context.Context, op ops.ID, regions [][]byte) ([]ops.Output, error) {
+	if err := ops.BytesToBytes.Check(op); err != nil {
+		return nil, err
+	}
+	outputs := make([]ops.Output, len(regions))
+	for i, region := range regions {
+		if err := admit(ctx, region); err != nil {
+			return nil, err
+		}
+		out, valid := Transform(op, nil, region)
+		outputs[i] = ops.Output{Bytes: out, Invalid: !valid}
+	}
+	return outputs, nil
+}
+
+// Tokenize maps each source and finds its patterns.
+func (*Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tokens, error) {
+	results := make([]ops.Tokens, len(sources))
+	for i, source := range sources {
+		lexer, err := LexerFor(source.Op)
+		if err != nil {
+			return nil, err
+		}
+		if err := admit(ctx, source.Text); err != nil {
+			return nil, err
+		}
+		tokens := lexer.Tokenize(source.Into, source.Text)
+		results[i] = ops.Tokens{Map: tokens, HostBytes: len(source.Text)}
+		if source.Patterns != nil {
+			results[i].Matches = Match(nil, source.Text, tokens, source.Patterns)
+		}
+	}
+	return results, nil
+}
+
+func admit(ctx context.Context, input []byte) error {
+	if len(input) > ops.MaxInput {
+		return fmt.Errorf("an input of %d bytes is past the limit of %d MiB", len(input), ops.MaxInput>>20)
+	}
+	return ctx.Err()
+}

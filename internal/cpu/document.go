@@ -1,0 +1,143 @@
+package cpu
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"vyred/internal/transducer"
+	"vyred/ops"
+)
+
+// Document keeps the token map of a text that changes. After an edit it lexes again from the nearest
+// checkpoint until the machine is as it was at a later one. It is not safe for concurrent use.
+type Document struct {
+	lexer       *Lexer
+	spacing     int
+	text        []byte
+	classes     []byte // One to a byte, so that an edit of odd length is a plain move.
+	checkpoints []checkpoint
+	lexed       int
+	scratch     lexScratch
+}
+
+// checkpoint is the machine at an offset. Its stack is stored as the change since the checkpoint
+// before, so that all of them take linear space however deep the text nests.
+type checkpoint struct {
+	offset int
+	state  transducer.State
+	kept   int
+	pushed []transducer.Frame
+}
+
+func (c *checkpoint) apply(m *transducer.Machine) {
+	m.State, m.Stack = c.state, append(m.Stack[:c.kept], c.pushed...)
+}
+
+// NewDocument returns an empty document for a tokenizer op.
+func NewDocument(op ops.ID) (*Document, error) {
+	lexer, err := LexerFor(op)
+	if err != nil {
+		return nil, err
+	}
+	return &Document{lexer: lexer, spacing: 1024, checkpoints: []checkpoint{{kept: 1}}}, nil
+}
+
+// Lexed returns how many bytes the last Update had to lex.
+func (d *Document) Lexed() int { return d.lexed }
+
+// Update takes the document's whole new text, which it copies, and returns a map that later updates leave alone.
+func (d *Document) Update(text []byte) ops.TokenMap {
+	start := commonPrefix(d.text, text)
+	tail := commonSuffix(d.text[start:], text[start:])
+	oldEnd, newEnd := len(d.text)-tail, len(text)-tail
+	d.lexed = 0
+	if start < oldEnd || start < newEnd {
+		d.text = slices.Replace(d.text, start, oldEnd, text[start:newEnd]...)
+		d.classes = slices.Replace(d.classes, start, oldEnd, text[start:newEnd]...)
+		d.relex(start, oldEnd, newEnd-oldEnd)
+	}
+	packed := make([]byte, ops.PackedLen(len(text)))
+	pack(packed, d.classes)
+	return ops.NewTokenMap(packed, len(text))
+}
+
+// relex mends the classes and checkpoints after old bytes start to oldEnd were replaced by grown more.
+func (d *Document) relex(start, oldEnd, grown int) {
+	// Any rule that looked as far as the edit has to be tried again.
+	for start > 0 && d.lexer.IsLabel(d.text[start-1]) {
+		start--
+	}
+	old := d.checkpoints
+	next := max(1, sort.Search(len(old), func(i int) bool { return old[i].offset+transducer.MaxLookahead > start }))
+	first := next
+
+	var now, before transducer.Machine
+	now.Reset()
+	for i := range old[:first] {
+		old[i].apply(&now)
+	}
+	before.Stack = slices.Clone(now.Stack)
+	agreed := len(now.Stack) // So many frames are known to be the same in both machines.
+
+	var fresh []checkpoint
+	for at, rejoined := old[first-1].offset, false; !rejoined; {
+		// Stop where old checkpoints have moved to, but drop those that would crowd together.
+		for ; next < len(old) && (old[next].offset < oldEnd || old[next].offset+grown <= at+d.spacing/2); next++ {
+			old[next].apply(&before)
+			agreed = min(agreed, old[next].kept)
+		}
+		to := at + d.spacing
+		onOld := next < len(old) && old[next].offset+grown <= at+2*d.spacing
+		if onOld {
+			to = old[next].offset + grown
+		}
+		to = min(to, len(d.text))
+		now.Kept = len(now.Stack)
+		d.lexer.Run(&now, d.text, at, to, d.scratch.classes[:])
+		d.lexed += copy(d.classes[at:to], d.scratch.classes[:])
+		if at = to; at == len(d.text) {
+			next = len(old)
+			break
+		}
+		fresh = append(fresh, checkpoint{at, now.State, now.Kept, slices.Clone(now.Stack[now.Kept:])})
+		agreed = min(agreed, now.Kept)
+		if onOld {
+			old[next].apply(&before)
+			agreed = min(agreed, old[next].kept)
+			next++
+			for agreed < min(len(now.Stack), len(before.Stack)) && now.Stack[agreed] == before.Stack[agreed] {
+				agreed++
+			}
+			rejoined = now.State == before.State && agreed == len(now.Stack) && agreed == len(before.Stack)
+		}
+	}
+	for i := next; i < len(old); i++ {
+		old[i].offset += grown
+	}
+	d.checkpoints = slices.Replace(old, first, next, fresh...)
+}
+
+const compareBlock = 1024
+
+func commonPrefix(a, b []byte) int {
+	n, limit := 0, min(len(a), len(b))
+	for n+compareBlock <= limit && bytes.Equal(a[n:n+compareBlock], b[n:n+compareBlock]) {
+		n += compareBlock
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func commonSuffix(a, b []byte) int {
+	n, limit := 0, min(len(a), len(b))
+	for n+compareBlock <= limit && bytes.Equal(a[len(a)-n-compareBlock:len(a)-n], b[len(b)-n-compareBlock:len(b)-n]) {
+		n += compareBlock
+	}
+	for n < limit && a[len(a)-n-1] == b[len(b)-n-1] {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,85 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"vyred/internal/grammar"
+	"vyred/internal/transducer"
+	"vyred/ops"
+)
+
+// Lexer runs one tokenizer's table. It is safe for concurrent use.
+type Lexer struct {
+	*transducer.Table
+}
+
+var lexers sync.Map // ops.ID to *Lexer
+
+// LexerFor returns the lexer of a tokenizer op.
+func LexerFor(op ops.ID) (*Lexer, error) {
+	if lexer, ok := lexers.Load(op); ok {
+		return lexer.(*Lexer), nil
+	}
+	if err := ops.BytesToClasses.Check(op); err != nil {
+		return nil, err
+	}
+	lexer, _ := lexers.LoadOrStore(op, &Lexer{Table: grammar.Table(string(op))})
+	return lexer.(*Lexer), nil
+}
+
+// blockSize is how much is lexed before packing. It is even, and keeps the classes in the L1 cache.
+const blockSize = 4096
+
+// lexScratch is what lexing one text needs. Vector code may write a little past a block.
+type lexScratch struct {
+	machine transducer.Machine
+	classes [blockSize + 64]byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(lexScratch) }}
+
+// Tokenize returns the map of a whole text, stored in into if that has the capacity.
+func (l *Lexer) Tokenize(into, text []byte) ops.TokenMap {
+	size := ops.PackedLen(len(text))
+	if cap(into) < size {
+		into = make([]byte, size)
+	}
+	scratch := scratches.Get().(*lexScratch)
+	defer scratches.Put(scratch)
+	scratch.machine.Reset()
+	l.lex(&scratch.machine, text, 0, len(text), into[:size], scratch)
+	return ops.NewTokenMap(into[:size], len(text))
+}
+
+// Lex moves a machine over text[from:to] and writes the classes of those bytes, packed, from packed[0].
+func (l *Lexer) Lex(m *transducer.Machine, text []byte, from, to int, packed []byte) {
+	scratch := scratches.Get().(*lexScratch)
+	defer scratches.Put(scratch)
+	l.lex(m, text, from, to, packed, scratch)
+}
+
+func (l *Lexer) lex(m *transducer.Machine, text []byte, from, to int, packed []byte, scratch *lexScratch) {
+	for at := from; at < to; at += blockSize {
+		n := min(blockSize, to-at)
+		l.Run(m, text, at, at+n, scratch.classes[:])
+		pack(packed[(at-from)/2:], scratch.classes[:n])
+	}
+}
+
+// pack stores classes two to a byte.
+func pack(packed, classes []byte) {
+	for ; len(classes) >= 8; packed, classes = packed[4:], classes[8:] {
+		w := binary.LittleEndian.Uint64(classes)
+		w = (w | w>>4) & 0x00FF00FF00FF00FF
+		w = (w | w>>8) & 0x0000FFFF0000FFFF
+		binary.LittleEndian.PutUint32(packed, uint32(w|w>>16))
+	}
+	for i, class := range classes {
+		if i%2 == 0 {
+			packed[i/2] = class
+		} else {
+			packed[i/2] |= class << 4
+		}
+	}
+}
