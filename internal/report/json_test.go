@@ -1,0 +1,104 @@
+package report
+
+import (
+	"encoding/json"
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"io"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/xeipuuv/gojsonschema"
+)
+
+func TestJSON(t *testing.T) {
+	golden(t, "report.json", written(t, sample().JSON))
+	if empty := written(t, reportOf().JSON); strings.Contains(empty, "null") {
+		t.Errorf("an empty list is null:\n%s", empty)
+	}
+}
+
+func TestJSONEscapesKeepTheValue(t *testing.T) {
+	r := hostileSample()
+	var got struct{ Findings []jsonFinding }
+	check(t, json.Unmarshal([]byte(written(t, r.JSON)), &got))
+	if got.Findings[0].Decoded != r.Findings[0].Decoded {
+		t.Errorf("got %q, want %q", got.Findings[0].Decoded, r.Findings[0].Decoded)
+	}
+}
+
+// loadSARIFSchema reads the OASIS schema out of go-sarif's source. That package validates only its
+// own structs, which would hide whatever they drop or fill in.
+func loadSARIFSchema(t *testing.T) *gojsonschema.Schema {
+	dir, err := exec.Command("go", "list", "-f", "{{.Dir}}", "github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif").Output()
+	check(t, err)
+	source, err := parser.ParseFile(token.NewFileSet(), filepath.Join(strings.TrimSpace(string(dir)), "schema.go"), nil, 0)
+	check(t, err)
+	var document strings.Builder
+	for node := range ast.Preorder(source) {
+		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+			document.WriteString(constant.StringVal(constant.MakeFromLiteral(literal.Value, literal.Kind, 0)))
+		}
+	}
+	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(document.String()))
+	check(t, err)
+	return schema
+}
+
+func sarifOf(t *testing.T, r *Report) string {
+	return written(t, func(w io.Writer) error { return r.SARIF(w, "1.0.0") })
+}
+
+func TestSARIFValidates(t *testing.T) {
+	schema := loadSARIFSchema(t)
+	faults := func(log string) []gojsonschema.ResultError {
+		result, err := schema.Validate(gojsonschema.NewStringLoader(log))
+		check(t, err)
+		return result.Errors()
+	}
+	for name, r := range map[string]*Report{"sample": sample(), "hostile": hostileSample(), "empty": reportOf()} {
+		if found := faults(sarifOf(t, r)); len(found) > 0 {
+			t.Errorf("%s: %v", name, found)
+		}
+	}
+	if len(faults(strings.ReplaceAll(sarifOf(t, sample()), `"level": "note"`, `"level": "hint"`))) == 0 {
+		t.Error("the schema accepts a level that SARIF does not have")
+	}
+}
+
+func TestSARIFContent(t *testing.T) {
+	r := sample()
+	log, err := sarif.FromString(sarifOf(t, r))
+	check(t, err)
+	run := log.Runs[0]
+	if len(run.Results) != len(r.Findings) || *run.Invocations[0].ExecutionSuccessful || len(run.Invocations[0].ToolExecutionNotifications) != 2 {
+		t.Fatalf("got %d results and the invocation %+v", len(run.Results), run.Invocations[0])
+	}
+	for i, result := range run.Results {
+		f, region := r.Findings[i], result.Locations[0].PhysicalLocation.Region
+		if *run.Tool.Driver.Rules[result.RuleIndex].ID != f.Rule || result.PartialFingerprints["vyred/v1"] != f.Fingerprint ||
+			*region.StartLine != f.From.Line || *region.StartColumn != f.From.Column || *region.EndColumn != f.To.Column {
+			t.Errorf("result %d does not match %+v", i, f)
+		}
+	}
+}
+
+func TestSARIFKeepsHostileTextAsText(t *testing.T) {
+	r := hostileSample()
+	log, err := sarif.FromString(sarifOf(t, r))
+	check(t, err)
+	result := log.Runs[0].Results[0]
+	uri, err := url.Parse(*result.Locations[0].PhysicalLocation.ArtifactLocation.URI)
+	if err != nil || uri.Scheme != "" || uri.Path != r.Findings[0].Path {
+		t.Errorf("the URI %v (%v) does not name %q", uri, err, r.Findings[0].Path)
+	}
+	if want := `\[click\](https://example.com) {{0}}`; !strings.Contains(*result.Message.Text, want) {
+		t.Errorf("the message %q lacks %q", *result.Message.Text, want)
+	}
+}
