@@ -30,8 +30,8 @@ func fixedHex(src []byte, at, n int) rune {
 	var value rune
 	var seen byte
 	for _, c := range src[at : at+n] {
-		value = value<<4 | rune(hexValues[c])
-		seen |= hexValues[c]
+		value = value<<4 | rune(hexValues.of[c])
+		seen |= hexValues.of[c]
 	}
 	if seen&foreignDigit != 0 {
 		return -1
@@ -41,9 +41,9 @@ func fixedHex(src []byte, at, n int) rune {
 
 // leadingNumber reads the digits that src starts with, however many. Past utf8.MaxRune the value stops growing.
 func leadingNumber(src []byte, base byte) (value rune, digits int) {
-	for ; digits < len(src) && hexValues[src[digits]] < base; digits++ {
+	for ; digits < len(src) && hexValues.of[src[digits]] < base; digits++ {
 		if value <= utf8.MaxRune {
-			value = value*rune(base) + rune(hexValues[src[digits]])
+			value = value*rune(base) + rune(hexValues.of[src[digits]])
 		}
 	}
 	return value, digits

@@ -6,21 +6,32 @@ import (
 	"slices"
 )
 
-// digitTable holds the value of each byte as a digit, or foreignDigit.
-type digitTable [256]byte
+// digitTable holds the value of each byte as a digit.
+type digitTable struct {
+	// of has foreignDigit for a byte that is no digit.
+	of   [256]byte
+	rows digitRows
+}
 
 // foreignDigit is 0 under any digit's mask, which is how the robust decoders count it.
 const foreignDigit = 0x80
 
+// digitRows is a digitTable for byte shuffles: the rows of sixteen from 0x20 to 0x7F with foreignDigit
+// flipped, each XORed with the row before it.
+type digitRows [6 * 16]byte
+
 func newDigitTable(alphabets ...string) *digitTable {
 	table := new(digitTable)
-	for c := range table {
-		table[c] = foreignDigit
+	for c := range table.of {
+		table.of[c] = foreignDigit
 	}
 	for _, alphabet := range alphabets {
 		for value := range len(alphabet) {
-			table[alphabet[value]] = byte(value)
+			table.of[alphabet[value]] = byte(value)
 		}
+	}
+	for i := range table.rows {
+		table.rows[i] = table.of[0x20+i] ^ table.of[0x10+i]
 	}
 	return table
 }
@@ -55,8 +66,11 @@ func trimPadding(src []byte) []byte {
 // many there were.
 func base64Groups(out, src []byte, table *digitTable) int {
 	n := 0
-	for ; len(src) >= 4; src, n = src[4:], n+1 {
-		a, b, c, d := uint32(table[src[0]]), uint32(table[src[1]]), uint32(table[src[2]]), uint32(table[src[3]])
+	if canVector && len(src) >= 32 {
+		n = base64Vector(out, src, &table.rows) / 4
+	}
+	for src = src[4*n:]; len(src) >= 4; src, n = src[4:], n+1 {
+		a, b, c, d := uint32(table.of[src[0]]), uint32(table.of[src[1]]), uint32(table.of[src[2]]), uint32(table.of[src[3]])
 		if (a|b|c|d)&foreignDigit != 0 {
 			break
 		}
@@ -75,7 +89,7 @@ func appendBase64(dst, src []byte, table *digitTable) []byte {
 		group := src[:min(4, len(src))]
 		var word uint32
 		for i, c := range group {
-			word |= uint32(table[c]&63) << (26 - 6*i)
+			word |= uint32(table.of[c]&63) << (26 - 6*i)
 		}
 		binary.BigEndian.PutUint32(out, word)
 		out, src = out[3:], src[len(group):]
@@ -93,7 +107,7 @@ func appendBase64Digits(dst, src []byte) []byte {
 		var word uint32
 		digits := 0
 		for ; digits < 4 && len(src) > 0; src = src[1:] {
-			if value := anyBase64[src[0]]; value != foreignDigit {
+			if value := anyBase64.of[src[0]]; value != foreignDigit {
 				word |= uint32(value) << (26 - 6*digits)
 				digits++
 			}
@@ -149,7 +163,7 @@ func appendBase32(dst, src []byte) []byte {
 		group := src[:min(8, len(src))]
 		var word uint64
 		for _, c := range group {
-			word = word<<5 | uint64(base32Values[c]&31)
+			word = word<<5 | uint64(base32Values.of[c]&31)
 		}
 		binary.BigEndian.PutUint64(out, word<<(64-5*len(group)))
 		out, src = out[5:], src[len(group):]
@@ -160,11 +174,15 @@ func appendBase32(dst, src []byte) []byte {
 func appendHex(dst, src []byte) []byte {
 	size := (len(src) + 1) / 2
 	dst, out := withRoom(dst, size)
-	for i := 0; i < len(src)/2; i++ {
-		out[i] = hexValues[src[2*i]]<<4 | hexValues[src[2*i+1]]&15
+	i := 0
+	if canVector && len(src) >= 32 {
+		i = hexVector(out, src, &hexValues.rows) / 2
+	}
+	for ; i < len(src)/2; i++ {
+		out[i] = hexValues.of[src[2*i]]<<4 | hexValues.of[src[2*i+1]]&15
 	}
 	if len(src)%2 == 1 {
-		out[size-1] = hexValues[src[len(src)-1]] << 4
+		out[size-1] = hexValues.of[src[len(src)-1]] << 4
 	}
 	return dst[:len(dst)+size]
 }

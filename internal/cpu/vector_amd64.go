@@ -1,0 +1,29 @@
+//go:build !purego
+
+package cpu
+
+import "golang.org/x/sys/cpu"
+
+// canVector reports whether the routines below can run. Each has a portable twin that tests hold equal.
+var canVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+// classifyVector is matcher.classify, 32 bytes at a time, with a sharper test for prefixes.
+//
+//go:noescape
+func classifyVector(marks *blockMarks, text []byte, size int, prefixes *nibbleFilter)
+
+// probeVector is wordFilter.probe.
+//
+//go:noescape
+func probeVector(known, word *markBits, text []byte, size int, filter *wordFilter, carry uint64)
+
+// base64Vector decodes blocks of 32 digits up to the first that holds a foreign byte, and returns how
+// many digits it took. It writes 4 bytes past their output.
+//
+//go:noescape
+func base64Vector(out, src []byte, rows *digitRows) int
+
+// hexVector decodes every whole block of 32 digits, and returns how many digits it took.
+//
+//go:noescape
+func hexVector(out, src []byte, rows *digitRows) int

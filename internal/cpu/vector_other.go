@@ -1,0 +1,16 @@
+//go:build !amd64 || purego
+
+package cpu
+
+// canVector is false, so nothing calls the routines below.
+const canVector = false
+
+const noVector = "cpu: no vector routines on this platform"
+
+func classifyVector(*blockMarks, []byte, int, *nibbleFilter) { panic(noVector) }
+
+func probeVector(_, _ *markBits, _ []byte, _ int, _ *wordFilter, _ uint64) { panic(noVector) }
+
+func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
+
+func hexVector(_, _ []byte, _ *digitRows) int { panic(noVector) }
