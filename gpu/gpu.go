@@ -19,9 +19,9 @@ import (
 type Options struct {
 	// AllowSoftware accepts an adapter that imitates a GPU on the CPU, if there is no other.
 	AllowSoftware bool
-	// BatchBytes, MaxBinding and MaxGroups lower the size of a batch, the size of a buffer and the groups
+	// BatchBytes, ChunkBytes, MaxBinding and MaxGroups set the sizes of a batch, a chunk and a buffer, and the groups
 	// started at once, so that tests reach those edges with small inputs.
-	BatchBytes, MaxBinding, MaxGroups int
+	BatchBytes, ChunkBytes, MaxBinding, MaxGroups int
 	// Poison fills buffers with invalid values before use, so that a missing write shows.
 	Poison bool
 	// Profile, if set, is told each kernel's time on the device, where the adapter has a clock. It may be
@@ -95,7 +95,7 @@ func Open(o Options) (*Backend, error) {
 	}
 	return &Backend{
 		pipeline.New(d, pipeline.Options{
-			BatchBytes: o.BatchBytes, MaxBinding: o.MaxBinding, MaxGroups: o.MaxGroups, Poison: o.Poison, Profile: o.Profile,
+			BatchBytes: o.BatchBytes, ChunkBytes: o.ChunkBytes, MaxBinding: o.MaxBinding, MaxGroups: o.MaxGroups, Poison: o.Poison, Profile: o.Profile,
 		}),
 		Info{path, lib.Version, about.Name, about.Driver, about.API, about.Software},
 	}, nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"vyred/internal/device"
+	"vyred/internal/kernel"
 	"vyred/ops"
 )
 
@@ -19,6 +20,8 @@ type Options struct {
 	Lanes int
 	// BatchBytes is how much input a batch holds at most. It is at most a quarter of MaxBinding.
 	BatchBytes int
+	// ChunkBytes is how much text one invocation lexes. It is rounded to what the kernels take.
+	ChunkBytes int
 	// MaxBinding and MaxGroups lower device.DefaultLimits.
 	MaxBinding, MaxGroups int
 	// Poison and Profile are as in device.Options. Profile may be called from several goroutines at once.
@@ -58,6 +61,7 @@ func New(d device.Device, o Options) *Backend {
 	o.MaxBinding = min(cmp.Or(o.MaxBinding, limits.MaxBinding), limits.MaxBinding)
 	o.MaxGroups = min(cmp.Or(o.MaxGroups, limits.MaxGroups), limits.MaxGroups)
 	o.BatchBytes = min(cmp.Or(o.BatchBytes, defaultBatchBytes), o.MaxBinding/4)
+	o.ChunkBytes = device.AlignUp(min(max(cmp.Or(o.ChunkBytes, defaultChunkBytes), kernel.WarmUp), kernel.MaxChunk), spanAlignment)
 	b := &Backend{device: d, options: o, slots: make(chan struct{}, o.Lanes), closed: make(chan struct{})}
 	for range o.Lanes {
 		b.idle = append(b.idle, device.NewLane(d, device.Options{

@@ -2,12 +2,159 @@ package pipeline
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"sync"
 
+	"vyred/internal/cpu"
+	"vyred/internal/device"
+	"vyred/internal/kernel"
+	"vyred/internal/transducer"
 	"vyred/ops"
 )
 
+const (
+	defaultChunkBytes = 1024
+	// spanAlignment keeps the texts of one buffer from sharing a word of classes.
+	spanAlignment = 32
+	// A piece of a long text also holds what matching reads before it, and what lexing reads after it.
+	marginBefore = 2 * ops.MaxPatternLen
+	marginAfter  = transducer.MaxLookahead
+)
+
+// language is a tokenizer's table, for the host and for the device.
+type language struct {
+	lexer *cpu.Lexer
+	table []uint32
+}
+
+var languages sync.Map // ops.ID to *language
+
+func languageOf(op ops.ID) (*language, error) {
+	if l, ok := languages.Load(op); ok {
+		return l.(*language), nil
+	}
+	lexer, err := cpu.LexerFor(op)
+	if err != nil {
+		return nil, err
+	}
+	l, _ := languages.LoadOrStore(op, &language{lexer, kernel.PackTable(lexer.Table)})
+	return l.(*language), nil
+}
+
+// span is the part of a source that one batch lexes: all of it, unless it is longer than a batch.
+type span struct {
+	language *language
+	text     []byte
+	patterns *ops.Patterns
+	result   *ops.Tokens
+	// machine stands before text[from].
+	machine transducer.Machine
+	// The batch lexes text[from:to]. Its buffer holds text[visibleFrom:visibleTo] at offset.
+	from, to, visibleFrom, visibleTo, offset int
+}
+
+// origin returns the offset that the text's first byte would have in the buffer.
+func (s *span) origin() int { return s.offset - s.visibleFrom }
+
 // Tokenize implements ops.Backend.
-func (b *Backend) Tokenize(context.Context, []ops.Source) ([]ops.Tokens, error) {
-	return nil, errors.ErrUnsupported
+func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tokens, error) {
+	results := make([]ops.Tokens, len(sources))
+	spans := make([]span, 0, len(sources))
+	var batches [][]span
+	first, filled := 0, 0
+	for i, source := range sources {
+		l, err := languageOf(source.Op)
+		if err != nil {
+			return nil, err
+		}
+		n := len(source.Text)
+		if n > ops.MaxInput {
+			return nil, fmt.Errorf("an input of %d bytes is past the limit of %d MiB", n, ops.MaxInput>>20)
+		}
+		if n == 0 {
+			continue
+		}
+		if size := ops.PackedLen(n); cap(source.Into) >= size {
+			results[i].Map = ops.NewTokenMap(source.Into[:size], n)
+		} else {
+			results[i].Map = ops.NewTokenMap(make([]byte, size), n)
+		}
+		if filled > 0 && filled+n > b.options.BatchBytes {
+			batches, first, filled = append(batches, spans[first:]), len(spans), 0
+		}
+		spans = append(spans, span{language: l, text: source.Text, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
+		filled += device.AlignUp(n, spanAlignment)
+	}
+	if filled == 0 {
+		return results, ctx.Err()
+	}
+	batches = append(batches, spans[first:])
+	err := b.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
+		for j := range batches[i] {
+			batches[i][j].machine.Reset()
+		}
+		if len(batches[i][0].text) > b.options.BatchBytes {
+			return b.tokenizeInPieces(ctx, lane, batches[i])
+		}
+		return b.tokenizeBatch(ctx, lane, batches[i])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// tokenizeInPieces takes a lone span through the device a batch at a time, each from the last one's machine.
+func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone []span) error {
+	s := &lone[0]
+	piece := device.AlignUp(max(b.options.BatchBytes, marginBefore), spanAlignment)
+	for s.from = 0; s.from < len(s.text); s.from = s.to {
+		s.to = min(s.from+piece, len(s.text))
+		s.visibleFrom, s.visibleTo = max(0, s.from-marginBefore), min(s.to+marginAfter, len(s.text))
+		if err := b.tokenizeBatch(ctx, lane, lone); err != nil {
+			return err
+		}
+		lane.Reset()
+	}
+	return nil
+}
+
+func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []span) error {
+	last := &spans[len(spans)-1]
+	size := device.AlignUp(last.origin()+last.visibleTo, spanAlignment)
+	batch := lexBatches.Get().(*lexBatch)
+	defer batch.release()
+	batch.lane, batch.text, batch.classes = lane, lane.Alloc(size), lane.Alloc(size/2)
+
+	staged := lane.Upload(batch.text)
+	for i := range spans {
+		s := &spans[i]
+		copy(staged[s.offset:], s.text[s.visibleFrom:s.visibleTo])
+		if known := s.result.Map.Packed()[s.visibleFrom/2 : s.from/2]; len(known) > 0 {
+			copy(lane.Upload(batch.classes.Slice(s.offset/2, len(known))), known)
+		}
+	}
+	batch.split(spans, b.options.ChunkBytes)
+	if err := batch.lex(ctx); err != nil {
+		return err
+	}
+
+	classes := lane.Download(batch.classes)
+	if err := b.matchSpans(ctx, batch, spans); err != nil {
+		return err
+	}
+	packed := classes.Bytes()
+	for i := range spans {
+		s := &spans[i]
+		into := s.result.Map.Packed()
+		copy(into[s.from/2:ops.PackedLen(s.to)], packed[(s.origin()+s.from)/2:])
+		s.result.Map = ops.NewTokenMap(into, len(s.text))
+		s.result.HostBytes += batch.stitchers[i].hostBytes
+	}
+	return nil
+}
+
+// matchSpans submits the batch's last commands, with those that find its patterns.
+func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span) error {
+	return batch.lane.Submit(ctx)
 }
