@@ -25,7 +25,12 @@ var transforms = map[ops.ID]func(in []byte) ops.Output{
 }
 
 // tokenizers holds, for each language, the function that gives one class per byte.
-var tokenizers = map[ops.ID]func(text []byte) []ops.Class{}
+var tokenizers = map[ops.ID]func(text []byte) []ops.Class{
+	ops.Tokenize:    tokenizeBasicJS,
+	ops.TokenizeJS:  tokenizeJS,
+	ops.TokenizeTS:  tokenizeTS,
+	ops.TokenizeTSX: tokenizeTSX,
+}
 
 // Transform runs an op from bytes to bytes on one region.
 func Transform(op ops.ID, in []byte) (ops.Output, error) {

@@ -68,8 +68,8 @@ func (j *js) statements() {
 		"const var":                          j.binding,
 		"let":                                let,
 		// These are here so that the statement after a half-typed expression reads right.
-		"if for while": control,
-		"return":       argument.sameLine,
+		"if for while with": control,
+		"return":            argument.sameLine,
 	}, j.afterValue.sameLine)
 }
 
