@@ -126,6 +126,20 @@ func (l *Lane) Put(words []uint32) Buffer {
 	return b
 }
 
+// Constant is Put for a table that never changes, on the host or on the device. It stays on the device
+// from batch to batch, known by the address of its first word.
+func (l *Lane) Constant(words []uint32) Buffer {
+	if len(words) == 0 {
+		return l.Put(words)
+	}
+	if b, ok := l.pool.find(words); ok {
+		return b
+	}
+	b := l.Put(words)
+	l.pool.keep(b.Memory, words)
+	return b
+}
+
 // Readback is a download.
 type Readback struct{ staged Buffer }
 
@@ -230,6 +244,9 @@ func (l *Lane) endRound() {
 
 // Reset ends a batch. Its buffers and downloads become free for the next.
 func (l *Lane) Reset() {
+	if l.err != nil || len(l.commands) > 0 {
+		l.pool.forgetConstants() // Their uploads may not have run.
+	}
 	l.endRound()
 	if l.err != nil && !errors.Is(l.err, context.Canceled) {
 		l.pool.release(0) // A failed run may have left memory unmapped.

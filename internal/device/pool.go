@@ -23,6 +23,8 @@ type block struct {
 	kind Kind
 	busy bool
 	idle int
+	// constant is the table that the block holds for Lane.Constant.
+	constant []uint32
 }
 
 // take returns the whole of a block of at least size bytes.
@@ -31,7 +33,7 @@ func (p *pool) take(kind Kind, size int) (Buffer, error) {
 	var best *block
 	for i := range p.blocks {
 		b := &p.blocks[i]
-		if b.kind == kind && !b.busy && size <= b.Size && b.Size <= 16*size && (best == nil || b.Size < best.Size) {
+		if b.kind == kind && !b.busy && b.constant == nil && size <= b.Size && b.Size <= 16*size && (best == nil || b.Size < best.Size) {
 			best = b
 		}
 	}
@@ -58,6 +60,30 @@ func (p *pool) put(m Memory) {
 		if p.blocks[i].Memory == m {
 			p.blocks[i].busy = false
 		}
+	}
+}
+
+func (p *pool) find(constant []uint32) (Buffer, bool) {
+	for i := range p.blocks {
+		if b := &p.blocks[i]; len(b.constant) == len(constant) && &b.constant[0] == &constant[0] {
+			b.idle = 0
+			return b.Slice(0, 4*len(constant)), true
+		}
+	}
+	return Buffer{}, false
+}
+
+func (p *pool) keep(m Memory, constant []uint32) {
+	for i := range p.blocks {
+		if p.blocks[i].Memory == m {
+			p.blocks[i].constant = constant
+		}
+	}
+}
+
+func (p *pool) forgetConstants() {
+	for i := range p.blocks {
+		p.blocks[i].constant = nil
 	}
 }
 
