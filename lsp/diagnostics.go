@@ -1,0 +1,237 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"vyred/internal/report"
+	"vyred/internal/scan"
+	"vyred/internal/workspace"
+)
+
+const (
+	source = "vyred"
+	// codeMore marks the diagnostic that counts what the cap left out.
+	codeMore = "more-findings"
+)
+
+// pushState orders what is pushed for a file as it passes between the disk and a buffer.
+//
+// Closed files are always pushed, since few clients pull for them. An open buffer is pulled if the client
+// can, and then has nothing pushed: no finding is ever served both ways.
+type pushState struct {
+	// mu is held from checking who owns a file until its diagnostics are written.
+	mu sync.Mutex
+	// shown maps each file that has pushed diagnostics to the spelling that they were sent under.
+	shown map[uri.URI]uri.URI
+}
+
+var severities = [...]protocol.DiagnosticSeverity{
+	scan.Hint:    protocol.DiagnosticSeverityHint,
+	scan.Info:    protocol.DiagnosticSeverityInformation,
+	scan.Warning: protocol.DiagnosticSeverityWarning,
+	scan.Error:   protocol.DiagnosticSeverityError,
+}
+
+func diagnostic(f *scan.Finding, at protocol.Range) protocol.Diagnostic {
+	return protocol.Diagnostic{
+		Range: at, Severity: severities[f.Severity], Code: protocol.String(f.Rule),
+		Source: protocol.NewOptional(source), Message: protocol.String(report.Escape(f.Message)),
+	}
+}
+
+// diagnostics converts n findings. Past the cap it keeps the gravest, so that a flood of warnings cannot
+// hide an error, and counts the rest in one more diagnostic.
+func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf func(int) protocol.Range) []protocol.Diagnostic {
+	limit := s.settings.current.Load().MaxDiagnostics
+	var quota [len(severities)]int
+	for i := range n {
+		quota[finding(i).Severity]++
+	}
+	for severity, room := scan.Error, limit; severity > scan.Off; severity-- {
+		quota[severity] = min(quota[severity], room)
+		room -= quota[severity]
+	}
+	items := make([]protocol.Diagnostic, 0, min(n, limit)+1)
+	firstLeft := -1
+	for i := range n {
+		if f := finding(i); quota[f.Severity] > 0 {
+			quota[f.Severity]--
+			items = append(items, diagnostic(f, rangeOf(i)))
+		} else if firstLeft < 0 {
+			firstLeft = i
+		}
+	}
+	if firstLeft >= 0 {
+		items = append(items, diagnostic(&scan.Finding{
+			Rule: codeMore, Severity: scan.Info,
+			Message: fmt.Sprintf("Not shown: %s in this file. Raise vyred.maxDiagnostics, or run vyred scan --all.",
+				report.Count(n-len(items), "more finding")),
+		}, rangeOf(firstLeft)))
+	}
+	return items
+}
+
+func (s *session) fileDiagnostics(findings []workspace.Finding) []protocol.Diagnostic {
+	return s.diagnostics(len(findings),
+		func(i int) *scan.Finding { return &findings[i].Finding },
+		func(i int) protocol.Range {
+			f := &findings[i]
+			return protocol.Range{
+				Start: protocol.Position{Line: uint32(f.From.Line - 1), Character: uint32(f.FromUTF16)},
+				End:   protocol.Position{Line: uint32(f.To.Line - 1), Character: uint32(f.ToUTF16)},
+			}
+		})
+}
+
+// shownFindings is empty for a decoded payload, whose findings already stand at the literal that hides it.
+func (s *session) shownFindings(ctx context.Context, r *revision) (findings []scan.Finding, err error) {
+	if r.document.key.Scheme() == decodedScheme {
+		return nil, nil
+	}
+	err = s.contain(func() error {
+		analysis, err := s.analyze(ctx, r)
+		if analysis != nil {
+			findings = analysis.Findings
+		}
+		return err
+	})
+	return findings, err
+}
+
+func (s *session) bufferDiagnostics(r *revision, findings []scan.Finding) []protocol.Diagnostic {
+	return s.diagnostics(len(findings),
+		func(i int) *scan.Finding { return &findings[i] },
+		func(i int) protocol.Range { return r.rangeOf(findings[i].Span) })
+}
+
+// diagnose keeps a document's diagnostics current until it is closed.
+func (s *session) diagnose(d *document) {
+	if s.client.pullsDiagnostics {
+		s.push(d.key, d, &protocol.PublishDiagnosticsParams{URI: d.uri}, false)
+	}
+	for {
+		select {
+		case <-d.wake:
+		case <-d.ctx.Done():
+			// For a file, the daemon now reports what is on disk.
+			if d.path == "" {
+				s.push(d.key, nil, &protocol.PublishDiagnosticsParams{URI: d.uri}, !s.client.pullsDiagnostics)
+			}
+			return
+		}
+		r := d.diagnosed()
+		findings, err := s.shownFindings(d.ctx, r)
+		if d.ctx.Err() != nil || errors.Is(err, protocol.ErrContentModified) {
+			continue
+		}
+		if err != nil {
+			s.warn(fmt.Sprintf("%s could not be scanned: %v", uri.Basename(d.key), err))
+		}
+		if !s.client.pullsDiagnostics {
+			s.push(d.key, d, &protocol.PublishDiagnosticsParams{
+				URI: d.uri, Version: protocol.NewOptional(r.version), Diagnostics: s.bufferDiagnostics(r, findings),
+			}, true)
+		}
+		s.countFindings(d, findings)
+	}
+}
+
+// push publishes diagnostics if owner still has the file. A nil owner is the disk. Unless always is set,
+// it leaves out an empty list that would change nothing.
+func (s *session) push(key uri.URI, owner *document, params *protocol.PublishDiagnosticsParams, always bool) {
+	s.pushes.mu.Lock()
+	defer s.pushes.mu.Unlock()
+	s.mu.Lock()
+	owns := s.documents[key] == owner
+	s.mu.Unlock()
+	spelling, shown := s.pushes.shown[key]
+	if !owns || !shown && !always && len(params.Diagnostics) == 0 {
+		return
+	}
+	if shown && (owner == nil || s.client.pullsDiagnostics) {
+		params.URI = spelling
+	} else if shown && spelling != params.URI {
+		s.notify("textDocument/publishDiagnostics", &protocol.PublishDiagnosticsParams{URI: spelling, Diagnostics: []protocol.Diagnostic{}})
+	}
+	if len(params.Diagnostics) == 0 {
+		params.Diagnostics = []protocol.Diagnostic{}
+		delete(s.pushes.shown, key)
+	} else {
+		s.pushes.shown[key] = params.URI
+	}
+	s.notify("textDocument/publishDiagnostics", params)
+}
+
+func (s *session) onFile(file workspace.File) {
+	key := uri.File(file.Path)
+	s.push(key, nil, &protocol.PublishDiagnosticsParams{URI: key, Diagnostics: s.fileDiagnostics(file.Findings)}, !s.client.pullsDiagnostics)
+	s.statusChanged()
+}
+
+// republishFiles applies a new cap to closed files. Closing a buffer makes the daemon report its file
+// again, in order with every other report of it.
+func (s *session) republishFiles() {
+	s.pushes.mu.Lock()
+	var paths []string
+	for key := range s.pushes.shown {
+		if key.IsFile() {
+			paths = append(paths, pathOf(key))
+		}
+	}
+	s.pushes.mu.Unlock()
+	s.inOrder.Lock()
+	defer s.inOrder.Unlock()
+	for _, path := range paths {
+		if s.document(uri.File(path)) == nil {
+			s.daemon.Open(path, "").Close()
+		}
+	}
+}
+
+func (s *session) onSkipped(skipped workspace.Skipped) {
+	s.log(protocol.MessageTypeWarning, "skipped "+skipped.Path+": "+skipped.Reason)
+	s.mu.Lock()
+	told := s.told["skipped"]
+	s.told["skipped"] = true
+	s.mu.Unlock()
+	if !told {
+		s.show(protocol.MessageTypeWarning, "skipped "+skipped.Path+": "+skipped.Reason+". The log lists any others.")
+	}
+	s.statusChanged()
+}
+
+// pullDiagnostics reports nothing for what is pushed.
+func (s *session) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any, error) {
+	full := func(id *string, items []protocol.Diagnostic) any {
+		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: id, Items: items}
+	}
+	d := s.document(params.TextDocument.URI)
+	if d == nil || !s.client.pullsDiagnostics {
+		return full(nil, []protocol.Diagnostic{}), nil
+	}
+	r := d.diagnosed()
+	id := strconv.Itoa(d.serial) + "." + strconv.Itoa(r.number)
+	if params.PreviousResultID != nil && *params.PreviousResultID == id {
+		return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: id}, nil
+	}
+	return answer(func(ctx context.Context) (any, error) {
+		findings, err := s.shownFindings(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		return full(&id, s.bufferDiagnostics(r, findings)), nil
+	}), nil
+}
+
+func (s *session) refreshDiagnostics() {
+	if s.client.pullsDiagnostics && s.client.refreshesDiagnostics {
+		s.ask("workspace/diagnostic/refresh", nil)
+	}
+}

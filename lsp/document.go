@@ -1,0 +1,314 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"vyred/internal/scan"
+	"vyred/internal/workspace"
+)
+
+// maxLag is how many revisions a request may fall behind before it is given up. Each holds a whole text.
+const maxLag = 32
+
+// document is an open buffer.
+type document struct {
+	// uri is spelled as the client spells it, and key is its canonical form.
+	uri, key uri.URI
+	// serial tells a document from an earlier one of the same name.
+	serial int
+	// path is empty if the buffer has no file.
+	path   string
+	buffer *workspace.Buffer
+	ctx    context.Context
+	close  context.CancelFunc
+	// wake holds at most one signal, which is what makes edits coalesce.
+	wake chan struct{}
+	// scanning is a lock that a cancelled request can stop waiting for. It guards buffer and every revision's analysis.
+	scanning chan struct{}
+
+	mu      sync.Mutex
+	text    *mapper
+	version int32
+	// newest is nil from a change until someone needs its result.
+	newest    *revision
+	revisions int
+	// saved is the revision whose findings stand while they are updated only on save.
+	saved  *revision
+	counts counts
+	tokens sentTokens
+}
+
+// revision is one state of a document under one policy.
+type revision struct {
+	*mapper
+	document *document
+	version  int32
+	number   int
+	analysis *workspace.Analysis
+}
+
+func (d *document) current() *revision {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.currentLocked()
+}
+
+func (d *document) currentLocked() *revision {
+	if d.newest == nil {
+		d.revisions++
+		d.newest = &revision{mapper: d.text.freeze(), document: d, version: d.version, number: d.revisions}
+	}
+	return d.newest
+}
+
+func (d *document) signal() {
+	select {
+	case d.wake <- struct{}{}:
+	default:
+	}
+}
+
+// analyze scans a revision once, for whoever asks first. It returns nil for a text of no known language.
+func (s *session) analyze(ctx context.Context, r *revision) (*workspace.Analysis, error) {
+	d := r.document
+	select {
+	case d.scanning <- struct{}{}:
+		defer func() { <-d.scanning }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if r.analysis != nil {
+		return r.analysis, nil
+	}
+	d.mu.Lock()
+	lag := d.revisions - r.number
+	d.mu.Unlock()
+	if lag > maxLag || d.ctx.Err() != nil {
+		return nil, protocol.ErrContentModified
+	}
+	analysis, err := d.buffer.Analyze(ctx, s.engine.forBuffers(), r.text)
+	if errors.Is(err, workspace.ErrUnknownLanguage) {
+		return nil, nil
+	}
+	r.analysis = analysis
+	return analysis, err
+}
+
+// withAnalysis answers a request from the revision that is current now. The reply is null for a document
+// that is not open, or that has no known language.
+func (s *session) withAnalysis(u uri.URI, reply func(context.Context, *revision, *workspace.Analysis) (any, error)) (any, error) {
+	if u == "" {
+		return nil, invalidParams("textDocument.uri is missing")
+	}
+	d := s.document(u)
+	if d == nil {
+		return nil, nil
+	}
+	r := d.current()
+	return answer(func(ctx context.Context) (any, error) {
+		analysis, err := s.analyze(ctx, r)
+		if analysis == nil {
+			return nil, err
+		}
+		return reply(ctx, r, analysis)
+	}), nil
+}
+
+func (s *session) document(u uri.URI) *document {
+	key := canonical(u)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.documents[key]
+}
+
+func (s *session) openDocuments() []*document {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.documents))
+}
+
+func (s *session) didOpen(params *protocol.DidOpenTextDocumentParams) error {
+	item := &params.TextDocument
+	if item.URI == "" {
+		return errors.New("textDocument.uri is missing")
+	}
+	if open := s.document(item.URI); open != nil {
+		s.closeDocument(open)
+	}
+	d := &document{
+		uri: item.URI, key: canonical(item.URI), path: pathOf(item.URI),
+		wake: make(chan struct{}, 1), scanning: make(chan struct{}, 1),
+		text: newMapper([]byte(item.Text)), version: item.Version,
+	}
+	if d.key.Path() == "/" {
+		d.path = "" // Neovim names an unnamed buffer file://.
+	}
+	languageID := string(item.LanguageID)
+	if d.path == "" && scan.LanguageByID(languageID) == nil {
+		if language := scan.LanguageOf(d.key.Path()); language != nil {
+			languageID = language.Name
+		}
+	}
+	d.ctx, d.close = context.WithCancel(s.ctx)
+	d.buffer = s.daemon.Open(d.path, languageID)
+	s.markSaved(d)
+	s.mu.Lock()
+	s.opened++
+	d.serial = s.opened
+	s.documents[d.key] = d
+	s.mu.Unlock()
+	s.spawn(func() { s.diagnose(d) })
+	return nil
+}
+
+// didChangeParams stands in for the protocol package's type, which reads a change with an invalid range as
+// a new text for the whole document.
+type didChangeParams struct {
+	TextDocument   protocol.VersionedTextDocumentIdentifier `json:"textDocument"`
+	ContentChanges []change                                 `json:"contentChanges"`
+}
+
+type change struct {
+	Range *struct {
+		Start changePosition `json:"start"`
+		End   changePosition `json:"end"`
+	} `json:"range"`
+	Text *string `json:"text"`
+}
+
+type changePosition struct {
+	Line      *uint32 `json:"line"`
+	Character *uint32 `json:"character"`
+}
+
+// lspRange returns nil for a change of the whole text.
+func (c *change) lspRange() (*protocol.Range, error) {
+	if c.Text == nil {
+		return nil, errors.New("a change has no text")
+	}
+	if c.Range == nil {
+		return nil, nil
+	}
+	start, end := c.Range.Start, c.Range.End
+	if start.Line == nil || start.Character == nil || end.Line == nil || end.Character == nil {
+		return nil, errors.New("a change has an incomplete range")
+	}
+	r := protocol.Range{
+		Start: protocol.Position{Line: *start.Line, Character: *start.Character},
+		End:   protocol.Position{Line: *end.Line, Character: *end.Character},
+	}
+	return &r, checkRange(r)
+}
+
+// didChange applies all of a notification's changes or none.
+func (s *session) didChange(params *didChangeParams) error {
+	d := s.document(params.TextDocument.URI)
+	if d == nil {
+		return fmt.Errorf("%s is not open", params.TextDocument.URI)
+	}
+	ranges := make([]*protocol.Range, len(params.ContentChanges))
+	for i := range ranges {
+		var err error
+		if ranges[i], err = params.ContentChanges[i].lspRange(); err != nil {
+			return err
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i, c := range params.ContentChanges {
+		if r := ranges[i]; r != nil {
+			d.text.replace(scan.Span{Start: d.text.offset(r.Start), End: d.text.offset(r.End)}, []byte(*c.Text))
+		} else {
+			d.text = newMapper([]byte(*c.Text))
+		}
+	}
+	d.version, d.newest = params.TextDocument.Version, nil
+	if !s.waitsForSave() {
+		d.signal()
+	}
+	return nil
+}
+
+// waitsForSave is false for a client that pulls and cannot be asked to pull again.
+func (s *session) waitsForSave() bool {
+	return s.settings.current.Load().Run == runOnSave && (!s.client.pullsDiagnostics || s.client.refreshesDiagnostics)
+}
+
+// markSaved makes the present text the one to show findings for.
+func (s *session) markSaved(d *document) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.saved = nil
+	if s.waitsForSave() {
+		d.saved = d.currentLocked()
+	}
+	d.signal()
+}
+
+// diagnosed returns the revision to show findings for.
+func (d *document) diagnosed() *revision {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.saved != nil {
+		return d.saved
+	}
+	return d.currentLocked()
+}
+
+func (s *session) didSave(params *protocol.DidSaveTextDocumentParams) error {
+	if d := s.document(params.TextDocument.URI); d != nil && s.waitsForSave() {
+		s.markSaved(d)
+		s.refreshDiagnostics()
+	}
+	if path := pathOf(params.TextDocument.URI); path != "" {
+		s.daemon.Changed(path)
+	}
+	return nil
+}
+
+func (s *session) didClose(params *protocol.DidCloseTextDocumentParams) error {
+	d := s.document(params.TextDocument.URI)
+	if d == nil {
+		return fmt.Errorf("%s is not open", params.TextDocument.URI)
+	}
+	s.closeDocument(d)
+	return nil
+}
+
+func (s *session) closeDocument(d *document) {
+	s.mu.Lock()
+	delete(s.documents, d.key)
+	s.mu.Unlock()
+	d.close()
+	d.buffer.Close()
+	s.statusChanged()
+}
+
+// rescanBuffers follows a change of rules, trust or settings.
+func (s *session) rescanBuffers() {
+	documents := s.openDocuments()
+	for _, d := range documents {
+		d.mu.Lock()
+		d.newest = nil
+		d.mu.Unlock()
+		s.markSaved(d)
+	}
+	if len(documents) == 0 {
+		return
+	}
+	s.refreshDiagnostics()
+	if s.client.refreshesTokens {
+		s.ask("workspace/semanticTokens/refresh", nil)
+	}
+	if s.client.refreshesInlayHints {
+		s.ask("workspace/inlayHint/refresh", nil)
+	}
+}

@@ -1,0 +1,214 @@
+package lsp
+
+import (
+	"context"
+	"sort"
+	"strconv"
+
+	"go.lsp.dev/protocol"
+
+	"vyred/internal/scan"
+	"vyred/internal/workspace"
+	"vyred/ops"
+)
+
+// The legend. Clients see indexes into it, and users' themes its names.
+var (
+	tokenTypes     = []string{"keyword", "variable", "property", "string", "number", "comment", "regexp", "operator"}
+	tokenModifiers = []string{"sink", "encoded"}
+)
+
+const (
+	typeKeyword = iota
+	typeVariable
+	typeProperty
+	typeString
+	typeNumber
+	typeComment
+	typeRegexp
+	typeOperator
+	typeNone
+)
+
+const (
+	modifierSink = 1 << iota
+	modifierEncoded
+)
+
+// tokenFields is how many numbers encode one token.
+const tokenFields = 5
+
+// sentTokens is the last full result for a document, which a delta is taken against.
+type sentTokens struct {
+	id    string
+	data  []uint32
+	count int
+}
+
+func tokenType(snapshot *scan.Snapshot, run ops.Run) uint32 {
+	switch run.Class {
+	case ops.Identifier:
+		// One dot makes a member. Two or three make a range or a spread.
+		if before := snapshot.Text[:run.Start]; len(before) > 0 && before[len(before)-1] == '.' &&
+			snapshot.Map.At(run.Start-1) == ops.Operator && (len(before) == 1 || before[len(before)-2] != '.') {
+			return typeProperty
+		}
+		if snapshot.Language.IsKeyword(snapshot.Text[run.Start:run.End]) {
+			return typeKeyword
+		}
+		return typeVariable
+	case ops.String:
+		return typeString
+	case ops.Number:
+		return typeNumber
+	case ops.Comment:
+		return typeComment
+	case ops.Regex:
+		return typeRegexp
+	case ops.Operator:
+		return typeOperator
+	}
+	return typeNone
+}
+
+// spanCursor walks sorted spans beside a rising offset.
+type spanCursor []scan.Span
+
+// at reports whether offset is in a span, and lowers end to where that next changes.
+func (c *spanCursor) at(offset, end int) (inside bool, until int) {
+	for len(*c) > 0 && (*c)[0].End <= offset {
+		*c = (*c)[1:]
+	}
+	switch {
+	case len(*c) == 0:
+		return false, end
+	case (*c)[0].Start > offset:
+		return false, min(end, (*c)[0].Start)
+	}
+	return true, min(end, (*c)[0].End)
+}
+
+// tokenEncoder writes tokens in the protocol's relative form. It cuts them at line breaks, which every
+// client accepts, and measures them by the mapper's own steps, so that no length is ever 0 or negative.
+type tokenEncoder struct {
+	text     *mapper
+	at, last place
+	data     []uint32
+}
+
+func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
+	e.at = e.text.seek(e.at, span.Start)
+	for {
+		start, lineEnd := e.at, e.at.offset
+		for lineEnd < span.End && e.text.text[lineEnd] != '\n' && e.text.text[lineEnd] != '\r' {
+			lineEnd++
+		}
+		e.at = e.text.advance(start, lineEnd)
+		if e.at.column > start.column {
+			column := start.column
+			if start.line == e.last.line {
+				column -= e.last.column
+			}
+			e.data = append(e.data, start.line-e.last.line, column, e.at.column-start.column, kind, modifiers)
+			e.last = start
+		}
+		if lineEnd >= span.End {
+			return
+		}
+		e.at = e.text.step(e.at)
+	}
+}
+
+// encodeTokens returns the tokens that overlap a span.
+func encodeTokens(ctx context.Context, text *mapper, snapshot *scan.Snapshot, within scan.Span) ([]uint32, error) {
+	e := tokenEncoder{text: text, data: make([]uint32, 0, within.End-within.Start)}
+	sinks := spanCursor(snapshot.Sinks[sort.Search(len(snapshot.Sinks), func(i int) bool { return snapshot.Sinks[i].End > within.Start }):])
+	var encoded spanCursor
+	for _, region := range snapshot.Regions(within) {
+		encoded = append(encoded, region.Span)
+	}
+	for start, runs := within.Start, 0; start < within.End; runs++ {
+		if runs%4096 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		run := ops.Run{Class: snapshot.Map.At(start), Start: start, End: snapshot.Map.RunEnd(start)}
+		if runs == 0 && run.Class == ops.Identifier {
+			run.Start = snapshot.Map.RunStart(start)
+		}
+		kind := tokenType(snapshot, run)
+		// A name is sent whole. A string or comment may be megabytes long, and is cut to the span.
+		if run.Class != ops.Identifier {
+			run.End = min(run.End, within.End)
+		}
+		for from := run.Start; from < run.End && kind != typeNone; {
+			isSink, to := sinks.at(from, run.End)
+			isEncoded, to := encoded.at(from, to)
+			var modifiers uint32
+			if isSink {
+				modifiers |= modifierSink
+			}
+			if isEncoded {
+				modifiers |= modifierEncoded
+			}
+			e.add(scan.Span{Start: from, End: to}, kind, modifiers)
+			from = to
+		}
+		start = run.End
+	}
+	return e.data, nil
+}
+
+func (s *session) semanticTokensRange(params *protocol.SemanticTokensRangeParams) (any, error) {
+	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
+		span, err := r.span(params.Range)
+		if err != nil {
+			return nil, err
+		}
+		data, err := encodeTokens(ctx, r.mapper, a.Snapshot, span)
+		return &protocol.SemanticTokens{Data: data}, err
+	})
+}
+
+func (s *session) semanticTokensFull(params *protocol.SemanticTokensParams) (any, error) {
+	return s.semanticTokensDelta(&protocol.SemanticTokensDeltaParams{TextDocument: params.TextDocument})
+}
+
+// semanticTokensDelta answers in full unless the client holds the last result.
+func (s *session) semanticTokensDelta(params *protocol.SemanticTokensDeltaParams) (any, error) {
+	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
+		data, err := encodeTokens(ctx, r.mapper, a.Snapshot, scan.Span{End: len(r.text)})
+		if err != nil {
+			return nil, err
+		}
+		d := r.document
+		d.mu.Lock()
+		previous := d.tokens
+		id := strconv.Itoa(d.serial) + "." + strconv.Itoa(previous.count+1)
+		d.tokens = sentTokens{id: id, data: data, count: previous.count + 1}
+		d.mu.Unlock()
+		if params.PreviousResultID == "" || params.PreviousResultID != previous.id {
+			return &protocol.SemanticTokens{ResultID: &id, Data: data}, nil
+		}
+		return &protocol.SemanticTokensDelta{ResultID: &id, Edits: tokenEdits(previous.data, data)}, nil
+	})
+}
+
+// tokenEdits returns at most one edit, of whole tokens, that turns before into after.
+func tokenEdits(before, after []uint32) []protocol.SemanticTokensEdit {
+	shorter := min(len(before), len(after))
+	prefix, suffix := 0, 0
+	for prefix < shorter && before[prefix] == after[prefix] {
+		prefix++
+	}
+	if prefix == len(before) && prefix == len(after) {
+		return []protocol.SemanticTokensEdit{}
+	}
+	prefix -= prefix % tokenFields
+	for suffix < shorter-prefix && before[len(before)-1-suffix] == after[len(after)-1-suffix] {
+		suffix++
+	}
+	suffix -= suffix % tokenFields
+	return []protocol.SemanticTokensEdit{{
+		Start: uint32(prefix), DeleteCount: uint32(len(before) - prefix - suffix), Data: after[prefix : len(after)-suffix],
+	}}
+}
