@@ -12,20 +12,34 @@ import (
 // Lexer runs one tokenizer's table. It is safe for concurrent use.
 type Lexer struct {
 	*transducer.Table
+	vector *vectorTable // Nil where there is no vector code.
 }
 
-var lexers sync.Map // ops.ID to *Lexer
+// lexers builds each lexer when it is first asked for.
+var lexers = func() map[ops.ID]func() *Lexer {
+	lexers := map[ops.ID]func() *Lexer{}
+	for _, op := range ops.All() {
+		if op.Signature == ops.BytesToClasses {
+			lexers[op.ID] = sync.OnceValue(func() *Lexer { return newLexer(grammar.Table(string(op.ID))) })
+		}
+	}
+	return lexers
+}()
+
+func newLexer(table *transducer.Table) *Lexer {
+	l := &Lexer{Table: table}
+	if canVector {
+		l.vector = newVectorTable(table)
+	}
+	return l
+}
 
 // LexerFor returns the lexer of a tokenizer op.
 func LexerFor(op ops.ID) (*Lexer, error) {
-	if lexer, ok := lexers.Load(op); ok {
-		return lexer.(*Lexer), nil
+	if lexer := lexers[op]; lexer != nil {
+		return lexer(), nil
 	}
-	if err := ops.BytesToClasses.Check(op); err != nil {
-		return nil, err
-	}
-	lexer, _ := lexers.LoadOrStore(op, &Lexer{Table: grammar.Table(string(op))})
-	return lexer.(*Lexer), nil
+	return nil, ops.BytesToClasses.Check(op)
 }
 
 // blockSize is how much is lexed before packing. It is even, and keeps the classes in the L1 cache.
@@ -34,7 +48,7 @@ const blockSize = 4096
 // lexScratch is what lexing one text needs. Vector code may write a little past a block.
 type lexScratch struct {
 	machine transducer.Machine
-	classes [blockSize + 64]byte
+	classes [blockSize + 2*vectorWidth]byte
 }
 
 var scratches = sync.Pool{New: func() any { return new(lexScratch) }}
@@ -62,22 +76,30 @@ func (l *Lexer) Lex(m *transducer.Machine, text []byte, from, to int, packed []b
 func (l *Lexer) lex(m *transducer.Machine, text []byte, from, to int, packed []byte, scratch *lexScratch) {
 	for at := from; at < to; at += blockSize {
 		n := min(blockSize, to-at)
-		l.Run(m, text, at, at+n, scratch.classes[:])
+		if l.vector != nil {
+			l.runVector(m, text, at, at+n, scratch.classes[:])
+		} else {
+			l.Run(m, text, at, at+n, scratch.classes[:])
+		}
 		pack(packed[(at-from)/2:], scratch.classes[:n])
 	}
 }
 
-// pack stores classes two to a byte.
+// pack stores the low halves of classes two to a byte.
 func pack(packed, classes []byte) {
+	if canVector {
+		n := packVector(packed[:len(classes)/2], classes)
+		packed, classes = packed[n/2:], classes[n:]
+	}
 	for ; len(classes) >= 8; packed, classes = packed[4:], classes[8:] {
-		w := binary.LittleEndian.Uint64(classes)
+		w := binary.LittleEndian.Uint64(classes) & 0x0F0F0F0F0F0F0F0F
 		w = (w | w>>4) & 0x00FF00FF00FF00FF
 		w = (w | w>>8) & 0x0000FFFF0000FFFF
 		binary.LittleEndian.PutUint32(packed, uint32(w|w>>16))
 	}
 	for i, class := range classes {
 		if i%2 == 0 {
-			packed[i/2] = class
+			packed[i/2] = class & 15
 		} else {
 			packed[i/2] |= class << 4
 		}

@@ -27,3 +27,14 @@ func base64Vector(out, src []byte, rows *digitRows) int
 //
 //go:noescape
 func hexVector(out, src []byte, rows *digitRows) int
+
+// lexVector is transducer.Table.Run. It stops early at a byte that it leaves to Go, reads up to 32 bytes
+// past its text, and writes as far past its classes, whose high halves it leaves arbitrary.
+//
+//go:noescape
+func lexVector(run *vectorRun)
+
+// packVector packs every whole block of 64 classes, and returns how many classes it took.
+//
+//go:noescape
+func packVector(packed, classes []byte) int

@@ -14,3 +14,7 @@ func probeVector(_, _ *markBits, _ []byte, _ int, _ *wordFilter, _ uint64) { pan
 func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 
 func hexVector(_, _ []byte, _ *digitRows) int { panic(noVector) }
+
+func lexVector(*vectorRun) { panic(noVector) }
+
+func packVector(_, _ []byte) int { panic(noVector) }

@@ -16,7 +16,7 @@ func (g *Grammar) Compile() *Table {
 		panic("transducer: too many frames")
 	}
 	c := compiler{
-		Grammar: g, choices: map[*Mode][]*choice{}, resolved: map[*Mode][]Entry{}, modeStates: map[*Mode]int{},
+		Grammar: g, rules: make([]compiledMode, len(g.modes)),
 		tails: map[tail]int{}, probes: map[string]int{}, rowIDs: map[string]int{}, families: map[family]uint16{{}: 0},
 	}
 	c.prepareRules()
@@ -29,20 +29,21 @@ func (g *Grammar) Compile() *Table {
 	for _, m := range g.seeds {
 		table.Seeds = append(table.Seeds, State(c.modeState(m)))
 	}
-	var cells []Entry
+	var cells [][]Entry // By state, then column. Filling a state may add more.
 	for s := 0; s < len(c.states); s++ {
-		for column := range c.samples {
-			cells = append(cells, c.states[s](column))
-		}
+		cells = append(cells, make([]Entry, len(c.samples)))
+		c.states[s](cells[s])
 	}
 	if len(c.states) > maxStates || len(c.rowIDs) > maxStates {
 		panic("transducer: too many states")
 	}
 	table.Family = c.stateFamilies
-	table.RowBase = uint32(len(cells))
-	table.Entries = append(make([]Entry, len(cells), len(cells)+len(c.rows)), c.rows...)
-	for i, e := range cells {
-		table.Entries[i%len(c.samples)*len(c.states)+i/len(c.samples)] = e
+	table.RowBase = uint32(len(cells) * len(c.samples))
+	table.Entries = append(make([]Entry, table.RowBase, int(table.RowBase)+len(c.rows)), c.rows...)
+	for s := range cells {
+		for column, e := range cells[s] {
+			table.Entries[column*len(cells)+s] = e
+		}
 	}
 	for b, column := range c.columns {
 		table.Column[b] = uint32(column * len(c.states))
@@ -52,19 +53,25 @@ func (g *Grammar) Compile() *Table {
 
 type compiler struct {
 	*Grammar
-	choices map[*Mode][]*choice
+	rules   []compiledMode
+	scratch []candidate // A stack of the lists being chosen from.
 	columns [EndOfText + 1]int
 	samples []int // One byte of each column.
 
-	states        []func(column int) Entry
+	states        []func(cells []Entry)
 	stateFamilies []uint16
 	families      map[family]uint16
-	modeStates    map[*Mode]int
-	resolved      map[*Mode][]Entry
 	tails         map[tail]int
 	probes        map[string]int
 	rows          []Entry
 	rowIDs        map[string]int
+}
+
+type compiledMode struct {
+	choices  []*choice
+	resolved []Entry // By column, where nothing is known of the stack.
+	reached  bool
+	state    int
 }
 
 // choice is a rule with its patterns compiled.
@@ -113,10 +120,10 @@ func (c *compiler) prepareRules() {
 	for _, m := range c.modes {
 		for _, r := range m.rules {
 			if ch := alike[*r]; ch != nil {
-				c.choices[m] = append(c.choices[m], ch)
+				c.rules[m.index].choices = append(c.rules[m.index].choices, ch)
 				continue
 			}
-			ch := &choice{Rule: r, id: uint32(len(alike)), length: len(c.pattern(r.text).fixed()), whole: c.pattern(r.text)}
+			ch := &choice{Rule: r, id: uint32(len(alike)), length: c.pattern(r.text).length(), whole: c.pattern(r.text)}
 			if r.ahead != "" {
 				ch.whole = c.pattern("(?:" + r.text + ")(?:" + r.ahead + ")")
 			}
@@ -124,14 +131,11 @@ func (c *compiler) prepareRules() {
 				panic(fmt.Sprintf("transducer: mode %q: rule %q is too long, or may remove Bottom", m.name, r.text))
 			}
 			for _, n := range ch.whole.start {
-				for i := range ch.first {
-					ch.first[i] |= ch.whole.nodes[n].set[i]
-					if n == 0 || r.negated && ch.length == 0 {
-						ch.first[i] = ^uint64(0)
-					}
+				if ch.first.merge(&ch.whole.nodes[n].set); n == 0 || r.negated && ch.length == 0 {
+					ch.first = everyByte
 				}
 			}
-			c.choices[m], alike[*r] = append(c.choices[m], ch), ch
+			c.rules[m.index].choices, alike[*r] = append(c.rules[m.index].choices, ch), ch
 		}
 	}
 }
@@ -167,11 +171,11 @@ func (c *compiler) splitBytes() {
 	}
 }
 
-func (c *compiler) addState(f family, cell func(column int) Entry) int {
+func (c *compiler) addState(f family, fill func(cells []Entry)) int {
 	if _, ok := c.families[f]; !ok {
 		c.families[f] = uint16(len(c.families))
 	}
-	c.states, c.stateFamilies = append(c.states, cell), append(c.stateFamilies, c.families[f])
+	c.states, c.stateFamilies = append(c.states, fill), append(c.stateFamilies, c.families[f])
 	return len(c.states) - 1
 }
 
@@ -183,17 +187,17 @@ func familyOf(m *Mode) family {
 }
 
 func (c *compiler) modeState(m *Mode) int {
-	s, ok := c.modeStates[m]
-	if !ok {
-		s = c.addState(familyOf(m), func(column int) Entry {
-			if c.samples[column] == EndOfText {
-				return 0 // Only probes read past the end.
+	compiled := &c.rules[m.index]
+	if !compiled.reached {
+		compiled.reached = true
+		compiled.state = c.addState(familyOf(m), func(cells []Entry) {
+			// The last column is the end of the text, which only probes read.
+			for column := range len(cells) - 1 {
+				cells[column] = c.enter(m, known{column: column, read: 1, frame: -1})
 			}
-			return c.enter(m, known{column: column, read: 1, frame: -1})
 		})
-		c.modeStates[m] = s
 	}
-	return s
+	return compiled.state
 }
 
 // tailState returns the state that consumes left more bytes and then is in mode next.
@@ -203,8 +207,11 @@ func (c *compiler) tailState(t tail) int {
 	}
 	s, ok := c.tails[t]
 	if !ok {
-		s = c.addState(family{familyOf(t.next).literal, t.left, t.class}, func(int) Entry {
-			return Entry(t.class)<<ClassShift | entry(Step, c.tailState(tail{t.left - 1, t.class, t.next}))
+		s = c.addState(family{familyOf(t.next).literal, t.left, t.class}, func(cells []Entry) {
+			e := Entry(t.class)<<ClassShift | entry(Step, c.tailState(tail{t.left - 1, t.class, t.next}))
+			for column := range cells {
+				cells[column] = e
+			}
 		})
 		c.tails[t] = s
 	}
@@ -219,29 +226,28 @@ func (c *compiler) enter(m *Mode, k known) Entry {
 	// The keyword tries fall back on a few large modes, thousands of times.
 	const unresolved = ^Entry(0)
 	reusable := k.frame < 0 && !k.recalled
-	memo := c.resolved[m]
-	if memo == nil {
-		memo = slices.Repeat([]Entry{unresolved}, len(c.samples))
-		c.resolved[m] = memo
+	rules := &c.rules[m.index]
+	if rules.resolved == nil {
+		rules.resolved = slices.Repeat([]Entry{unresolved}, len(c.samples))
 	}
+	memo := rules.resolved
 	if reusable && memo[k.column] != unresolved {
 		return memo[k.column]
 	}
 	b := c.samples[k.column]
-	var room [8]candidate
-	candidates := room[:0]
-	for _, ch := range c.choices[m] {
+	base := len(c.scratch)
+	for _, ch := range rules.choices {
 		if !ch.first.has(b) || k.frame >= 0 && ch.in != 0 && !ch.in.has(Frame(k.frame)) {
 			continue
 		}
 		if cand, ok := (candidate{ch, ch.whole.start}).after(b, 1); ok {
-			if candidates = append(candidates, cand); cand.alive == nil && ch.in == 0 && !ch.recalled {
+			if c.scratch = append(c.scratch, cand); cand.alive == nil && ch.in == 0 && !ch.recalled {
 				break
 			}
 		}
 	}
 	k.recalled = false
-	e := c.choose(m, candidates, k)
+	e := c.chooseFrom(m, base, k)
 	if reusable {
 		memo[k.column] = e
 	}
@@ -261,6 +267,13 @@ func (cand candidate) after(b, read int) (candidate, bool) {
 		return candidate{choice: cand.choice}, cand.negated && read > cand.length
 	}
 	return candidate{cand.choice, alive}, true
+}
+
+// chooseFrom is choose for the candidates on the scratch stack from base up, which it then drops.
+func (c *compiler) chooseFrom(m *Mode, base int, k known) Entry {
+	e := c.choose(m, c.scratch[base:], k)
+	c.scratch = c.scratch[:base]
+	return e
 }
 
 // choose returns the entry that settles which of the candidates wins.
@@ -298,11 +311,10 @@ func (c *compiler) apply(ch *choice, k known) Entry {
 }
 
 func (c *compiler) probe(m *Mode, candidates []candidate, k known) Entry {
-	kept := slices.Clone(candidates)
 	k = known{column: -1, read: min(k.read, longestText) + 1, frame: k.frame, recalled: k.recalled, outward: k.outward}
 	key := make([]byte, 0, 64)
 	needsFrame, longest := false, 0
-	for _, cand := range kept {
+	for _, cand := range candidates {
 		key = binary.LittleEndian.AppendUint32(key, cand.id)
 		key = binary.LittleEndian.AppendUint16(key, uint16(len(cand.alive)))
 		for _, n := range cand.alive {
@@ -321,38 +333,64 @@ func (c *compiler) probe(m *Mode, candidates []candidate, k known) Entry {
 	}
 	s, ok := c.probes[string(key)]
 	if !ok {
-		s = c.addState(family{}, func(column int) Entry {
-			var room [8]candidate
-			left := room[:0]
-			for _, cand := range kept {
-				if cand, ok := cand.after(c.samples[column], k.read); ok {
-					left = append(left, cand)
-				}
-			}
-			return c.choose(m, left, k)
-		})
+		kept, k := slices.Clone(candidates), k
+		s = c.addState(family{}, func(cells []Entry) { c.fillProbe(cells, m, kept, k) })
 		c.probes[string(key)] = s
 	}
 	return entry(Probe, s)
 }
 
+func (c *compiler) fillProbe(cells []Entry, m *Mode, candidates []candidate, k known) {
+	var wanted byteSet
+	for _, cand := range candidates {
+		for _, n := range cand.alive {
+			wanted.merge(&cand.whole.nodes[n].set)
+		}
+	}
+	next := func(b int) Entry {
+		base := len(c.scratch)
+		for _, cand := range candidates {
+			if cand, ok := cand.after(b, k.read); ok {
+				c.scratch = append(c.scratch, cand)
+			}
+		}
+		return c.chooseFrom(m, base, k)
+	}
+	unwanted := next(EndOfText)
+	for column, b := range c.samples {
+		if cells[column] = unwanted; wanted.has(b) {
+			cells[column] = next(b)
+		}
+	}
+}
+
 func (c *compiler) peek(m *Mode, candidates []candidate, k known) Entry {
 	k.outward = slices.ContainsFunc(candidates, func(cand candidate) bool { return cand.action == Outward })
 	row := make([]Entry, len(c.frames))
-	var left []candidate
+	var named frameSet
+	for _, cand := range candidates {
+		named |= cand.in
+	}
 	for f := range Frame(len(row)) {
-		if f == UnseenBracket || f == UnseenNote {
+		if (f == UnseenBracket || f == UnseenNote) && !named.has(f) {
 			continue
 		}
-		left, k.frame = left[:0], int(f)
+		base := len(c.scratch)
 		for _, cand := range candidates {
 			if cand.in == 0 || cand.in.has(f) {
-				left = append(left, cand)
+				c.scratch = append(c.scratch, cand)
 			}
 		}
-		row[f] = c.choose(m, left, k)
+		k.frame = int(f)
+		row[f] = c.chooseFrom(m, base, k)
 	}
-	row[UnseenBracket], row[UnseenNote] = c.guess(row)
+	bracket, note := c.guess(row)
+	if !named.has(UnseenBracket) {
+		row[UnseenBracket] = bracket
+	}
+	if !named.has(UnseenNote) {
+		row[UnseenNote] = note
+	}
 	return entry(Peek, c.addRow(row))
 }
 

@@ -35,7 +35,7 @@ const (
 	// Bottom lies under all other frames. No rule may pop or swap it.
 	Bottom Frame = iota
 	// UnseenBracket and UnseenNote stand for frames opened before a chunk, while these are not known.
-	// The compiler gives them the rules of likely frames; they never shape a result.
+	// Unless a rule names them, they get the rules of likely frames. They never shape a result.
 	UnseenBracket
 	UnseenNote
 	builtinFrames
@@ -109,7 +109,7 @@ func (g *Grammar) Likely(frames ...Frame) { g.likely = frames }
 
 // Mode is an ordered list of rules. Between them they must cover every byte under every frame.
 type Mode struct {
-	grammar *Grammar
+	index   int
 	name    string
 	literal bool
 	rules   []*Rule
@@ -117,7 +117,7 @@ type Mode struct {
 
 // Mode declares a mode in code. The name is for error messages.
 func (g *Grammar) Mode(name string) *Mode {
-	m := &Mode{grammar: g, name: name}
+	m := &Mode{index: len(g.modes), name: name}
 	g.modes = append(g.modes, m)
 	return m
 }

@@ -12,11 +12,20 @@ type byteSet [4]uint64
 func (s *byteSet) add(b int)      { s[b>>6] |= 1 << (b & 63) }
 func (s *byteSet) has(b int) bool { return b < 256 && s[b>>6]>>(b&63)&1 != 0 }
 
+func (s *byteSet) merge(other *byteSet) {
+	for i := range s {
+		s[i] |= other[i]
+	}
+}
+
+var everyByte = byteSet{1<<64 - 1, 1<<64 - 1, 1<<64 - 1, 1<<64 - 1}
+
 // pattern is a nondeterministic automaton over bytes. Node 0 accepts.
 type pattern struct {
 	source string
 	nodes  []node
 	start  []uint16
+	sets   []byteSet // The result of fixed, once it is known.
 }
 
 // node consumes a byte of its set and moves to all of next.
@@ -127,6 +136,13 @@ func (p *pattern) step(alive []uint16, b int) []uint16 {
 
 func accepts(alive []uint16) bool { return len(alive) > 0 && alive[0] == 0 }
 
+func (p *pattern) length() int {
+	if p.sets == nil {
+		p.sets = p.fixed()
+	}
+	return len(p.sets)
+}
+
 // fixed returns the byte sets of a pattern whose matches all have one length.
 func (p *pattern) fixed() []byteSet {
 	var sets []byteSet
@@ -137,9 +153,7 @@ func (p *pattern) fixed() []byteSet {
 		var set byteSet
 		var next []uint16
 		for _, n := range alive {
-			for i := range set {
-				set[i] |= p.nodes[n].set[i]
-			}
+			set.merge(&p.nodes[n].set)
 			next = union(next, p.nodes[n].next)
 		}
 		sets, alive = append(sets, set), next
