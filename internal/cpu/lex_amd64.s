@@ -21,9 +21,9 @@
 	ADDQ    DX, SP_                               \
 	MOVL    AX, DX                                \
 	SHRL    $24, DX                               \
-	MOVBLZX (SP_), R14                            \
+	MOVBLZX (SP_), TOP                            \
 	ANDL    $63, DX                               \
-	CMOVLEQ R14, DX                               \
+	CMOVLEQ TOP, DX                               \
 	MOVB    DX, (SP_)                             \
 	MOVQ    vectorTable_frames(TABLE)(DX*8), TOP  \
 	ADDQ    CELLS, TOP
@@ -51,29 +51,38 @@ TEXT ·lexVector(SB), NOSPLIT, $0-8
 	VMOVD   AX, X7
 	VPBROADCASTB X7, Y7
 
+resume:
+	MOVBLZX (TEXT_END)(AT*1), R14
+	MOVQ    vectorTable_columns(TABLE)(R14*8), R14
+
+// R14 holds the column of the byte at hand. Fetching it a step ahead lets a mispredicted branch resolve sooner.
 	PCALIGN $64
 step:
-	MOVBLZX (TEXT_END)(AT*1), R14
-	MOVQ    vectorTable_columns(TABLE)(R14*8), DX
+	MOVQ    R14, DX
+	MOVBLZX 1(TEXT_END)(AT*1), R14
+	MOVQ    vectorTable_columns(TABLE)(R14*8), R14
 	MOVL    STATE, BEFORE
 	ADDQ    CELLS, DX
-	JS      bracket
+	JS      special
 	MOVBLZX 2(DX)(STATE*1), AX
 	MOVWLZX (DX)(STATE*1), STATE
 	MOVB    AX, (OUT_END)(AT*1)
-	CMPL    R14, $10
-	JEQ     lineBreak
 	CMPL    AX, $16
 	JAE     flagged
+	INCQ    AT
+	JS      step
+	JMP     done
 
 advance:
 	INCQ AT
-	JS   step
+	JS   resume
 	JMP  done
 
 	PCALIGN $32
-bracket:
+special:
 	BTRQ    $63, DX
+	BTRQ    $62, DX
+	JCS     lineBreak
 	MOVWLZX (DX)(STATE*1), DX
 
 row:
@@ -89,12 +98,15 @@ row:
 	JMP     done
 
 lineBreak:
-	CMPL AX, $16
-	JAE  flagged
-	MOVL (R15)(STATE*1), DX
-	ANDL $~(15<<16), DX
-	CMPL DX, STATE
-	JNE  advance
+	MOVBLZX 2(DX)(STATE*1), AX
+	MOVWLZX (DX)(STATE*1), STATE
+	MOVB    AX, (OUT_END)(AT*1)
+	CMPL    AX, $16
+	JAE     flagged
+	MOVL    (R15)(STATE*1), DX
+	ANDL    $~(15<<16), DX
+	CMPL    DX, STATE
+	JNE     advance
 
 	// The state stays on a space, so the indentation needs no steps.
 	VPCMPEQB     1(TEXT_END)(AT*1), Y7, Y0
@@ -105,7 +117,7 @@ lineBreak:
 	TZCNTL       AX, AX
 	ADDQ         AX, AT
 	INCQ         AT
-	JS           step
+	JS           resume
 	JMP          done
 
 // AX holds the cell's class and flags, and STATE its low half.
@@ -122,7 +134,7 @@ flagged:
 	MOVQ SP_, DX
 	SUBQ vectorRun_stack(RUN), DX
 	CMPQ DX, vectorRun_topLimit(RUN)
-	JLT  step
+	JLT  resume
 	JMP  done
 
 skip:
@@ -155,7 +167,7 @@ skipMore:
 
 stopped:
 	ADDQ AX, AT
-	JS   step
+	JS   resume
 	JMP  done
 
 probe:
@@ -172,7 +184,7 @@ probeMore:
 	JGE     leave
 	MOVBLZX (TEXT_END)(R14*1), DX
 	MOVQ    vectorTable_columns(TABLE)(DX*8), DX
-	BTRQ    $63, DX
+	MOVL    DX, DX
 	ADDQ    CELLS, DX
 	MOVL    (DX)(STATE*1), AX
 	MOVL    AX, DX
