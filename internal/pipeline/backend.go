@@ -46,10 +46,11 @@ type Backend struct {
 	slots chan struct{}
 	mu    sync.Mutex
 	// idle is a stack, so that a lone caller keeps to one lane and its warm memory.
-	idle     []*device.Lane
-	closed   chan struct{}
-	close    func() error
-	matchers matcherCache
+	idle      []*device.Lane
+	closed    chan struct{}
+	close     func() error
+	matchers  matcherCache
+	lexTables lexTableCache
 }
 
 var _ ops.Backend = (*Backend)(nil)

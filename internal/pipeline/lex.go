@@ -3,11 +3,9 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
-	"vyred/internal/kernel"
 	"vyred/internal/transducer"
 	"vyred/ops"
 )
@@ -21,29 +19,9 @@ const (
 	marginAfter  = transducer.MaxLookahead
 )
 
-// language is a tokenizer's table, for the host and for the device.
-type language struct {
-	lexer *cpu.Lexer
-	table []uint32
-}
-
-var languages sync.Map // ops.ID to *language
-
-func languageOf(op ops.ID) (*language, error) {
-	if l, ok := languages.Load(op); ok {
-		return l.(*language), nil
-	}
-	lexer, err := cpu.LexerFor(op)
-	if err != nil {
-		return nil, err
-	}
-	l, _ := languages.LoadOrStore(op, &language{lexer, kernel.PackTable(lexer.Table)})
-	return l.(*language), nil
-}
-
 // span is the part of a source that one batch lexes: all of it, unless it is longer than a batch.
 type span struct {
-	language *language
+	lexer    *cpu.Lexer
 	text     []byte
 	patterns *ops.Patterns
 	result   *ops.Tokens
@@ -63,7 +41,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	var batches [][]span
 	first, filled := 0, 0
 	for i, source := range sources {
-		l, err := languageOf(source.Op)
+		lexer, err := cpu.LexerFor(source.Op)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +60,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 		if filled > 0 && filled+n > b.options.BatchBytes {
 			batches, first, filled = append(batches, spans[first:]), len(spans), 0
 		}
-		spans = append(spans, span{language: l, text: source.Text, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
+		spans = append(spans, span{lexer: lexer, text: source.Text, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
 		filled += device.AlignUp(n, spanAlignment)
 	}
 	if filled == 0 {
@@ -134,13 +112,14 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 			copy(lane.Upload(batch.classes.Slice(s.offset/2, len(known))), known)
 		}
 	}
-	batch.split(spans, b.options.ChunkBytes)
+	batch.split(spans, b.lexTables.holding(spans), b.options.ChunkBytes)
 	if err := batch.lex(ctx); err != nil {
 		return err
 	}
 
 	classes := lane.Download(batch.classes)
-	if err := b.matchSpans(ctx, batch, spans); err != nil {
+	matches, err := b.matchSpans(ctx, batch, spans)
+	if err != nil {
 		return err
 	}
 	packed := classes.Bytes()
@@ -149,12 +128,34 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 		into := s.result.Map.Packed()
 		copy(into[s.from/2:ops.PackedLen(s.to)], packed[(s.origin()+s.from)/2:])
 		s.result.Map = ops.NewTokenMap(into, len(s.text))
+		if s.result.Matches == nil {
+			s.result.Matches = matches[i]
+		} else {
+			s.result.Matches = append(s.result.Matches, matches[i]...)
+		}
 		s.result.HostBytes += batch.stitchers[i].hostBytes
 	}
 	return nil
 }
 
 // matchSpans submits the batch's last commands, with those that find its patterns.
-func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span) error {
-	return batch.lane.Submit(ctx)
+func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span) ([][]ops.Match, error) {
+	wanted := make([]matchSpan, len(spans))
+	for i := range spans {
+		// A match needs classes after its start, so the last starts of a piece are left to the next.
+		s := &spans[i]
+		from, to := max(0, s.from-ops.MaxPatternLen), s.to
+		if to < len(s.text) {
+			to -= ops.MaxPatternLen
+		}
+		wanted[i] = matchSpan{
+			Offset: s.offset, Len: s.visibleTo - s.visibleFrom, From: from - s.visibleFrom, To: to - s.visibleFrom,
+			Base: s.visibleFrom, Patterns: s.patterns,
+		}
+	}
+	search, err := b.startMatch(batch.lane, batch.text, batch.classes, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return search.finish(ctx)
 }

@@ -44,19 +44,14 @@ func (b *lexBatch) release() {
 	lexBatches.Put(b)
 }
 
-// split cuts the spans into chunks and uploads the tables that they need.
-func (b *lexBatch) split(spans []span, chunkBytes int) {
+// split cuts the spans into chunks.
+func (b *lexBatch) split(spans []span, tables *lexTables, chunkBytes int) {
 	b.stitchers, b.chunks, b.patches, b.patchBytes = b.stitchers[:0], b.chunks[:0], b.patches[:0], b.patchBytes[:0]
-	offsets := map[*language]int{}
-	words := 0
+	b.tables = b.lane.Constant(tables.words)
 	for i := range spans {
 		s := &spans[i]
-		if _, ok := offsets[s.language]; !ok {
-			offsets[s.language] = words
-			words += len(s.language.table)
-		}
-		b.stitchers = append(b.stitchers, stitcher{span: s, lexer: s.language.lexer, exact: &s.machine, first: len(b.chunks)})
-		base := task{limit: uint32(s.origin() + s.visibleTo), table: uint32(offsets[s.language])}
+		b.stitchers = append(b.stitchers, stitcher{span: s, exact: &s.machine, first: len(b.chunks)})
+		base := task{limit: uint32(s.origin() + s.visibleTo), table: tables.offsets[s.lexer]}
 		for at := s.from; at < s.to; at += chunkBytes {
 			base.start, base.length = uint32(s.origin()+at), uint16(min(chunkBytes, s.to-at))
 			b.chunks = append(b.chunks, chunk{task: base, surveys: -1})
@@ -66,11 +61,6 @@ func (b *lexBatch) split(spans []span, chunkBytes int) {
 	for i := len(spans) - 1; i >= 0; i-- {
 		s := &b.stitchers[i]
 		s.chunks, end = b.chunks[s.first:end], s.first
-	}
-	b.tables = b.lane.Alloc(4 * words)
-	staged := device.Words(b.lane.Upload(b.tables))
-	for l, offset := range offsets {
-		copy(staged[offset:], l.table)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"vyred/internal/cpu"
 	"vyred/internal/kernel"
 	"vyred/internal/transducer"
 )
@@ -56,7 +55,6 @@ type chunk struct {
 // stitcher settles the chunks of one span.
 type stitcher struct {
 	*span
-	lexer *cpu.Lexer
 	// exact is the machine before chunk number settled.
 	exact     *transducer.Machine
 	settled   int
