@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"vyred/internal/kernel"
+	"vyred/ir"
 )
 
 // Signature is the type of an op.
@@ -22,6 +25,18 @@ type Op struct {
 	Signature Signature
 	// Summary is one line for a listing.
 	Summary string
+}
+
+// Program builds the op's IR program, from which its shader is written. Tokenizers share one program and
+// differ in the table that it is given. Only a Backend knows how to lay out a program's buffers.
+func (op Op) Program() *ir.Program {
+	switch {
+	case op.Signature == BytesToClasses:
+		return kernel.LexProgram()
+	case op.ID == HashFNV1a32:
+		return kernel.Identity.HashProgram()
+	}
+	return kernel.DecoderFor(string(op.ID)).Program()
 }
 
 var registry = []Op{

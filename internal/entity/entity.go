@@ -3,6 +3,7 @@ package entity
 
 import (
 	_ "embed"
+	"iter"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,17 @@ import (
 //
 //go:embed named.txt
 var named string
+
+// Names yields every name.
+func Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(named) {
+			if name, _, _ := strings.Cut(line, " "); !yield(name) {
+				return
+			}
+		}
+	}
+}
 
 // MaxName is the length of the longest name, its semicolon included.
 const MaxName = 32

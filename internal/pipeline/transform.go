@@ -2,12 +2,169 @@ package pipeline
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"unsafe"
 
+	"vyred/internal/device"
+	"vyred/internal/kernel"
 	"vyred/ops"
 )
 
 // Transform implements ops.Backend.
-func (b *Backend) Transform(context.Context, ops.ID, [][]byte) ([]ops.Output, error) {
-	return nil, errors.ErrUnsupported
+func (b *Backend) Transform(ctx context.Context, op ops.ID, regions [][]byte) ([]ops.Output, error) {
+	if err := ops.BytesToBytes.Check(op); err != nil {
+		return nil, err
+	}
+	if op == ops.HashFNV1a32 {
+		return b.transform(ctx, kernel.Identity, regions, (*transformCall).hash)
+	}
+	decoder := kernel.DecoderFor(string(op))
+	if decoder.Radix != nil {
+		return b.transform(ctx, decoder, regions, (*transformCall).decodeRadix)
+	}
+	return b.transform(ctx, decoder, regions, (*transformCall).decodeChunks)
 }
+
+// HashDecoded returns hash.fnv1a32 of what a decoder gives for each region. One kernel does both, and the
+// decoded bytes are never stored.
+func (b *Backend) HashDecoded(ctx context.Context, op ops.ID, regions [][]byte) ([]ops.Output, error) {
+	decoder := kernel.DecoderFor(string(op))
+	if decoder == nil {
+		return nil, fmt.Errorf("%q is not a decoder", op)
+	}
+	return b.transform(ctx, decoder, regions, (*transformCall).hash)
+}
+
+// transformCall is one call of Transform.
+type transformCall struct {
+	*Backend
+	decoder *kernel.Decoder
+	regions [][]byte
+	outputs []ops.Output
+}
+
+func (b *Backend) transform(ctx context.Context, decoder *kernel.Decoder, regions [][]byte, run func(*transformCall, context.Context) error) ([]ops.Output, error) {
+	for _, region := range regions {
+		if len(region) > ops.MaxInput {
+			return nil, fmt.Errorf("a region of %d bytes is over the limit of %d", len(region), ops.MaxInput)
+		}
+	}
+	call := &transformCall{b, decoder, regions, make([]ops.Output, len(regions))}
+	if err := run(call, ctx); err != nil {
+		return nil, err
+	}
+	return call.outputs, nil
+}
+
+// regionOverhead is what a region counts for in a batch beside its bytes: its padding, task and results.
+const regionOverhead = 32
+
+// minPieceBytes leaves room for a cut to fall kernel.Reach short.
+const minPieceBytes = 128
+
+// regionPiece is a region, or the part of a long one that fits a batch.
+type regionPiece struct {
+	region int
+	// offset is where the piece starts in its region. It is size bytes long, and text goes on for up to
+	// kernel.Reach more, which its last steps look at.
+	offset, size int
+	text         []byte
+}
+
+func (p *regionPiece) last() bool { return p.size == len(p.text) }
+
+// task returns the task of the piece's bytes from start to end, its text lying at base.
+func (p *regionPiece) task(base, start, end int) kernel.DecodeTask {
+	if end == len(p.text) {
+		end++
+	}
+	return kernel.DecodeTask{Start: uint32(base + start), End: uint32(base + end), Limit: uint32(base + len(p.text))}
+}
+
+// series is a batch of whole regions, or the pieces of one long region, each a batch of its own.
+type series struct {
+	pieces []regionPiece
+	long   bool
+}
+
+// plan packs the regions into batches. A region of more than pieceBytes is cut at multiples of 32, or as
+// near as the decoder allows.
+func (t *transformCall) plan(pieceBytes int) []series {
+	pieceBytes = max(pieceBytes&^31, minPieceBytes)
+	var plan []series
+	whole := make([]regionPiece, 0, len(t.regions))
+	used := 0
+	flush := func() {
+		if len(whole) > 0 {
+			plan, whole, used = append(plan, series{pieces: whole}), whole[len(whole):], 0
+		}
+	}
+	for i, region := range t.regions {
+		if region = t.decoder.Trim(region); len(region) > pieceBytes {
+			plan = append(plan, series{t.cutRegion(i, region, pieceBytes), true})
+			continue
+		}
+		if used+len(region)+regionOverhead > t.options.BatchBytes {
+			flush()
+		}
+		whole = append(whole, regionPiece{region: i, size: len(region), text: region})
+		used += len(region) + regionOverhead
+	}
+	flush()
+	return plan
+}
+
+func (t *transformCall) cutRegion(index int, region []byte, pieceBytes int) (pieces []regionPiece) {
+	for offset := 0; offset < len(region); {
+		rest := region[offset:]
+		size := len(rest)
+		if size > pieceBytes {
+			size = t.decoder.Cut(rest, pieceBytes)
+		}
+		pieces = append(pieces, regionPiece{index, offset, size, rest[:min(len(rest), size+kernel.Reach)]})
+		offset += size
+	}
+	return pieces
+}
+
+// eachSeries runs the series side by side, and the batches of each in order. A batch is given what the
+// one before it returned, or start.
+func eachSeries[Carry any](ctx context.Context, b *Backend, plan []series, start Carry, batch func(*device.Lane, []regionPiece, Carry) (Carry, error)) error {
+	return b.eachBatch(ctx, len(plan), func(lane *device.Lane, i int) (err error) {
+		if !plan[i].long {
+			_, err = batch(lane, plan[i].pieces, start)
+			return err
+		}
+		carry := start
+		for j := range plan[i].pieces {
+			if carry, err = batch(lane, plan[i].pieces[j:j+1], carry); err != nil {
+				return err
+			}
+			lane.Reset()
+		}
+		return nil
+	})
+}
+
+// uploadPieces lays the pieces' texts end to end, each padded with zeros to a multiple of unit.
+func uploadPieces(lane *device.Lane, pieces []regionPiece, unit int) device.Buffer {
+	size := 0
+	for i := range pieces {
+		size += device.AlignUp(len(pieces[i].text), unit)
+	}
+	buffer := lane.Alloc(max(size, unit)) // A kernel may read the first word even of an empty text.
+	mapped := lane.Upload(buffer)
+	for i := range pieces {
+		n := copy(mapped, pieces[i].text)
+		clear(mapped[n:device.AlignUp(n, unit)])
+		mapped = mapped[device.AlignUp(n, unit):]
+	}
+	return buffer
+}
+
+// putRecords uploads values that are made of words.
+func putRecords[T any](lane *device.Lane, records []T) device.Buffer {
+	return lane.Put(unsafe.Slice((*uint32)(unsafe.Pointer(&records[0])), len(records)*int(unsafe.Sizeof(records[0]))/4))
+}
+
+func groupsOf(size, invocations int) int { return (invocations + size - 1) / size }
