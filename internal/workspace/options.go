@@ -19,7 +19,7 @@ type Options struct {
 	// OnProgress, unless nil, is called at most every 50 ms while files are scanned, and once more with Done
 	// set. Calls do not overlap.
 	OnProgress func(Progress)
-	// OnNotice, unless nil, is given what the user should be told. No message comes twice.
+	// OnNotice, unless nil, is given what the user should be told, once for each cause.
 	OnNotice func(message string)
 }
 

@@ -1,0 +1,137 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+
+	"vyred/internal/scan"
+	"vyred/ops"
+)
+
+// ErrUnknownLanguage is the error for a text of no language that can be scanned.
+var ErrUnknownLanguage = errors.New("neither its name nor a hashbang gives a known language")
+
+// Buffer is a text that is open in an editor. Until it is closed, OnFile says nothing of its file.
+// Analyze must not be called concurrently with itself.
+type Buffer struct {
+	daemon *Daemon
+	path   string
+	// named is the language that the name or the editor gives.
+	named *scan.Language
+	// closed is guarded by the daemon's lock.
+	closed bool
+
+	// The fields below are those of the last analysis.
+	policy               *policy
+	project              *project
+	thirdParty, excluded bool
+	language             *scan.Language
+	rules                *ruleSet
+	document             *scan.Document
+}
+
+// Open lays a buffer over a file, which need not exist or lie in a root. The path is empty for a text that
+// has no file. The language comes from the name, the LSP language ID or a hashbang, in that order.
+func (d *Daemon) Open(path, languageID string) *Buffer {
+	b := &Buffer{daemon: d, named: cmp.Or(scan.LanguageOf(path), scan.LanguageByID(languageID))}
+	if path != "" {
+		b.path = absolute(path)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.open[b.path]++
+	return b
+}
+
+// Analysis is the outcome for one version of a buffer.
+type Analysis struct {
+	// Snapshot has the token map, regions and sinks. Its own findings are those before policy.
+	Snapshot *scan.Snapshot
+	// Findings are what to show, of every severity.
+	Findings []scan.Finding
+	// Suppressible says whether a suppression comment would be honoured in this buffer.
+	Suppressible bool
+}
+
+// Analyze scans the buffer's whole text, which must not be changed afterwards, on the calling goroutine. It never
+// waits for indexing. With a nil backend it works on the CPU and lexes only what changed: use that for keystrokes.
+func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) (*Analysis, error) {
+	if len(text) > scan.MaxFileSize {
+		return nil, errTooLarge
+	}
+	d := b.daemon
+	d.mu.Lock()
+	p, isTarget := d.policy, d.targets[b.path]
+	d.mu.Unlock()
+	language := b.named
+	if language == nil {
+		language = scan.LanguageOfHead(text)
+	}
+	if isTarget && !isJavaScript(language) {
+		language = scan.JavaScript
+	}
+	if language == nil {
+		return nil, ErrUnknownLanguage
+	}
+	if p != b.policy {
+		b.place(p)
+	}
+	if b.document == nil || language != b.language || b.project.rules != b.rules {
+		b.language, b.rules = language, b.project.rules
+		b.document = b.rules.scanner.NewDocument(language)
+	}
+	snapshot, err := b.update(ctx, backend, text)
+	if err != nil {
+		return nil, err
+	}
+	analysis := &Analysis{Snapshot: snapshot, Suppressible: !p.untrusted && !b.thirdParty}
+	if !b.excluded {
+		analysis.Findings = make([]scan.Finding, 0, len(snapshot.Findings))
+		p.judge(&snapshot.Report, b.project, b.thirdParty, func(i int, severity scan.Severity) {
+			analysis.Findings = append(analysis.Findings, snapshot.Findings[i])
+			analysis.Findings[len(analysis.Findings)-1].Severity = severity
+		})
+	}
+	return analysis, nil
+}
+
+// update starts afresh after a crash, which may have left the document half updated.
+func (b *Buffer) update(ctx context.Context, backend ops.Backend, text []byte) (snapshot *scan.Snapshot, err error) {
+	defer catch(&err)
+	document := b.document
+	b.document = nil
+	snapshot, err = document.Update(ctx, backend, text)
+	b.document = document
+	return snapshot, err
+}
+
+// place works out what governs the buffer. One without a file takes the configuration of the first root.
+func (b *Buffer) place(p *policy) {
+	b.policy, b.project, b.thirdParty, b.excluded = p, defaultProject(), false, false
+	if b.path != "" {
+		s := p.scopeOf(filepath.Dir(b.path))
+		b.project, b.excluded = s.project, p.excludes(s, b.path, false)
+		b.thirdParty = s.isThirdParty(b.path) || inDependencies(filepath.Dir(realPath(b.path)))
+	} else if len(p.folders) > 0 {
+		b.project = p.scopeOf(p.folders[0].path).project
+	}
+	b.daemon.tellMistakes(p, false)
+}
+
+// Close gives the file back to the disk. OnFile is then called for it, even if it has no findings.
+func (b *Buffer) Close() {
+	d := b.daemon
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if b.closed {
+		return
+	}
+	b.closed = true
+	if d.open[b.path]--; d.open[b.path] == 0 {
+		if delete(d.open, b.path); b.path != "" {
+			d.deliver(b.path)
+		}
+	}
+}

@@ -1,0 +1,377 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"vyred/index"
+	"vyred/internal/scan"
+	"vyred/ops"
+)
+
+// DaemonOptions configures a Daemon. All callbacks, those of Options too, come one at a time from one
+// goroutine that holds no lock, so they may block, and call any method but Settle, Result and Close.
+type DaemonOptions struct {
+	Options
+	// OnFile is given the findings of a closed file each time that they change. None means cleared. A call
+	// that was already under way may arrive just after Open.
+	OnFile func(File)
+	// OnSkipped is told when a file comes to be skipped, or its reason changes.
+	OnSkipped func(Skipped)
+	// OnPolicy says that configuration, ignore rules or trust changed: analyze the open buffers again.
+	OnPolicy func()
+	// PollInterval is the least time between two looks at folders that cannot be watched. Zero means 2 s.
+	PollInterval time.Duration
+	// MaxWatches bounds the watches in use. Zero means three quarters of WatchLimit, which other programs share.
+	MaxWatches int
+}
+
+// Settings are what may change while a daemon runs.
+type Settings struct {
+	// Backend replaces the one in use unless it is nil. Close the old one only after Settle.
+	Backend        ops.Backend
+	Untrusted, All bool
+	// Exclude holds patterns like those of .vyred.toml, from the user's own settings. They apply to every root.
+	Exclude []string
+}
+
+// Status is a daemon's state at one moment.
+type Status struct {
+	Adapter  string
+	Indexing bool
+	// Progress is the latest report.
+	Progress Progress
+	// Files counts the files that have been scanned, and Skipped those that could not be.
+	Files, Skipped int
+	// Errors, Warnings and Others count the findings shown for closed files.
+	Errors, Warnings, Others int
+	// Watched and Polled count folders.
+	Watched, Polled int
+}
+
+// Daemon keeps the findings of its roots up to date. Its methods are safe for concurrent use, and only
+// Settle, Result, TokenMap and Close wait for anything.
+type Daemon struct {
+	options DaemonOptions
+	outbox  *outbox
+	notices *notices
+	watcher *watcher
+	memory  projects
+	wake    chan struct{}
+	stop    context.CancelFunc
+	stopped chan struct{}
+
+	// mu is never held across a system call or a scan. Whoever holds the tree's lock may take it.
+	mu       sync.Mutex
+	roots    []root
+	settings Settings
+	policy   *policy
+	work     work
+	// busy is set from the first request until nothing is left to do, and cancelRound stops the round under way.
+	busy, cancelled bool
+	cancelRound     context.CancelFunc
+	// shown and skipped hold what the files on disk amount to, and undelivered the paths that wait for OnFile.
+	shown       map[string]File
+	skipped     map[string]string
+	undelivered map[string]bool
+	open        map[string]int
+	targets     map[string]bool
+	mistakes    map[string]bool
+	progress    Progress
+	files       int
+}
+
+// ErrClosed is the error of a daemon that has been closed.
+var ErrClosed = errors.New("the workspace is closed")
+
+// Start returns a daemon without roots.
+func Start(options DaemonOptions) *Daemon {
+	options.PollInterval = cmp.Or(options.PollInterval, 2*time.Second)
+	limit, _ := WatchLimit()
+	ctx, stop := context.WithCancel(context.Background())
+	d := &Daemon{
+		options: options, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
+		settings: Settings{Backend: options.Backend, Untrusted: options.Untrusted, All: options.All},
+		shown:    map[string]File{}, skipped: map[string]string{}, undelivered: map[string]bool{}, open: map[string]int{},
+		mistakes: map[string]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
+	}
+	d.notices = newNotices(func(message string) { send(d.outbox, options.OnNotice, message) })
+	d.policy = newPolicy(nil, d.settings, &d.memory, d.notices)
+	d.watcher = newWatcher(d.notices, cmp.Or(options.MaxWatches, limit/4*3, math.MaxInt), d.note, d.loseEvents)
+	go newLoop(d).run(ctx)
+	return d
+}
+
+// request changes the daemon's state under its lock, and wakes the loop.
+func (d *Daemon) request(change func()) {
+	d.mu.Lock()
+	change()
+	d.busy = true
+	d.mu.Unlock()
+	select {
+	case d.wake <- struct{}{}:
+	default:
+	}
+}
+
+// renewPolicy takes effect for buffers at once, and for files with the next full walk. It needs mu.
+func (d *Daemon) renewPolicy() {
+	d.policy = newPolicy(d.roots, d.settings, &d.memory, d.notices)
+	d.work.full = true
+	if d.options.OnPolicy != nil {
+		d.outbox.post(d.options.OnPolicy)
+	}
+}
+
+// maxChanges is the number of changed paths past which a full walk is cheaper than remembering them.
+const maxChanges = 100_000
+
+func (d *Daemon) note(path string, why cause) {
+	d.request(func() {
+		if len(d.work.changes) >= maxChanges {
+			d.work.changes, d.work.distrust = nil, true
+			d.renewPolicy()
+		}
+		if d.work.changes == nil {
+			d.work.changes = map[string]cause{}
+		}
+		d.work.changes[path] = max(d.work.changes[path], why)
+	})
+}
+
+func (d *Daemon) loseEvents() {
+	d.request(func() {
+		d.work.distrust = true
+		d.renewPolicy()
+	})
+}
+
+// AddRoot starts to scan and watch a folder or file. It fails if the path does not exist.
+func (d *Daemon) AddRoot(path string) error {
+	added, err := newRoot(path)
+	if err != nil {
+		return err
+	}
+	d.request(func() {
+		d.roots = append(slices.DeleteFunc(d.roots, func(r root) bool { return r.path == added.path }), added)
+		d.work.announce, d.cancelled = true, false
+		d.renewPolicy()
+	})
+	return nil
+}
+
+// RemoveRoot clears the findings under a root, but for those that another root holds.
+func (d *Daemon) RemoveRoot(path string) {
+	path = absolute(path)
+	d.request(func() {
+		d.roots = slices.DeleteFunc(d.roots, func(r root) bool { return r.path == path })
+		d.renewPolicy()
+	})
+}
+
+// absolute leaves a path as it is if there is no current directory. It then matches no file.
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// Configure replaces the settings.
+func (d *Daemon) Configure(settings Settings) {
+	d.request(func() {
+		before := d.settings
+		if settings.Backend == nil {
+			settings.Backend = before.Backend
+		} else if settings.Backend != before.Backend {
+			d.work.resume, d.work.full = true, true // The old one may have failed.
+		}
+		settings.Exclude = slices.Clone(settings.Exclude)
+		d.settings = settings
+		if settings.Untrusted != before.Untrusted || settings.All != before.All || !slices.Equal(settings.Exclude, before.Exclude) {
+			d.renewPolicy()
+		}
+	})
+}
+
+// Changed says that paths were created, changed or deleted, as an editor's own watcher saw it.
+func (d *Daemon) Changed(paths ...string) {
+	for _, path := range paths {
+		d.note(absolute(path), replaced)
+	}
+}
+
+// Rescan looks at every root again, and takes up what CancelIndexing left.
+func (d *Daemon) Rescan() {
+	d.request(func() {
+		d.work.announce, d.work.resume, d.work.distrust, d.cancelled = true, true, true, false
+		d.renewPolicy()
+	})
+}
+
+// CancelIndexing drops the files that wait to be scanned, until they change or Rescan is called.
+func (d *Daemon) CancelIndexing() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.cancelled = d.busy
+	d.cancelRound()
+}
+
+// Status returns the current state.
+func (d *Daemon) Status() Status {
+	d.mu.Lock()
+	backend := d.settings.Backend
+	status := Status{Indexing: !d.progress.Done || d.work.announce, Progress: d.progress, Files: d.files, Skipped: len(d.skipped)}
+	for path, shown := range d.shown {
+		if d.open[path] > 0 {
+			continue
+		}
+		for i := range shown.Findings {
+			switch shown.Findings[i].Severity {
+			case scan.Error:
+				status.Errors++
+			case scan.Warning:
+				status.Warnings++
+			default:
+				status.Others++
+			}
+		}
+	}
+	d.mu.Unlock()
+	status.Adapter = backend.Adapter()
+	status.Watched, status.Polled = d.watcher.counts()
+	return status
+}
+
+// Settle waits until all that happened before the call, on disk too, has been scanned and its callbacks have returned.
+func (d *Daemon) Settle(ctx context.Context) error {
+	_, err := d.settle(ctx, false)
+	return err
+}
+
+// Result settles, and returns what the files on disk hold, as Scan would.
+func (d *Daemon) Result(ctx context.Context) (*Result, error) { return d.settle(ctx, true) }
+
+func (d *Daemon) settle(ctx context.Context, wantResult bool) (*Result, error) {
+	fenced := d.watcher.fence(ctx)
+	answer := make(chan *Result, 1)
+	d.request(func() {
+		d.work.waiters = append(d.work.waiters, waiter{wantResult, answer})
+		d.work.pollAll = d.work.pollAll || !fenced
+	})
+	select {
+	case result := <-answer:
+		return result, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-d.stopped:
+		return nil, ErrClosed
+	}
+}
+
+// show records what a path amounts to, and tells the front if that is news.
+func (d *Daemon) show(shown File, problem string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	path := shown.Path
+	if problem == "" {
+		delete(d.skipped, path)
+	} else if d.skipped[path] != problem {
+		d.skipped[path] = problem
+		send(d.outbox, d.options.OnSkipped, Skipped{path, problem})
+	}
+	before, had := d.shown[path]
+	if len(shown.Findings) == 0 {
+		delete(d.shown, path)
+	} else {
+		d.shown[path] = shown
+	}
+	if (had || len(shown.Findings) > 0) && !reflect.DeepEqual(before, shown) {
+		d.deliver(path)
+	}
+}
+
+// deliver has OnFile called with whatever a path shows when its turn comes. It needs mu.
+func (d *Daemon) deliver(path string) {
+	if d.undelivered[path] || d.options.OnFile == nil {
+		return
+	}
+	d.undelivered[path] = true
+	d.outbox.post(func() {
+		d.mu.Lock()
+		delete(d.undelivered, path)
+		shown, isOpen := d.shown[path], d.open[path] > 0
+		d.mu.Unlock()
+		if shown.Path = path; !isOpen {
+			d.options.OnFile(shown)
+		}
+	})
+}
+
+// tellMistakes tells of each mistake in a configuration once. If all have been read, it forgets those that
+// are mended, so that making one again is news.
+func (d *Daemon) tellMistakes(p *policy, allRead bool) {
+	mistakes := p.mistakes()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	told := d.mistakes
+	if allRead {
+		d.mistakes = map[string]bool{}
+	}
+	for _, err := range mistakes {
+		if !told[err.Error()] {
+			send(d.outbox, d.options.OnNotice, err.Error()+"\nThe file's changes are not in force until this is mended.")
+		}
+		d.mistakes[err.Error()] = true
+	}
+}
+
+// TokenMap returns the map of a file on disk, from the index if that has it.
+func (d *Daemon) TokenMap(ctx context.Context, path string) (ops.TokenMap, error) {
+	path = absolute(path)
+	data, err := readFile(path, scan.MaxFileSize)
+	if err != nil {
+		return ops.TokenMap{}, fmt.Errorf("%s: %w", path, err)
+	}
+	d.mu.Lock()
+	p, backend, isTarget := d.policy, d.settings.Backend, d.targets[path]
+	d.mu.Unlock()
+	language := scan.Detect(path, data)
+	if language == nil && isTarget {
+		language = scan.JavaScript
+	} else if language == nil {
+		return ops.TokenMap{}, ErrUnknownLanguage
+	}
+	rules, store := p.scopeOf(filepath.Dir(path)).project.rules, d.options.Index
+	var key index.Key
+	if store != nil {
+		key = index.NewKey(rules.recipes[language].content, data)
+		if tokens, ok := store.TokenMap(key); ok {
+			return tokens, nil
+		}
+	}
+	results, err := scanSafely(ctx, rules.scanner, backend, []scan.Input{{Language: language, Data: data}})
+	if err != nil {
+		return ops.TokenMap{}, err
+	}
+	if store != nil {
+		store.Put(key, results[0].Map, newRecord(results[0].Report, data).appendTo(nil))
+	}
+	return results[0].Map, nil
+}
+
+// Close stops the daemon. No callback runs after it returns.
+func (d *Daemon) Close() {
+	d.stop()
+	<-d.stopped
+	d.watcher.close()
+	d.outbox.close()
+}

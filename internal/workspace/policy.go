@@ -1,0 +1,321 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/git-pkgs/gitignore"
+
+	"vyred/internal/config"
+	"vyred/internal/scan"
+)
+
+const (
+	ignoreFileName = ".gitignore"
+	maxIgnoreSize  = 4 << 20
+)
+
+// root is a path that the user named.
+type root struct {
+	path, real string
+	isDir      bool
+}
+
+func newRoot(path string) (root, error) {
+	if path == "" {
+		return root{}, errors.New("an empty path names nothing")
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return root{}, err
+	}
+	found, err := os.Stat(absolute)
+	if err != nil && !exists(absolute) {
+		return root{}, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	return root{absolute, realPath(absolute), err == nil && found.IsDir()}, nil
+}
+
+// policy decides, for one set of roots and settings, whose code a path is and which configuration governs it.
+// It reads each configuration file once, so a change to one takes a new policy. It is safe for concurrent use.
+type policy struct {
+	untrusted, all bool
+	excluder       *gitignore.Matcher
+	// folders holds the roots that are folders, each before those inside it. files has the names of the rest,
+	// sorted, by folder.
+	folders []root
+	files   map[string][]string
+	memory  *projects
+	notices *notices
+
+	mu     sync.Mutex
+	loaded map[string]*project
+	errs   []error
+}
+
+func newPolicy(roots []root, settings Settings, memory *projects, told *notices) *policy {
+	p := &policy{
+		untrusted: settings.Untrusted, all: settings.All, excluder: config.Excluder(settings.Exclude),
+		files: map[string][]string{}, memory: memory, notices: told, loaded: map[string]*project{},
+	}
+	for _, r := range roots {
+		if r.isDir {
+			p.folders = append(p.folders, r)
+		} else {
+			p.files[filepath.Dir(r.path)] = append(p.files[filepath.Dir(r.path)], filepath.Base(r.path))
+		}
+	}
+	for folder, names := range p.files {
+		slices.Sort(names)
+		p.files[folder] = slices.Compact(names)
+	}
+	slices.SortFunc(p.folders, func(a, b root) int { return strings.Compare(a.path, b.path) })
+	p.folders = slices.Compact(p.folders)
+	return p
+}
+
+// rootOf returns the innermost root folder that holds a path.
+func (p *policy) rootOf(path string) (root, bool) {
+	for _, r := range slices.Backward(p.folders) {
+		if within(r.path, path) {
+			return r, true
+		}
+	}
+	return root{}, false
+}
+
+func (p *policy) isRoot(path string) bool {
+	_, found := slices.BinarySearchFunc(p.folders, path, func(r root, path string) int { return strings.Compare(r.path, path) })
+	return found
+}
+
+// spell returns a path without links as it is spelled through a root folder, if one holds it.
+func (p *policy) spell(real string) (string, bool) {
+	for _, r := range slices.Backward(p.folders) {
+		if rest, ok := below(r.real, real); ok {
+			return filepath.Join(r.path, rest), true
+		}
+	}
+	return "", false
+}
+
+// scope is what holds for everything in one folder.
+type scope struct {
+	*territory
+	ignore     *ignoreRules
+	thirdParty bool
+}
+
+// territory is what all the folders of one root share.
+type territory struct {
+	// top is the highest folder whose configuration and ignore rules count: see topOf.
+	top, root string
+	project   *project
+}
+
+// topOf returns the top of a folder's repository. Outside one it is the current directory if that holds the
+// folder, or else the folder itself: what lies higher may be anyone's.
+func topOf(folder string) string {
+	for at := folder; ; at = filepath.Dir(at) {
+		if exists(filepath.Join(at, gitFolder)) && !inDependencies(at) {
+			return at
+		}
+		if filepath.Dir(at) == at {
+			break
+		}
+	}
+	if current, err := os.Getwd(); err == nil && within(current, folder) && filepath.Dir(current) != current {
+		return current
+	}
+	return folder
+}
+
+// scopeOf works out a folder's scope from the disk. The configuration is the nearest at or above its root.
+func (p *policy) scopeOf(folder string) scope {
+	land := &territory{root: folder, project: defaultProject()}
+	if r, ok := p.rootOf(folder); ok {
+		land.root = r.path
+	}
+	land.top = topOf(land.root)
+	s := scope{territory: land, thirdParty: inDependencies(land.top)}
+	var configured []string
+	for at := land.top; ; {
+		s = p.enter(s, at, func(name string) bool { return exists(join(at, name)) })
+		if path := join(at, config.FileName); !p.untrusted && within(at, land.root) && exists(path) {
+			if s.isThirdParty(path) || inDependencies(realPath(at)) {
+				p.notices.tell(path + " is not honoured, because it is git-ignored or among dependencies.")
+			} else {
+				configured = append(configured, at)
+			}
+		}
+		rest, _ := below(at, folder)
+		if rest == "" {
+			break
+		}
+		name, _, _ := strings.Cut(rest, separator)
+		at = join(at, name)
+	}
+	if len(configured) > 0 {
+		land.project = p.project(configured[len(configured)-1])
+	}
+	s.thirdParty = s.thirdParty || inDependencies(realPath(folder))
+	return s
+}
+
+func (p *policy) project(base string) *project {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.loaded[base] == nil {
+		loaded, err := p.memory.load(base)
+		if err != nil {
+			p.errs = append(p.errs, err)
+		}
+		if loaded == nil {
+			loaded = defaultProject()
+		}
+		p.loaded[base] = loaded
+	}
+	return p.loaded[base]
+}
+
+// mistakes returns what is wrong with the configuration files that have been read so far.
+func (p *policy) mistakes() []error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.errs)
+}
+
+// enter returns a folder's scope from its parent's. has says whether the folder has an entry.
+func (p *policy) enter(s scope, folder string, has func(name string) bool) scope {
+	if s.thirdParty = s.thirdParty || holdsDependencies(folder) || s.ignore.match(folder, true); s.thirdParty || p.untrusted {
+		return s
+	}
+	if has(gitFolder) {
+		// The rules of one repository do not reach into another.
+		s.ignore = p.extend(nil, folder, filepath.Join(folder, gitFolder, "info", "exclude"))
+	}
+	if has(ignoreFileName) {
+		s.ignore = p.extend(s.ignore, folder, join(folder, ignoreFileName))
+	}
+	return s
+}
+
+func (s scope) isThirdParty(path string) bool { return s.thirdParty || s.ignore.match(path, false) }
+
+// canExclude reports whether excludes can ever be true in a scope.
+func (p *policy) canExclude(s scope) bool { return s.project.excluder != nil || p.excluder != nil }
+
+func (p *policy) excludes(s scope, path string, isDir bool) bool {
+	return matchBelow(s.project.excluder, s.project.base, path, isDir) || matchBelow(p.excluder, s.root, path, isDir)
+}
+
+func matchBelow(matcher *gitignore.Matcher, base, path string, isDir bool) bool {
+	if matcher == nil {
+		return false
+	}
+	rest, ok := below(base, path)
+	return ok && rest != "" && matcher.MatchPath(filepath.ToSlash(rest), isDir)
+}
+
+// ignoreRules are the ignore files from a repository's top down to some folder. They never change.
+type ignoreRules struct {
+	base    string
+	sources []ignoreSource
+	matcher *gitignore.Matcher
+}
+
+type ignoreSource struct {
+	folder string
+	data   []byte
+}
+
+func (p *policy) extend(rules *ignoreRules, folder, path string) *ignoreRules {
+	data, err := readFile(path, maxIgnoreSize)
+	if err != nil {
+		if !isGone(err) {
+			p.notices.tell(fmt.Sprintf("%s %s. The files that it names count as your own.", path, reason(err)))
+		}
+		return rules
+	}
+	// A deeper file can take back what a higher one ignores, so one matcher must hold them all.
+	extended := &ignoreRules{base: folder, matcher: gitignore.New("")}
+	if rules != nil {
+		extended.base, extended.sources = rules.base, slices.Clone(rules.sources)
+	}
+	rest, _ := below(extended.base, folder)
+	extended.sources = append(extended.sources, ignoreSource{filepath.ToSlash(rest), scan.Text(data)})
+	for _, source := range extended.sources {
+		extended.matcher.AddPatterns(source.data, source.folder)
+	}
+	return extended
+}
+
+func (rules *ignoreRules) match(path string, isDir bool) bool {
+	return rules != nil && matchBelow(rules.matcher, rules.base, path, isDir)
+}
+
+// judge applies suppression comments and configured severities to a report. It calls keep with the index and
+// the severity of each finding that is left, and returns how many were suppressed.
+func (p *policy) judge(report *scan.Report, in *project, thirdParty bool, keep func(int, scan.Severity)) (suppressed int) {
+	kept := report.Findings
+	if !p.untrusted && !thirdParty {
+		kept, suppressed = report.Unsuppressed()
+	}
+	for i := range report.Findings {
+		// A comment covers all the findings of one rule that start in one place, or none of them.
+		if f := &report.Findings[i]; len(kept) > 0 && kept[0].Start == f.Start && kept[0].Rule == f.Rule {
+			kept = kept[1:]
+			if severity := in.config.Severity(f.Rule, f.Severity); severity != scan.Off {
+				keep(i, severity)
+			}
+		}
+	}
+	return suppressed
+}
+
+// show appends the findings of a record that a closed file shows, and counts the others.
+func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
+	if r == nil {
+		return
+	}
+	least := scan.Warning
+	if to.ThirdParty {
+		least = scan.Error
+	}
+	suppressed := p.judge(&r.Report, in, to.ThirdParty, func(i int, severity scan.Severity) {
+		if severity < least && !p.all {
+			stats.Hidden++
+			return
+		}
+		f := Finding{r.Findings[i], r.places[i].fromUTF16, r.places[i].toUTF16, r.places[i].excerpt}
+		f.Severity = severity
+		to.Findings = append(to.Findings, f)
+	})
+	stats.Suppressed += suppressed
+}
+
+// notices passes each message on once.
+type notices struct {
+	mu   sync.Mutex
+	told map[string]bool
+	send func(string)
+}
+
+func newNotices(send func(string)) *notices { return &notices{told: map[string]bool{}, send: send} }
+
+func (n *notices) tell(message string) { n.tellOnce(message, message) }
+
+// tellOnce passes on the first message of a kind.
+func (n *notices) tellOnce(kind, message string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.told[kind] && n.send != nil {
+		n.told[kind] = true
+		n.send(message)
+	}
+}

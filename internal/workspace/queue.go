@@ -1,0 +1,155 @@
+package workspace
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"vyred/ops"
+)
+
+const (
+	// defaultBatchBytes keeps a batch and its maps in a core's cache. It is for backends that state no wish.
+	defaultBatchBytes = 256 << 10
+	maxBatchFiles     = 16 << 10
+	// largeFile is the size from which files go first, largest first: no core is then left alone with one at the
+	// end, and each slab fits all that follows it.
+	largeFile = 256 << 10
+	// slabBudget bounds the memory for texts and maps, unless one file needs more or a GPU wants large batches.
+	slabBudget = 88 << 20
+	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
+	batchesInFlight = 8
+	// smallSlab is the least size of a slab. Every worker may have one, whatever the budget.
+	smallSlab = 2 << 20
+)
+
+// queue hands out the files that wait to be scanned, as batches, each with the memory to hold it.
+type queue struct {
+	mu       sync.Mutex
+	released sync.Cond
+	files    []*file
+	free     []slab
+	// held counts the bytes of all slabs, and lent the slabs that are in use.
+	held, lent int
+}
+
+func newQueue() *queue {
+	q := &queue{}
+	q.released.L = &q.mu
+	return q
+}
+
+// push puts files before those that already wait, the user's own first, and weeds out those that need no scan
+// after all. No worker may be running.
+func (q *queue) push(files []*file) {
+	rank := func(f *file) int64 {
+		r := int64(0)
+		if f.stamp.size >= largeFile {
+			r = -f.stamp.size
+		}
+		if f.folder.scope.thirdParty {
+			r += 1 << 40
+		}
+		return r
+	}
+	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(rank(a), rank(b)) })
+	// Clearing the flag on the way also weeds out a file's second place in the queue.
+	q.files = slices.DeleteFunc(append(files, q.files...), func(f *file) bool {
+		waits := f.queued
+		f.queued = false
+		return !waits
+	})
+	for _, f := range q.files {
+		f.queued = true
+	}
+}
+
+// slots returns the room for a file's text, with a byte to notice growth, and for its map.
+func slots(size int64) (text, tokens int) {
+	const align = 63
+	return (int(size) + 1 + align) &^ align, (ops.PackedLen(int(size)) + align) &^ align
+}
+
+// measure returns how many files from one end make a batch, and how much memory they need.
+func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
+	var (
+		bytes int64
+		rules *ruleSet
+	)
+	for ; count < min(len(q.files), maxBatchFiles); count++ {
+		f := q.files[count]
+		if fromBack {
+			f = q.files[len(q.files)-1-count]
+		}
+		bytes += f.stamp.size
+		if count > 0 && (bytes > int64(batchBytes) || f.rules() != rules) {
+			break
+		}
+		rules = f.rules()
+		text, tokens := slots(f.stamp.size)
+		need += text + tokens
+	}
+	return count, need
+}
+
+// take returns files that share a rule set, or none when the queue is empty. Release the slab afterwards.
+func (q *queue) take(batchBytes int) ([]*file, slab) {
+	budget := max(slabBudget, batchesInFlight*(batchBytes+batchBytes/2+smallSlab))
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.files) > 0 {
+		count, need := q.measure(batchBytes, false)
+		if s, ok := q.lend(need, budget); ok {
+			batch := q.files[:count]
+			q.files = q.files[count:]
+			return batch, s
+		}
+		// While large files have the memory, there may be small ones to do.
+		if count, need = q.measure(batchBytes, true); need <= smallSlab {
+			s, _ := q.lend(need, budget)
+			batch := q.files[len(q.files)-count:]
+			q.files = q.files[:len(q.files)-count]
+			return batch, s
+		}
+		q.released.Wait()
+	}
+	q.files = nil
+	return nil, slab{}
+}
+
+func (q *queue) lend(need, budget int) (slab, bool) {
+	if i := slices.IndexFunc(q.free, func(s slab) bool { return len(s.bytes) >= need }); i >= 0 {
+		s := q.free[i]
+		q.free = slices.Delete(q.free, i, i+1)
+		q.lent++
+		return s, true
+	}
+	size := max(smallSlab, (need+smallSlab-1)/smallSlab*smallSlab)
+	if size > smallSlab {
+		q.dropFree() // They are all too small, and what replaces them will serve small batches too.
+		if q.lent > 0 && q.held+size > budget {
+			return slab{}, false
+		}
+	}
+	q.held += size
+	q.lent++
+	return newSlab(size), true
+}
+
+func (q *queue) release(s slab) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.lent--
+	q.free = append(q.free, s)
+	slices.SortFunc(q.free, func(a, b slab) int { return len(a.bytes) - len(b.bytes) })
+	q.released.Broadcast()
+}
+
+// dropFree gives unused slabs back to the system. Hold mu, or call it while no worker runs.
+func (q *queue) dropFree() {
+	for _, s := range q.free {
+		q.held -= len(s.bytes)
+		s.free()
+	}
+	q.free = nil
+}

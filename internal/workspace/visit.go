@@ -1,0 +1,204 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"vyred/internal/config"
+	"vyred/internal/scan"
+)
+
+// look holds what system calls said of an entry. They are made without the tree's lock.
+type look struct {
+	info
+	err      error
+	language *scan.Language
+	note
+	isLink bool
+	// settled says that any write after the look will move the stamp.
+	settled bool
+}
+
+// visitFile brings an entry that is no folder in line with what stat said of it.
+func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found info, err error) {
+	named := w.isNamed(in, name)
+	l := look{info: found, err: err, language: scan.LanguageOf(name)}
+	if err == nil && found.kind == fs.ModeSymlink {
+		w.follow(&l, join(in.path, name), named)
+	}
+	f, known := in.files[name]
+	if !known {
+		f = &file{name: name, folder: in}
+	}
+	same := known && why == listed && f.stamp == l.stamp && f.source() == l.source
+	if same && f.isUpToDate() && l.err == nil && !named && (!l.isLink || l.source != "") {
+		return
+	}
+	l.classify(d, name, named)
+	stored, hit := w.recall(f, &l, why == listed)
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !known {
+		w.dropOther(in, name)
+		in.files[name] = f
+		w.countName(name, 1)
+	} else if f.language != l.language {
+		w.targetsStale = true
+	}
+	if l.isLink {
+		w.links[f] = true
+	} else if known {
+		delete(w.links, f)
+	}
+	if why != listed && l.names > 1 {
+		w.shared[l.identity] = true
+	}
+	if !same || f.note == nil {
+		w.notePolicyFile(f)
+	}
+	w.update(f, &l, stored, hit)
+}
+
+// classify decides whether an entry is to be scanned, and in which language, or why it cannot be.
+func (l *look) classify(d *dir, name string, named bool) {
+	// An unreadable key or image is no news, but a file that may be code must not go unmentioned.
+	mayBeCode := l.language != nil || named || filepath.Ext(name) == ""
+	switch {
+	case l.isLink && l.source == "":
+		l.language = nil
+		return
+	case l.err != nil:
+		// It may be a folder, unless it is gone.
+		mayBeCode = mayBeCode || !isGone(l.err)
+	case l.kind != 0:
+		if l.language != nil || named {
+			l.problem = notRegular(l.kind)
+		}
+		l.language = nil
+	case l.language == nil && l.size > 0:
+		if l.source != "" {
+			d, name = &anywhere, l.source
+		}
+		l.settled = l.settledAt(time.Now())
+		l.language, l.err = sniff(d, name)
+	}
+	switch {
+	case l.err != nil && !mayBeCode && !isExhaustion(l.err):
+		l.err = nil
+	case l.err == nil && l.language == nil && l.problem == "" && named:
+		l.problem = ErrUnknownLanguage.Error()
+	}
+}
+
+// sniff returns the language that a file's hashbang names.
+func sniff(d *dir, name string) (*scan.Language, error) {
+	h, err := d.open(name, false)
+	if err != nil {
+		return nil, err
+	}
+	defer h.close()
+	var head [scan.HeadLen]byte
+	n, err := h.read(head[:])
+	// A hashbang comes first, or after a byte order mark.
+	if n == 0 || head[0] != '#' && head[0] < 0xEF {
+		return nil, err
+	}
+	return scan.LanguageOfHead(append([]byte(nil), head[:n]...)), nil
+}
+
+// follow replaces what a look says of a link with what it says of the target, if that is to be scanned.
+func (t *tree) follow(l *look, path string, named bool) {
+	l.isLink = true
+	target, err := anywhere.stat(path, true)
+	var real string
+	if err == nil {
+		real, err = filepath.EvalSymlinks(path)
+	}
+	_, inside := t.policy.spell(real)
+	switch {
+	case isGone(err) && named:
+		l.problem = "a link that " + LinkDangles
+	case isGone(err):
+		text, _ := os.Readlink(path) // The link is listed even if it has gone too.
+		l.unfollowed = Link{path, text, LinkDangles}
+	case errors.Is(err, syscall.ELOOP):
+		l.problem = "a loop of symbolic links"
+	case err != nil:
+		l.problem = reason(err)
+	case named:
+		l.info, l.source = target, real
+	case t.policy.isRoot(path):
+	case !inside:
+		l.unfollowed = Link{path, real, LinkLeaves}
+	case target.kind == fs.ModeDir && within(real, realPath(filepath.Dir(path))):
+		l.unfollowed = Link{path, real, LinkLoops}
+	case target.kind == fs.ModeDir && throughGit(real):
+		l.unfollowed = Link{path, real, LinkLeaves}
+	case target.kind != fs.ModeDir && (l.language != nil || throughGit(real)):
+		l.info, l.source = target, real
+	}
+	// In the cases left, the target is scanned under its own name, and the link's name adds nothing.
+}
+
+// recall finishes a look at a file that is to be scanned: it asks the index by stamp, if the stamp is to be trusted.
+func (t *tree) recall(f *file, l *look, trustStamp bool) (stored *record, hit bool) {
+	if l.err != nil || l.language == nil {
+		return nil, false
+	}
+	if l.size > scan.MaxFileSize {
+		l.err = errTooLarge
+	} else if t.store != nil && exactStamps && trustStamp {
+		if data, ok := t.store.Findings(l.key(f.rules().recipes[l.language].stamp)); ok {
+			return parseRecord(data)
+		}
+	}
+	return nil, false
+}
+
+// update gives a file what a look found: a problem, a record from the index, or a place in the queue. It needs mu.
+func (t *tree) update(f *file, l *look, stored *record, hit bool) {
+	if f.note != nil || l.isLink {
+		var before note
+		if f.note != nil {
+			before = *f.note
+		}
+		after := note{source: l.source, unfollowed: l.unfollowed, problem: before.problem}
+		t.targetsStale = t.targetsStale || after != before
+		if f.note = &after; after == (note{}) {
+			f.note = nil
+		}
+	}
+	wasQueued := f.queued
+	f.stamp, f.language, f.indexHit, f.queued, f.cancelled = l.stamp, l.language, hit, false, false
+	switch {
+	case l.err != nil:
+		t.fail(f, l.err)
+	case l.language == nil:
+		f.current = l.settled
+		t.settle(f, false, nil, l.problem)
+	case hit:
+		f.current = true
+		t.settle(f, true, stored, "")
+		t.progress.expect(l.size)
+		t.progress.advance(l.size)
+	default:
+		if f.current, f.queued = false, true; !wasQueued {
+			t.arrived = append(t.arrived, f)
+			t.progress.expect(l.size)
+		}
+	}
+}
+
+func isPolicyFile(name string) bool { return name == ignoreFileName || name == config.FileName }
+
+// notePolicyFile notices a change to a file that the policy is made from. It needs mu.
+func (t *tree) notePolicyFile(f *file) {
+	if isPolicyFile(f.name) && !f.folder.scope.thirdParty {
+		t.policyChanged = true
+	}
+}
