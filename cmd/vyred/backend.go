@@ -1,24 +1,29 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"vyred/internal/cpu"
+	"vyred/internal/backend"
 )
 
 func addBackendFlag(command *cobra.Command) *string {
 	return addChoice(command, "backend", "where to compute", "auto", "gpu", "cpu")
 }
 
-type cpuOnly struct{ *cpu.Backend }
-
-func (cpuOnly) BatchBytes() int { return 1 << 20 }
-
-func (c *console) openBackend(name string) (cpuOnly, error) {
-	if name == "gpu" {
-		return cpuOnly{}, errors.New("this build has no GPU backend")
+func (c *console) openBackend(name string) (*backend.Router, error) {
+	mode, err := backend.ParseMode(name)
+	if err != nil {
+		return nil, err
 	}
-	return cpuOnly{cpu.New()}, nil
+	return backend.Open(mode, backend.Options{Notify: c.notify})
+}
+
+// workerCommand is the process that loads the GPU driver, so that a crash there ends nothing else.
+func workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                backend.WorkerCommand,
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE:               func(*cobra.Command, []string) error { return backend.RunWorker() },
+	}
 }

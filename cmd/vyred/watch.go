@@ -30,13 +30,18 @@ A finding is printed when it appears, and named again when it is resolved.`,
 		if len(paths) == 0 {
 			paths = []string{"."}
 		}
-		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilInterrupted(command.Context())
 		defer stop()
-		// A second signal ends the process at once.
-		context.AfterFunc(ctx, stop)
 		return c.watch(ctx, flags, paths)
 	}
 	return command
+}
+
+// untilInterrupted lets a daemon wind down on the first signal. A second ends it at once.
+func untilInterrupted(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 func (c *console) watch(ctx context.Context, flags *workspaceFlags, paths []string) error {

@@ -19,9 +19,13 @@ type workspaceFlags struct {
 func addWorkspaceFlags(command *cobra.Command) *workspaceFlags {
 	f := &workspaceFlags{backend: addBackendFlag(command)}
 	command.Flags().BoolVar(&f.all, "all", false, "show hints too, and all findings in third-party files")
-	command.Flags().BoolVar(&f.noIndex, "no-index", false, "neither read nor write the index")
-	command.Flags().BoolVar(&f.untrusted, "untrusted", false, "ignore suppression comments, .vyred.toml and .gitignore")
+	addTrustFlags(command, &f.noIndex, &f.untrusted)
 	return f
+}
+
+func addTrustFlags(command *cobra.Command, noIndex, untrusted *bool) {
+	command.Flags().BoolVar(noIndex, "no-index", false, "neither read nor write the index")
+	command.Flags().BoolVar(untrusted, "untrusted", false, "ignore suppression comments, .vyred.toml and .gitignore")
 }
 
 // openWorkspace opens what a scan of paths needs. Call release after the results are out, because
