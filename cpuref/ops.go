@@ -26,10 +26,15 @@ var transforms = map[ops.ID]func(in []byte) ops.Output{
 
 // tokenizers holds, for each language, the function that gives one class per byte.
 var tokenizers = map[ops.ID]func(text []byte) []ops.Class{
-	ops.Tokenize:    tokenizeBasicJS,
-	ops.TokenizeJS:  tokenizeJS,
-	ops.TokenizeTS:  tokenizeTS,
-	ops.TokenizeTSX: tokenizeTSX,
+	ops.Tokenize:       tokenizeBasicJS,
+	ops.TokenizeJS:     tokenizeJS,
+	ops.TokenizeTS:     tokenizeTS,
+	ops.TokenizeTSX:    tokenizeTSX,
+	ops.TokenizePython: tokenizePython,
+	ops.TokenizeGo:     tokenizeGo,
+	ops.TokenizeRust:   tokenizeRust,
+	ops.TokenizeJava:   tokenizeJava,
+	ops.TokenizePHP:    tokenizePHP,
 }
 
 // Transform runs an op from bytes to bytes on one region.

@@ -57,6 +57,11 @@ var registry = []Op{
 	tokenizer(TokenizeJS, "JavaScript with JSX and Flow, as a parser reads it"),
 	tokenizer(TokenizeTS, "TypeScript, as a parser reads it"),
 	tokenizer(TokenizeTSX, "TypeScript with JSX, as a parser reads it"),
+	tokenizer(TokenizePython, "Python, with nested f-strings as in 3.12"),
+	tokenizer(TokenizeGo, "Go"),
+	tokenizer(TokenizeRust, "Rust"),
+	tokenizer(TokenizeJava, "Java, with Unicode escapes applied first"),
+	tokenizer(TokenizePHP, "PHP, and the text outside its tags"),
 }
 
 func tokenizer(id ID, summary string) Op {

@@ -13,6 +13,12 @@ var tables = map[string]func() *transducer.Table{
 	"string.tokenize_js":  lazily(dialect{jsx: true}.grammar),
 	"string.tokenize_ts":  lazily(dialect{typescript: true}.grammar),
 	"string.tokenize_tsx": lazily(dialect{typescript: true, jsx: true}.grammar),
+
+	"string.tokenize_python": lazily(python),
+	"string.tokenize_go":     lazily(golang),
+	"string.tokenize_rust":   lazily(rust),
+	"string.tokenize_java":   lazily(java),
+	"string.tokenize_php":    lazily(php),
 }
 
 func lazily(grammar func() *transducer.Grammar) func() *transducer.Table {
