@@ -49,7 +49,7 @@ test-go: tools
 test-editors: tools
 
 conform: build ## Hold every op on every backend at hand to the reference
-	$(WITH_TOOLS) bin/vyred conform
+	$(WITH_TOOLS) bin/vyred conform $(if $(CI),--backend gpu)
 
 lint: lint-go lint-editors ## Run golangci-lint, ESLint and tsc
 

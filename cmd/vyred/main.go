@@ -76,7 +76,7 @@ It never runs what it scans, and never uses the network.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
 		scanCommand(c), watchCommand(c), lspCommand(c), decodeCommand(c), tokensCommand(c), opCommand(c),
-		rulesCommand(c), doctorCommand(c), indexCommand(c), versionCommand(c), workerCommand(),
+		rulesCommand(c), doctorCommand(c), conformCommand(c), indexCommand(c), versionCommand(c), workerCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	for _, command := range append(slices.Clone(root.Commands()), root) {

@@ -50,6 +50,13 @@ little-endian u32 per byte. Exits 1 if a strict decoder rejects the input.`,
 	return command
 }
 
+// completeOps completes a command's --op flag.
+func completeOps(command *cobra.Command, signatures ...ops.Signature) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("op", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return opCompletions(signatures...), cobra.ShellCompDirectiveNoFileComp
+	}))
+}
+
 func opCompletions(signatures ...ops.Signature) []string {
 	var completions []string
 	for _, signature := range signatures {

@@ -26,9 +26,7 @@ Classes: 0 string, 1 identifier, 2 number, 3 comment, 4 regex, 5 operator,
 	backendName := addBackendFlag(command)
 	format := addChoice(command, "format", "what to write", "text", "json")
 	op := command.Flags().String("op", "", "the `ID` of the tokenizer, in place of the choice by file name")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("op", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return opCompletions(ops.BytesToClasses), cobra.ShellCompDirectiveNoFileComp
-	}))
+	completeOps(command, ops.BytesToClasses)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return usagef("name at least one file, or - for standard input")

@@ -27,12 +27,17 @@ type Check struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
+// Status returns the first column of a table of outcomes.
+func (t Terminal) Status(status Status) string {
+	return t.Paint(statusStyles[status], fmt.Sprintf("%-6s", status))
+}
+
 // Checks writes a table of checks.
 func (t Terminal) Checks(w io.Writer, checks []Check) error {
 	const indent = len("note  Backend  ")
 	out := bufio.NewWriter(w)
 	for _, check := range checks {
-		margin := t.Paint(statusStyles[check.Status], fmt.Sprintf("%-6s", check.Status)) + t.Paint(Bold, fmt.Sprintf("%-9s", check.Name))
+		margin := t.Status(check.Status) + t.Paint(Bold, fmt.Sprintf("%-9s", check.Name))
 		write := func(style Style, text string) {
 			for _, line := range wrap(strings.Fields(text), " ", t.width()-indent) {
 				fmt.Fprintln(out, margin+t.Paint(style, line))
