@@ -157,5 +157,8 @@ func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span)
 	if err != nil {
 		return nil, err
 	}
+	if err := batch.lane.Submit(ctx); err != nil {
+		return nil, err
+	}
 	return search.finish(ctx)
 }
