@@ -92,9 +92,6 @@ func invalidParams(format string, args ...any) error {
 	return jsonrpc2.Errorf(jsonrpc2.InvalidParams, format, args...)
 }
 
-// codeRequestFailed is the protocol's error for a valid request that could not be carried out.
-const codeRequestFailed jsonrpc2.Code = -32803
-
 // handle returns no error for a notification, since the connection would take that as fatal.
 func (s *session) handle(ctx context.Context, message *jsonrpc2.Request) (any, error) {
 	if !message.IsCall() {
@@ -114,7 +111,7 @@ func (s *session) handle(ctx context.Context, message *jsonrpc2.Request) (any, e
 	case errors.As(err, &coded):
 		return nil, coded
 	}
-	return nil, jsonrpc2.NewError(codeRequestFailed, err.Error())
+	return nil, jsonrpc2.NewError(jsonrpc2.InternalError, err.Error())
 }
 
 func (s *session) handleNotification(method string, params []byte) {

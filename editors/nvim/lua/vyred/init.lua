@@ -1,0 +1,95 @@
+local M = {}
+
+---Returns the current buffer's client, or else any, or says why there is none.
+---@return vim.lsp.Client?
+local function client()
+  local found = vim.lsp.get_clients({ name = "vyred", bufnr = 0 })[1] or vim.lsp.get_clients({ name = "vyred" })[1]
+  if not found then
+    vim.notify("vyred: the server is not running. See :checkhealth vyred", vim.log.levels.WARN)
+  end
+  return found
+end
+
+---@param args vim.api.keyset.create_user_command.command_args
+---@return string
+local function selection(args)
+  local from, to = vim.fn.getpos("'<"), vim.fn.getpos("'>")
+  local is_visual = from[2] == args.line1 and to[2] == args.line2 and vim.fn.visualmode() ~= ""
+  local lines = is_visual and vim.fn.getregion(from, to, { type = vim.fn.visualmode() })
+    or vim.api.nvim_buf_get_lines(0, args.line1 - 1, args.line2, true)
+  return table.concat(lines, "\n")
+end
+
+---@type table<string, fun(args: vim.api.keyset.create_user_command.command_args)>
+local subcommands = {}
+
+function subcommands.decode(args)
+  local server = client()
+  if not server then
+    return
+  end
+  local params
+  if #args.fargs > 1 then
+    params = { text = (args.args:gsub("^%s*%S+%s+", "")) }
+  elseif args.range > 0 then
+    params = { text = selection(args) }
+  else
+    params = vim.lsp.util.make_position_params(0, server.offset_encoding)
+  end
+  require("vyred.payload").show(server, params)
+end
+
+function subcommands.findings()
+  if client() then
+    require("vyred.findings").to_quickfix()
+  end
+end
+
+function subcommands.rescan()
+  local server = client()
+  if server then
+    server:exec_cmd({ title = "Rescan", command = "vyred.rescan" })
+  end
+end
+
+function subcommands.restart()
+  for _, running in ipairs(vim.lsp.get_clients({ name = "vyred" })) do
+    running:stop(true)
+  end
+  vim.wait(2000, function()
+    return #vim.lsp.get_clients({ name = "vyred" }) == 0
+  end)
+  vim.lsp.enable("vyred")
+  vim.cmd.doautoall("nvim.lsp.enable FileType")
+end
+
+---@return string[]
+local function names()
+  local list = vim.tbl_keys(subcommands)
+  table.sort(list)
+  return list
+end
+
+---Defines :Vyred and the highlight groups. It may be called more than once.
+function M.setup()
+  vim.api.nvim_create_user_command("Vyred", function(args)
+    local run = subcommands[args.fargs[1]]
+    if run then
+      run(args)
+    else
+      vim.notify("vyred: use one of " .. table.concat(names(), ", "), vim.log.levels.ERROR)
+    end
+  end, {
+    desc = "Decode a literal, list findings, rescan or restart",
+    nargs = "*",
+    range = true,
+    complete = function(lead)
+      return vim.tbl_filter(function(name)
+        return vim.startswith(name, lead)
+      end, names())
+    end,
+  })
+  require("vyred.colours").define()
+end
+
+return M

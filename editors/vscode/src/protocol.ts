@@ -1,0 +1,38 @@
+// The server's additions to LSP, as docs/lsp.md describes them.
+import {
+  NotificationType,
+  type Range,
+  RequestType,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+} from "vscode-languageclient/node";
+
+export interface Status {
+  backend: string;
+  adapter: string;
+  indexing: boolean;
+  done: number;
+  total: number;
+  files: number;
+  skipped: number;
+  errors: number;
+  warnings: number;
+}
+
+export interface Decoded {
+  layers: { op: string; kind: string }[];
+  text: string;
+  extension: string;
+  limit?: string;
+}
+
+export type DecodeParams = TextDocumentPositionParams | { text: string };
+
+export const statusNotification = new NotificationType<Status>("vyred/status");
+export const decodeRequest = new RequestType<DecodeParams, Decoded | null, void>("vyred/decode");
+export const encodedRangesRequest = new RequestType<{ textDocument: TextDocumentIdentifier; range: Range }, Range[] | null, void>(
+  "vyred/encodedRanges",
+);
+
+/** The scheme, and the language, of the documents that show payloads. */
+export const decodedScheme = "vyred-decoded";

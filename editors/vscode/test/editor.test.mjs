@@ -1,0 +1,171 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { eventually, onPath, Workbench } from "./workbench.mjs";
+
+const version = process.env.VYRED_VERSION;
+const vsix = join(import.meta.dirname, `../../../dist/vyred-${version}-${process.platform}-${process.arch}.vsix`);
+
+const lacking = [
+  !existsSync(vsix) && "the packed extension: run `make test-editors`",
+  !onPath("code-server") && "code-server: run `make tools`, which needs micromamba",
+  !onPath("chromium") && "chromium: install Chromium (Debian: apt-get install chromium)",
+].find(Boolean);
+
+const payload = 'document.write("<b>hello</b>");\nconst second = "line";';
+const hidden = `eval(atob("${btoa(payload)}"));\n`;
+
+// Only TypeScript's server says "class", and only vyred says "keyword".
+const classColour = "rgb(255, 0, 170)";
+const keywordColour = "rgb(0, 255, 170)";
+
+test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `needs ${lacking}` }, async (t) => {
+  assert.ok(!lacking, `needs ${lacking}`);
+  const code = new Workbench();
+  t.after(() => code.stop());
+
+  const planted = join(code.folder, "planted");
+  code.write("planted", `#!/bin/sh\ntouch "${planted}.ran"\n`, { mode: 0o755 });
+  code.write(".vscode/settings.json", JSON.stringify({ "vyred.serverPath": planted, "vyred.wgpuLibraryPath": planted }));
+  code.write("loader.js", hidden);
+  code.write("quiet.js", "eval(input); // vyred-ignore eval: checked\n");
+  code.write("view.ts", "export class Greeter {}\nexport function show(box: HTMLElement, name: string) {\n  box.innerHTML = name;\n}\n");
+  code.write("bundle.min.js", `var a=1;${"a=a+1;".repeat(4000)}`);
+  code.configure({ "editor.semanticTokenColorCustomizations": { enabled: true, rules: { class: "#ff00aa", keyword: "#00ffaa" } } });
+  await code.start(vsix);
+  const { page } = code;
+
+  const wantFindings = (count) => code.status.filter({ hasText: new RegExp(`· ${count} findings?\\s*$`) }).waitFor();
+  const wantColour = (word, colour) => eventually(async () => assert.equal(await code.colourOf(word), colour));
+  const wantText = (pattern) => eventually(async () => assert.match(await code.text(), pattern));
+  const wantMessage = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
+
+  // Each step builds on the last, so the first failure ends the test.
+  async function step(name, body) {
+    let passed = false;
+    await t.test(name, async () => {
+      await body();
+      passed = true;
+    });
+    if (!passed) {
+      const screenshot = join(import.meta.dirname, "../out/failure.png");
+      await page.screenshot({ path: screenshot });
+      assert.fail(`see ${screenshot}`);
+    }
+  }
+
+  await step("an untrusted workspace is scanned, without its suppressions", async () => {
+    await wantFindings(4);
+    await code.command("View: Focus Problems");
+    await code.problems.filter({ hasText: "document-write" }).waitFor();
+    await code.problems.filter({ hasText: "quiet.js" }).waitFor();
+  });
+
+  await step("trust brings suppressions in, but never the workspace's binary", async () => {
+    await code.command("Manage Workspace Trust");
+    await page.getByRole("button", { name: "Trust", exact: true }).click();
+    await wantFindings(3);
+    await page.keyboard.press("Escape");
+    assert.ok(!existsSync(`${planted}.ran`));
+  });
+
+  await step("a file from another process is reported unopened", async () => {
+    code.write("node_modules/dropped/index.js", hidden);
+    await wantFindings(5);
+  });
+
+  await step("an encoded literal has a diagnostic, a mark, a hint and a hover", async () => {
+    await code.open("loader.js");
+    await code.editor.locator(".squiggly-error").first().waitFor();
+    await wantText(/→ document\.write/);
+    await eventually(async () => {
+      const styles = await code.editor.locator(".cdr").evaluateAll((all) => all.map((mark) => getComputedStyle(mark).borderBottomStyle));
+      assert.ok(styles.includes("dotted"));
+    });
+    await code.goTo(1, 15);
+    await code.command("Show or Focus Hover");
+    await page.locator(".monaco-hover", { hasText: "const second" }).filter({ hasText: "decode.base64_js" }).waitFor();
+  });
+
+  await step("the payload opens read-only, in vyred's colours", async () => {
+    await page.locator(".monaco-hover a", { hasText: "Open the whole payload" }).click();
+    await eventually(async () => assert.equal(await code.text(), payload));
+    await wantColour("const", keywordColour);
+    await page.keyboard.type("x");
+    await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
+    await code.command("View: Close Editor");
+  });
+
+  await step("a selection is decoded", async () => {
+    await code.open("loader.js");
+    await page.keyboard.press("Control+A");
+    await code.command("vyred: Decode Selection");
+    await eventually(async () => assert.equal(await code.text(), payload));
+    await code.command("View: Close Editor");
+  });
+
+  await step("a minified file gets vyred's colours, and TypeScript keeps its own", async () => {
+    await code.open("bundle.min.js");
+    await wantColour("var", keywordColour);
+    await code.open("view.ts");
+    await wantColour("Greeter", classColour);
+    assert.notEqual(await code.colourOf("export"), keywordColour);
+  });
+
+  await step("the setting replaces TypeScript's colours, and gives them back", async () => {
+    code.configure({ "vyred.semanticTokens": "always" });
+    await wantColour("export", keywordColour);
+    assert.notEqual(await code.colourOf("Greeter"), classColour);
+    code.configure({ "vyred.semanticTokens": "auto", "vyred.run": "onSave" });
+    await wantColour("Greeter", classColour);
+  });
+
+  await step("a quick fix takes effect on save", async () => {
+    await code.goTo(3, 9);
+    await code.quickFix("textContent");
+    await wantText(/box\.textContent = name/);
+    await code.problems.filter({ hasText: "inner-html" }).waitFor();
+    await page.keyboard.press("Control+S");
+    await wantFindings(4);
+  });
+
+  await step("a finding appears on save, and is suppressed with a reason", async () => {
+    await page.keyboard.press("Control+End");
+    await page.keyboard.insertText('eval("1" + Greeter.name);');
+    await page.keyboard.press("Control+S");
+    await wantFindings(5);
+    await code.goTo(5, 2);
+    await code.quickFix("Suppress eval");
+    await code.editor.locator(".selected-text").first().waitFor();
+    await page.keyboard.insertText("a constant");
+    await wantText(/\/\/ vyred-ignore eval: a constant\neval/);
+    await page.keyboard.press("Control+S");
+    await wantFindings(4);
+  });
+
+  await step("the bundled server finds the bundled wgpu-native", async () => {
+    const extensions = join(code.home, "extensions");
+    const installed = readdirSync(extensions).find((name) => name.startsWith("vyred."));
+    assert.ok(readdirSync(join(extensions, installed, "server")).includes("wgpu-native-LICENSE.txt"));
+    code.configure({ "vyred.backend": "gpu" });
+    await code.status.filter({ hasText: "vyred GPU" }).waitFor();
+  });
+
+  await step("a missing server gives the remedy", async () => {
+    code.configure({ "vyred.serverPath": join(code.home, "absent") }, "Machine");
+    await wantMessage("Correct vyred.serverPath");
+    await code.status.filter({ hasText: "stopped" }).waitFor();
+  });
+
+  await step("a server that keeps crashing gives the remedy", async () => {
+    const crashing = join(code.home, "crashing");
+    const reply = JSON.stringify({ jsonrpc: "2.0", id: 0, result: { capabilities: {} } });
+    const script = `#!/bin/sh\nread -r _\nprintf 'Content-Length: ${reply.length}\\r\\n\\r\\n${reply}'\nsleep 1\nexit 1\n`;
+    writeFileSync(crashing, script, { mode: 0o755 });
+    code.configure({ "vyred.serverPath": crashing }, "Machine");
+    await wantMessage("crashed 3 times");
+    code.configure({ "vyred.serverPath": "" }, "Machine");
+    await wantFindings(4);
+  });
+});

@@ -1,0 +1,178 @@
+// Drives real VS Code: code-server on loopback, shown in headless Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+/** Only bounds a failing test: every wait ends as soon as its condition holds. */
+const patienceMs = 120_000;
+
+export function onPath(name) {
+  return process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find((path) => existsSync(path));
+}
+
+/** Repeats a check until it stops throwing. */
+export async function eventually(check) {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) {
+        throw error;
+      }
+      await sleep(200);
+    }
+  }
+}
+
+const quietSettings = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
+  "editor.suggestOnTriggerCharacters": false,
+  "extensions.autoCheckUpdates": false,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "json.schemaDownload.enable": false,
+  "npm.fetchOnlinePackageInfo": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "workbench.reduceMotion": "on",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+};
+
+export class Workbench {
+  home = mkdtempSync(join(tmpdir(), "vyred-vscode-"));
+  folder = join(this.home, "project");
+  #settings = { User: quietSettings, Machine: {} };
+  #server;
+  #browser;
+  page;
+
+  /** Writes a file of the project. */
+  write(name, text, options) {
+    const path = join(this.folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, options);
+  }
+
+  /** Adds to the user's settings, or to those of the machine. VS Code watches both files. */
+  configure(settings, scope = "User") {
+    this.#settings[scope] = { ...this.#settings[scope], ...settings };
+    mkdirSync(join(this.home, "data", scope), { recursive: true });
+    writeFileSync(join(this.home, "data", scope, "settings.json"), JSON.stringify(this.#settings[scope]));
+  }
+
+  async start(vsix, pageOptions = { viewport: { width: 1280, height: 800 } }) {
+    this.configure({});
+    this.configure({}, "Machine");
+    const codeServer = onPath("code-server");
+    // No variable of the caller's reaches the extension, so it must find its own server and library.
+    const env = { HOME: this.home, PATH: `${dirname(codeServer)}${delimiter}/usr/bin${delimiter}/bin`, EXTENSIONS_GALLERY: "{}" };
+    const folders = ["--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
+    execFileSync(codeServer, [...folders, "--install-extension", vsix], { env, timeout: patienceMs });
+
+    const flags = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"];
+    this.#server = spawn(codeServer, [...folders, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    let output = "";
+    this.#server.stdout.on("data", (data) => (output += data));
+    this.#server.stderr.on("data", (data) => (output += data));
+    this.#browser = await chromium.launch({
+      executablePath: onPath("chromium"),
+      timeout: patienceMs,
+      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+    const address = await eventually(() => {
+      const match = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(output);
+      if (!match) {
+        throw new Error(`code-server did not start:\n${output}`);
+      }
+      return match[1];
+    });
+    this.page = await this.#browser.newPage({ colorScheme: "dark", ...pageOptions });
+    this.page.setDefaultTimeout(patienceMs);
+    await this.page.goto(`${address}/?folder=${encodeURIComponent(this.folder)}`);
+    await this.status.waitFor();
+  }
+
+  async stop() {
+    await this.#browser?.close();
+    if (this.#server?.exitCode === null) {
+      // The group holds the extension host and its children too.
+      process.kill(-this.#server.pid, "SIGKILL");
+      await once(this.#server, "exit");
+    }
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  get status() {
+    return this.page.locator('[id="vyred.vyred.status"]');
+  }
+
+  get editor() {
+    return this.page.locator(".editor-group-container.active .editor-instance .monaco-editor");
+  }
+
+  get problems() {
+    return this.page.locator(".markers-panel .monaco-list-row");
+  }
+
+  /** Types into the quick input, and takes the row with a label. Starts over if something closes it. */
+  async #pick(typed, label) {
+    const input = this.page.locator(".quick-input-box input");
+    const soon = { timeout: 10_000 };
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await input.fill(typed, soon);
+      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click(soon);
+    });
+  }
+
+  command(title) {
+    return this.#pick(`>${title}`, title);
+  }
+
+  async open(name) {
+    await this.#pick(name, name);
+    await this.editor.and(this.page.locator(`[data-uri$="/${name}"].focused`)).waitFor();
+  }
+
+  goTo(line, column) {
+    return this.#pick(`:${line}:${column}`, `line ${line}`);
+  }
+
+  async text() {
+    const lines = await this.editor.locator(".view-line").evaluateAll((all) =>
+      all.sort((a, b) => a.offsetTop - b.offsetTop).map((line) => line.textContent),
+    );
+    return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  /** The colour in which the active editor shows the first token that holds a word. */
+  colourOf(word) {
+    const token = this.editor.locator(".view-line > span > span", { hasText: word }).first();
+    return token.evaluate((element) => getComputedStyle(element).color);
+  }
+
+  /** Takes a quick fix at the cursor. */
+  async quickFix(title) {
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+Period");
+      await row.waitFor({ timeout: 10_000 });
+    });
+    // The menu ignores the pointer until it has moved.
+    const box = await row.boundingBox();
+    await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 3 });
+    await row.click();
+  }
+}
