@@ -85,10 +85,12 @@ func (d *Decoder) Survey() *ir.Module { return d.survey.get(d.surveyProgram) }
 // Hash is HashProgram, validated.
 func (d *Decoder) Hash() *ir.Module { return d.hash.get(d.HashProgram) }
 
-// Table returns the words that the decoder's kernels take as their table.
+var noTable = []uint32{0}
+
+// Table returns the words that the decoder's kernels take as their table. It is the same slice each time.
 func (d *Decoder) Table() []uint32 {
 	if d.table == nil {
-		return []uint32{0}
+		return noTable
 	}
 	return d.table()
 }

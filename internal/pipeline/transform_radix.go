@@ -33,7 +33,7 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 		text := uploadPieces(lane, pieces, radix.Unit())
 		out := lane.Alloc(radix.Size(text.Size))
 		lane.Dispatch(t.decoder.Decode(), groupsOf(kernel.RadixGroup, text.Size/radix.Unit()),
-			[]device.Buffer{text, lane.Put(t.decoder.Table()), out})
+			[]device.Buffer{text, lane.Constant(t.decoder.Table()), out})
 		decoded := lane.Download(out)
 		if err := lane.Submit(ctx); err != nil {
 			return err
