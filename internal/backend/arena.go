@@ -36,7 +36,9 @@ func newArena() (*arena, error) {
 	return &arena{sharedMemory: memory, freed: make(chan struct{})}, nil
 }
 
-func (m *sharedMemory) at(e extent) []byte { return m.bytes[e.Offset : e.Offset+e.Size : e.Offset+e.Size] }
+func (m *sharedMemory) at(e extent) []byte {
+	return m.bytes[e.Offset : e.Offset+e.Size : e.Offset+e.Size]
+}
 
 // offsetOf finds bytes that lie in the lent half.
 func (m *sharedMemory) offsetOf(b []byte) (offset int, ok bool) {

@@ -21,6 +21,7 @@ const makeTools = "run `make tools`, which needs micromamba"
 
 // remedies says how to get each tool that `make tools` does not install.
 var remedies = map[string]string{
+	"cc":       "install a C compiler (Debian: apt-get install gcc)",
 	"chromium": "install Chromium (Debian: apt-get install chromium)",
 	"git":      "install Git",
 	"node":     "install Node.js 20 or later",
