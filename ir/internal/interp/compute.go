@@ -2,8 +2,8 @@ package interp
 
 import "vyred/ir/internal/tree"
 
-// compute applies an arithmetic instruction. The common ops have loops of their own, which a test holds
-// equal to tree.Eval.
+// compute applies an arithmetic instruction. The common ops have loops of their own, which must
+// agree with tree.Eval.
 func (m *machine) compute(in *instr, active lanes) {
 	d, a, b, c := &m.regs[in.dst], &m.regs[in.args[0]], &m.regs[in.args[1]], &m.regs[in.args[2]]
 	switch op, unsigned := in.op, in.t != tree.I32; {
