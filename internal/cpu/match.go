@@ -8,11 +8,12 @@ import (
 )
 
 // Matching reads every scanned byte, and nearly all of them start nothing. So it works on blocks, one
-// bit per byte: classify marks words, base64 digits and the prefixes of the odd literals; probe hashes
-// each word into a filter; and only the few marked offsets are compared with literals.
+// bit per byte: classify marks words, base64 digits and what may be the start of a literal; probe
+// hashes the words that start so into a filter; findRuns keeps the starts of long runs of digits; and only
+// the few offsets that are left are compared with literals and classes.
 
 const (
-	// matchBlock is a multiple of every stride: 32 for classify and runs, probeStride for probe.
+	// matchBlock is a multiple of probeStride and of 256, and has no more than 64 groups of 64 bytes.
 	matchBlock = 3584
 	// probeStride leaves, in 64 bits, room to see eight bytes of the last word.
 	probeStride = 56
@@ -23,13 +24,20 @@ const (
 
 // blockMarks holds one bit for each byte of a block, the first in the lowest bit.
 type blockMarks struct {
-	word, digit, prefix, knownWord markBits
+	// beforeDigit is the 64 marks before digit's, of which only the last counts.
+	beforeDigit                                     uint64
+	digit, word, wordPrefix, prefix, knownWord, run markBits
+	// runGroups and literalGroups have a bit for each group of 64 bytes in which run, or else prefix or
+	// knownWord, has a mark. Groups past the end of the block are arbitrary.
+	runGroups, literalGroups uint64
 }
 
 type markBits [(matchBlock + matchOverlap + 32) / 8]byte
 
 // from returns the marks of the 64 bytes from an offset that is a multiple of 8.
 func (m *markBits) from(offset int) uint64 { return binary.LittleEndian.Uint64(m[offset>>3:]) }
+
+func (m *markBits) set(offset int, marks uint64) { binary.LittleEndian.PutUint64(m[offset>>3:], marks) }
 
 // Match appends the matches of patterns, which may be nil, in a text with the given token map.
 func Match(dst []ops.Match, text []byte, tokens ops.TokenMap, patterns *ops.Patterns) []ops.Match {
@@ -43,68 +51,62 @@ func (m *matcher) match(dst []ops.Match, text []byte, tokens ops.TokenMap) []ops
 	var marks blockMarks
 	for base := 0; base < len(text); base += matchBlock {
 		size := min(matchBlock, len(text)-base)
+		if m.vector {
+			prefetchVector(tokens.Packed()[base/2 : (base+size)/2]) // The map of a long text has left the cache.
+		}
 		var before byte
 		if base > 0 {
 			before = byteKinds[text[base-1]]
 		}
 		if len(text)-base >= size+matchMargin {
-			m.mark(&marks, text[base:], size, before&wordByte != 0)
+			m.mark(&marks, text[base:], size, before)
 		} else {
-			m.markPadded(&marks, text[base:], size, before&wordByte != 0)
+			m.markPadded(&marks, text[base:], size, before)
 		}
-		dst = m.collect(dst, &marks, text, tokens, base, size, before&digitByte != 0)
+		dst = m.collect(dst, &marks, text, tokens, base, size)
 	}
 	return dst
 }
 
 // markPadded is mark for a block too near the end of its text.
-func (m *matcher) markPadded(marks *blockMarks, text []byte, size int, afterWord bool) {
+func (m *matcher) markPadded(marks *blockMarks, text []byte, size int, before byte) {
 	var padded [matchBlock + matchMargin]byte
 	copy(padded[:], text)
-	m.mark(marks, padded[:], size, afterWord)
+	m.mark(marks, padded[:], size, before)
 }
 
 // collect appends the matches that start at the marked offsets of a block.
-func (m *matcher) collect(dst []ops.Match, marks *blockMarks, text []byte, tokens ops.TokenMap, base, size int, afterDigit bool) []ops.Match {
-	var carry uint64
-	if afterDigit {
-		carry = 1
+func (m *matcher) collect(dst []ops.Match, marks *blockMarks, text []byte, tokens ops.TokenMap, base, size int) []ops.Match {
+	inBlock := uint64(1)<<((size+63)/64) - 1
+	groups := marks.literalGroups
+	// Most runs are long names. Dropping them in a loop of their own keeps the branches below predictable.
+	for todo := marks.runGroups & inBlock; todo != 0; todo &= todo - 1 {
+		offset := 64 * bits.TrailingZeros64(todo)
+		var kept uint64
+		for runs := marks.run.from(offset); runs != 0; runs &= runs - 1 {
+			if m.encodedClasses.Has(tokens.At(base + offset + bits.TrailingZeros64(runs) + m.encodedLen - 1)) {
+				kept, groups = kept|runs&-runs, groups|todo&-todo
+			}
+		}
+		marks.run.set(offset, kept)
 	}
-	for offset := 0; offset < size; offset += 64 {
-		digits := marks.digit.from(offset)
-		runs := digits &^ (digits<<1 | carry) & m.longRuns(digits, marks.digit.from(offset+64))
-		carry = digits >> 63
-		literals := marks.prefix.from(offset) | marks.knownWord.from(offset)
+	for groups &= inBlock; groups != 0; groups &= groups - 1 {
+		offset := 64 * bits.TrailingZeros64(groups)
+		runs, literals := marks.run.from(offset), marks.prefix.from(offset)|marks.knownWord.from(offset)
 		for todo := runs | literals; todo != 0; todo &= todo - 1 {
-			bit := todo & -todo
 			start := base + offset + bits.TrailingZeros64(todo)
-			if start >= base+size {
+			if start >= len(text) {
 				break
 			}
-			if runs&bit != 0 && m.encodedClasses.Has(tokens.At(start+m.encodedLen-1)) {
+			if runs&todo&-todo != 0 {
 				dst = append(dst, ops.Match{Start: int32(start), Pattern: ops.EncodedRun})
 			}
-			if literals&bit != 0 {
+			if literals&todo&-todo != 0 {
 				dst = m.appendLiterals(dst, text, start, tokens.At(start))
 			}
 		}
 	}
 	return dst
-}
-
-// longRuns keeps the bits of low from which encodedLen bits in a row are set, high following low.
-func (m *matcher) longRuns(low, high uint64) uint64 {
-	// A long run that starts in low covers one of its bytes, or the first of high; few words pass that test.
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	if m.encodedLen == 0 || m.encodedLen >= 15 && (^low-ones)&low&tops == 0 && byte(high) != 0xFF {
-		return 0
-	}
-	for have := 1; have < m.encodedLen; have *= 2 {
-		shift := uint(min(have, m.encodedLen-have)) & 63
-		low &= low>>shift | high<<(-shift&63)
-		high &= high >> shift
-	}
-	return low
 }
 
 func (m *matcher) appendLiterals(dst []ops.Match, text []byte, start int, class ops.Class) []ops.Match {
@@ -137,20 +139,21 @@ func (l *matchLiteral) at(text []byte, start int) bool {
 	return !l.Word || (start == 0 || byteKinds[text[start-1]]&wordByte == 0) && (end == len(text) || byteKinds[text[end]]&wordByte == 0)
 }
 
-// mark sets the marks of the first size bytes of text, which has matchMargin more.
-func (m *matcher) mark(marks *blockMarks, text []byte, size int, afterWord bool) {
+// mark sets the marks of the first size bytes of text, which has matchMargin more. before is the kinds of
+// the byte before it.
+func (m *matcher) mark(marks *blockMarks, text []byte, size int, before byte) {
 	text = text[:size+matchMargin]
-	var carry uint64
-	if afterWord {
-		carry = 1
-	}
+	afterWord := uint64(before / wordByte & 1)
+	marks.beforeDigit = uint64(before/digitByte&1) << 63
 	if m.vector {
-		classifyVector(marks, text, size+matchOverlap, &m.prefixNibbles)
-		probeVector(&marks.knownWord, &marks.word, text, size, &m.words, carry)
+		classifyVector(marks, text, size+matchOverlap, &m.prefixNibbles, &m.wordNibbles)
+		probeVector(marks, text, size, &m.words, afterWord)
+		findRunsVector(marks, size, &m.runShifts)
 		return
 	}
 	m.classify(marks, text, size+matchOverlap)
-	m.words.probe(marks, text, size, carry)
+	m.words.probe(marks, text, size, afterWord)
+	m.runShifts.findRuns(marks, size)
 }
 
 func (m *matcher) classify(marks *blockMarks, text []byte, size int) {
@@ -161,6 +164,7 @@ func (m *matcher) classify(marks *blockMarks, text []byte, size int) {
 			uint64(k[b[4]])<<32 | uint64(k[b[5]])<<40 | uint64(k[b[6]])<<48 | uint64(k[b[7]])<<56
 		marks.word[offset>>3] = byte(kinds / wordByte & ones * gather >> 56)
 		marks.digit[offset>>3] = byte(kinds / digitByte & ones * gather >> 56)
+		marks.wordPrefix[offset>>3] = byte(kinds / wordPrefixByte & ones * gather >> 56)
 		marks.prefix[offset>>3] = byte(kinds / prefixByte & ones * gather >> 56)
 	}
 }
@@ -168,7 +172,7 @@ func (m *matcher) classify(marks *blockMarks, text []byte, size int) {
 func (f *wordFilter) probe(marks *blockMarks, text []byte, size int, carry uint64) {
 	for offset := 0; offset < size; offset += probeStride {
 		word := marks.word.from(offset)
-		starts := word &^ (word<<1 | carry) & (word>>1 | f.singles) & (1<<probeStride - 1)
+		starts := word &^ (word<<1 | carry) & marks.wordPrefix.from(offset) & (1<<probeStride - 1)
 		carry = word >> (probeStride - 1) & 1
 		var known uint64
 		for ; starts != 0; starts &= starts - 1 {
@@ -176,6 +180,25 @@ func (f *wordFilter) probe(marks *blockMarks, text []byte, size int, carry uint6
 			slot := f.slot(binary.LittleEndian.Uint64(text[offset+i:]), bits.TrailingZeros64(^word>>i|1<<8))
 			known |= uint64(f.slots[slot]) << i
 		}
-		binary.LittleEndian.PutUint64(marks.knownWord[offset>>3:], known)
+		marks.knownWord.set(offset, known)
+	}
+}
+
+// findRuns sets run, runGroups and literalGroups.
+func (shifts *runShifts) findRuns(marks *blockMarks, size int) {
+	marks.runGroups, marks.literalGroups = 0, 0
+	before := marks.beforeDigit
+	for offset := 0; offset < size; offset += 64 {
+		digits := marks.digit.from(offset)
+		low, high := digits, marks.digit.from(offset+64)
+		for _, shift := range shifts {
+			low &= low>>shift | high<<(64-shift)
+			high &= high >> shift
+		}
+		runs := low &^ (digits<<1 | before>>63)
+		marks.run.set(offset, runs)
+		marks.runGroups |= min(runs, 1) << (offset / 64)
+		marks.literalGroups |= min(marks.prefix.from(offset)|marks.knownWord.from(offset), 1) << (offset / 64)
+		before = digits
 	}
 }

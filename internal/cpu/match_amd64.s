@@ -16,47 +16,46 @@ GLOBL kindNibbles<>(SB), RODATA|NOPTR, $32
 // NIBBLES leaves the low nibbles of 32 bytes in Y0 and the high ones in Y1.
 #define NIBBLES(from) VMOVDQU from, Y0; VPSRLW $4, Y0, Y1; VPAND Y4, Y0, Y0; VPAND Y4, Y1, Y1
 
-#define LOOKUP(low, high, into) VPSHUFB Y0, low, into; VPSHUFB Y1, high, Y3; VPAND Y3, into, into
+// LOOKUP looks the nibbles up in a pair of tables, and ANDs the results.
+#define LOOKUP(low, high, into) \
+	VBROADCASTI128 low, Y2; VBROADCASTI128 high, Y3; VPSHUFB Y0, Y2, Y2; VPSHUFB Y1, Y3, Y3; VPAND Y3, Y2, into
 
-// STORE_NONZERO writes a bit for each byte of Y3 that is not zero.
-#define STORE_NONZERO(to) VPCMPEQB Y15, Y3, Y3; VPMOVMSKB Y3, AX; NOTL AX; MOVL AX, to
+#define NARROW(low, high, into) LOOKUP(low, high, Y2); VPAND Y2, into, into
 
-// func classifyVector(marks *blockMarks, text []byte, size int, prefixes *nibbleFilter)
-TEXT ·classifyVector(SB), NOSPLIT, $0-48
-	MOVQ marks+0(FP), DI
-	MOVQ text_base+8(FP), SI
-	MOVQ size+32(FP), CX
-	MOVQ prefixes+40(FP), DX
+// STORE_NONZERO writes a bit for each byte of y that is not zero.
+#define STORE_NONZERO(y, to) VPCMPEQB Y15, y, y; VPMOVMSKB y, AX; NOTL AX; MOVL AX, to
+
+// func classifyVector(marks *blockMarks, text []byte, size int, prefixes, wordPrefixes *nibbleFilter)
+TEXT ·classifyVector(SB), NOSPLIT, $0-56
+	MOVQ  marks+0(FP), DI
+	MOVQ  text_base+8(FP), SI
+	MOVQ  size+32(FP), CX
+	MOVQ  prefixes+40(FP), DX
+	MOVQ  wordPrefixes+48(FP), BX
 	SPLAT(0x0F, X4, Y4)
 	SPLAT(0x1F, X5, Y5) // The kinds of a word.
 	SPLAT(0x2F, X6, Y6) // The kinds of a base64 digit.
-	VBROADCASTI128 kindNibbles<>+0(SB), Y7
-	VBROADCASTI128 kindNibbles<>+16(SB), Y8
-	VBROADCASTI128 0(DX), Y9
-	VBROADCASTI128 16(DX), Y10
-	VBROADCASTI128 32(DX), Y11
-	VBROADCASTI128 48(DX), Y12
-	VBROADCASTI128 64(DX), Y13
-	VBROADCASTI128 80(DX), Y14
 	VPXOR Y15, Y15, Y15
 
 block:
 	PREFETCHT0 const_matchBlock(SI)
 	NIBBLES((SI))
-	LOOKUP(Y7, Y8, Y2)
-	VPAND Y5, Y2, Y3
-	STORE_NONZERO(blockMarks_word(DI))
-	VPAND Y6, Y2, Y3
-	STORE_NONZERO(blockMarks_digit(DI))
+	LOOKUP(kindNibbles<>+0(SB), kindNibbles<>+16(SB), Y7)
+	VPAND      Y5, Y7, Y8
+	STORE_NONZERO(Y8, blockMarks_word(DI))
+	VPAND      Y6, Y7, Y8
+	STORE_NONZERO(Y8, blockMarks_digit(DI))
 
-	LOOKUP(Y9, Y10, Y2)
+	LOOKUP(0(DX), 16(DX), Y9)
+	LOOKUP(0(BX), 16(BX), Y10)
 	NIBBLES(1(SI))
-	LOOKUP(Y11, Y12, Y0)
-	VPAND Y0, Y2, Y2
+	NARROW(32(DX), 48(DX), Y9)
+	NARROW(32(BX), 48(BX), Y10)
 	NIBBLES(2(SI))
-	LOOKUP(Y13, Y14, Y0)
-	VPAND Y0, Y2, Y3
-	STORE_NONZERO(blockMarks_prefix(DI))
+	NARROW(64(DX), 80(DX), Y9)
+	NARROW(64(BX), 80(BX), Y10)
+	STORE_NONZERO(Y9, blockMarks_prefix(DI))
+	STORE_NONZERO(Y10, blockMarks_wordPrefix(DI))
 
 	ADDQ $32, SI
 	ADDQ $4, DI
@@ -65,56 +64,124 @@ block:
 	VZEROUPPER
 	RET
 
-// func probeVector(known, word *markBits, text []byte, size int, filter *wordFilter, carry uint64)
-TEXT ·probeVector(SB), NOSPLIT, $0-64
-	MOVQ known+0(FP), DI
-	MOVQ word+8(FP), R8
-	MOVQ text_base+16(FP), SI
-	MOVQ size+40(FP), CX
-	MOVQ filter+48(FP), R9
-	MOVQ carry+56(FP), R10
+// PROBE takes the first word of BX, and marks it in R12 if the filter has it. If BX is empty, it hashes
+// the bytes at offset 64, and at worst sets a mark too many.
+#define PROBE \
+	TZCNTQ  BX, R13; \
+	SHRXQ   R13, DX, AX; \
+	ORL     $256, AX; \
+	TZCNTL  AX, AX; \
+	SHLL    $3, AX; \
+	MOVQ    (SI)(R13*1), R14; \
+	ORQ     R8, R14; \
+	BZHIQ   AX, R14, AX; \
+	IMULQ   R11, AX; \
+	SHRQ    $(64-const_wordFilterBits), AX; \
+	MOVBLZX wordFilter_slots(R9)(AX*1), AX; \
+	SHLXQ   R13, AX, AX; \
+	ORQ     AX, R12; \
+	BLSRQ   BX, BX
+
+// func probeVector(marks *blockMarks, text []byte, size int, filter *wordFilter, carry uint64)
+TEXT ·probeVector(SB), NOSPLIT, $0-56
+	MOVQ marks+0(FP), DI
+	MOVQ text_base+8(FP), SI
+	MOVQ size+32(FP), CX
+	MOVQ filter+40(FP), R9
+	MOVQ carry+48(FP), R10
+	MOVQ wordFilter_fold(R9), R8
 	MOVQ $const_wordMultiplier, R11
 
 stride:
-	// BX: the bytes that start a word. DX: the bytes outside words.
-	MOVQ  (R8), DX
+	// BX: the bytes that start a word to probe. DX: the bytes outside words.
+	MOVQ  blockMarks_word(DI), DX
 	LEAQ  (R10)(DX*2), BX
 	ANDNQ DX, BX, BX
-	MOVQ  DX, AX
-	SHRQ  $1, AX
-	ORQ   wordFilter_singles(R9), AX
-	ANDQ  AX, BX
+	ANDQ  blockMarks_wordPrefix(DI), BX
+	SHLQ  $(64-const_probeStride), BX
+	SHRQ  $(64-const_probeStride), BX
 	MOVQ  DX, R10
 	SHRQ  $(const_probeStride-1), R10
 	ANDL  $1, R10
 	NOTQ  DX
 	XORL  R12, R12
-	SHLQ  $(64-const_probeStride), BX
-	SHRQ  $(64-const_probeStride), BX
-	JZ    store
 
-word:
-	TZCNTQ  BX, R13
-	SHRXQ   R13, DX, AX
-	ORL     $256, AX
-	TZCNTL  AX, AX
-	SHLL    $3, AX
-	MOVQ    (SI)(R13*1), R14
-	ORQ     wordFilter_fold(R9), R14
-	BZHIQ   AX, R14, AX
-	IMULQ   R11, AX
-	SHRQ    $(64-const_wordFilterBits), AX
-	MOVBLZX wordFilter_slots(R9)(AX*1), AX
-	SHLXQ   R13, AX, AX
-	ORQ     AX, R12
-	BLSRQ   BX, BX
-	JNZ     word
+words:
+	// Few strides have more than two, and an idle probe costs less than a mispredicted branch.
+	PROBE
+	PROBE
+	JNZ words
 
-store:
-	MOVQ R12, (DI)
+	MOVQ R12, blockMarks_knownWord(DI)
 	ADDQ $(const_probeStride/8), DI
-	ADDQ $(const_probeStride/8), R8
 	ADDQ $const_probeStride, SI
 	SUBQ $const_probeStride, CX
 	JG   stride
+	RET
+
+#define LOAD_SHIFT(at, right, left) VPBROADCASTQ at(DX), right; VPSUBQ right, Y0, left
+
+// DOUBLE is one round of runShifts on the marks in Y1, which those in Y2 follow.
+#define DOUBLE(right, left) \
+	VPSRLVQ right, Y1, Y3; VPSLLVQ left, Y2, Y4; VPOR Y4, Y3, Y3; VPAND Y3, Y1, Y1; \
+	VPSRLVQ right, Y2, Y3; VPAND Y3, Y2, Y2
+
+// NOTE_GROUPS sets, from bit CX up, a bit for each quarter of Y1 that is not zero.
+#define NOTE_GROUPS(groups) VPCMPEQQ Y15, Y1, Y1; VMOVMSKPD Y1, AX; XORL $15, AX; SHLXQ CX, AX, AX; ORQ AX, groups
+
+// func findRunsVector(marks *blockMarks, size int, shifts *runShifts)
+TEXT ·findRunsVector(SB), NOSPLIT, $0-24
+	MOVQ         marks+0(FP), DI
+	MOVQ         size+8(FP), BX
+	MOVQ         shifts+16(FP), DX
+	MOVL         $64, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	LOAD_SHIFT(0, Y5, Y6)
+	LOAD_SHIFT(8, Y7, Y8)
+	LOAD_SHIFT(16, Y9, Y10)
+	LOAD_SHIFT(24, Y11, Y12)
+	LOAD_SHIFT(32, Y13, Y14)
+	VPXOR        Y15, Y15, Y15
+	XORL         CX, CX
+	XORL         R8, R8
+	XORL         R9, R9
+
+groups:
+	VMOVDQU blockMarks_beforeDigit(DI)(CX*8), Y0
+	VMOVDQU blockMarks_digit(DI)(CX*8), Y1
+	VMOVDQU (blockMarks_digit+8)(DI)(CX*8), Y2
+	VPSRLQ  $63, Y0, Y0
+	VPSLLQ  $1, Y1, Y3
+	VPOR    Y3, Y0, Y0 // The bytes that follow a digit.
+	DOUBLE(Y5, Y6)
+	DOUBLE(Y7, Y8)
+	DOUBLE(Y9, Y10)
+	DOUBLE(Y11, Y12)
+	DOUBLE(Y13, Y14)
+	VPANDN  Y1, Y0, Y1
+	VMOVDQU Y1, blockMarks_run(DI)(CX*8)
+	NOTE_GROUPS(R8)
+	VMOVDQU blockMarks_prefix(DI)(CX*8), Y1
+	VPOR    blockMarks_knownWord(DI)(CX*8), Y1, Y1
+	NOTE_GROUPS(R9)
+	ADDL    $4, CX
+	SUBQ    $256, BX
+	JG      groups
+
+	MOVQ R8, blockMarks_runGroups(DI)
+	MOVQ R9, blockMarks_literalGroups(DI)
+	VZEROUPPER
+	RET
+
+// func prefetchVector(data []byte)
+TEXT ·prefetchVector(SB), NOSPLIT, $0-24
+	MOVQ data_base+0(FP), SI
+	MOVQ data_len+8(FP), CX
+
+line:
+	PREFETCHT0 (SI)
+	ADDQ       $64, SI
+	SUBQ       $64, CX
+	JG         line
 	RET

@@ -10,9 +10,10 @@ import (
 
 // The kinds of a byte.
 const (
-	wordByte   = 1 << iota // It makes a word longer.
-	digitByte              // It is in a base64 alphabet.
-	prefixByte             // A literal that the word filter does not cover starts with it.
+	wordByte       = 1 << iota // It makes a word longer.
+	digitByte                  // It is in a base64 alphabet.
+	wordPrefixByte             // A literal that the word filter covers starts with it.
+	prefixByte                 // Another literal starts with it.
 )
 
 var byteKinds = func() (kinds [256]byte) {
@@ -31,10 +32,12 @@ type matcher struct {
 	vector         bool
 	encodedLen     int
 	encodedClasses ops.ClassSet
-	// words covers the Word literals that start with a word; kinds and prefixNibbles each cover the rest.
-	words         wordFilter
-	kinds         [256]byte
-	prefixNibbles nibbleFilter
+	runShifts      runShifts
+	// words covers the Word literals that start with a word.
+	words wordFilter
+	// The portable code finds where literals may start by kinds, and the vector code by nibbles.
+	kinds                      [256]byte
+	wordNibbles, prefixNibbles nibbleFilter
 	// byFirstByte lists the literals that can start with a byte, in the order of their indexes.
 	byFirstByte [256][]matchLiteral
 }
@@ -58,6 +61,21 @@ func (l *matchLiteral) caseBit(i int) byte {
 // bit stands for a group of literals; an offset passes if some bit survives all six lookups.
 type nibbleFilter [3][2][16]byte
 
+// newNibbleFilter groups literals by their first byte. Where first bytes must share a bit, neighbours
+// blur each other least, and high bytes, which are rare in code, are the first to share.
+func newNibbleFilter(literals []matchLiteral) (f nibbleFilter) {
+	var firsts []byte
+	for i := range literals {
+		firsts = append(firsts, ^literals[i].Text[0])
+	}
+	slices.Sort(firsts)
+	firsts = slices.Compact(firsts)
+	for i := range literals {
+		f.add(&literals[i], 1<<(8*slices.Index(firsts, ^literals[i].Text[0])/len(firsts)))
+	}
+	return f
+}
+
 func (f *nibbleFilter) add(l *matchLiteral, group byte) {
 	for i := range f {
 		for c := range 256 {
@@ -69,6 +87,20 @@ func (f *nibbleFilter) add(l *matchLiteral, group byte) {
 	}
 }
 
+// runShifts finds runs of ops.MaxPatternLen or less by doubling: ANDing the marks with themselves moved by
+// each shift in turn leaves those that start a run long enough.
+type runShifts [5]uint64
+
+func newRunShifts(length int) (shifts runShifts) {
+	if length == 0 {
+		return runShifts{128} // Moves every mark out.
+	}
+	for i := range shifts {
+		shifts[i] = uint64(max(0, min(1<<i, length-1<<i)))
+	}
+	return shifts
+}
+
 const (
 	wordFilterBits = 14
 	wordMultiplier = 0x9E3779B97F4A7C15
@@ -77,10 +109,8 @@ const (
 // wordFilter is a set of words, by a hash of their first eight bytes. It may hold too many.
 type wordFilter struct {
 	// fold is ORed into a word before it is hashed.
-	fold uint64
-	// singles is all ones if the set has a word of one byte. Minified code is full of those.
-	singles uint64
-	slots   [1 << wordFilterBits]byte
+	fold  uint64
+	slots [1 << wordFilterBits]byte
 }
 
 // slot hashes the first length bytes of head.
@@ -97,37 +127,31 @@ func firstEight(text []byte) uint64 {
 func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
 	m := &matcher{
 		source: patterns, vector: vector, kinds: byteKinds,
-		encodedLen: patterns.EncodedLen, encodedClasses: patterns.EncodedClasses,
+		encodedLen: patterns.EncodedLen, encodedClasses: patterns.EncodedClasses, runShifts: newRunShifts(patterns.EncodedLen),
 	}
 	if slices.ContainsFunc(patterns.Literals, func(p ops.Pattern) bool { return p.Fold && p.Word }) {
 		m.words.fold = 0x2020202020202020
 	}
-	groups := map[byte]byte{} // Literals with one first byte blur each other least.
+	var words, others []matchLiteral
 	for index, p := range patterns.Literals {
 		l := matchLiteral{Pattern: p, index: int32(index)}
 		for i := range min(8, len(p.Text)) {
 			l.headMask |= uint64(^l.caseBit(i)) << (8 * i)
 		}
 		l.head = firstEight([]byte(p.Text)) & l.headMask
-		firsts := slices.Compact([]byte{p.Text[0], p.Text[0] ^ l.caseBit(0)})
-		for _, c := range firsts {
-			m.byFirstByte[c] = append(m.byFirstByte[c], l)
-		}
+		kind := byte(prefixByte)
 		if length := leadingWord(p.Text); p.Word && length > 0 {
 			m.words.slots[m.words.slot(firstEight([]byte(p.Text)), min(length, 8))] = 1
-			if length == 1 {
-				m.words.singles = ^uint64(0)
-			}
-			continue
+			words, kind = append(words, l), wordPrefixByte
+		} else {
+			others = append(others, l)
 		}
-		for _, c := range firsts {
-			m.kinds[c] |= prefixByte
+		for _, c := range slices.Compact([]byte{p.Text[0], p.Text[0] ^ l.caseBit(0)}) {
+			m.byFirstByte[c] = append(m.byFirstByte[c], l)
+			m.kinds[c] |= kind
 		}
-		if groups[p.Text[0]] == 0 {
-			groups[p.Text[0]] = 1 << (len(groups) % 8)
-		}
-		m.prefixNibbles.add(&l, groups[p.Text[0]])
 	}
+	m.wordNibbles, m.prefixNibbles = newNibbleFilter(words), newNibbleFilter(others)
 	return m
 }
 

@@ -112,7 +112,10 @@ func sinkPatterns() *ops.Patterns {
 		base64 hex srcdoc createContextualFragment importScripts Worker TextDecoder charCodeAt codePointAt`) {
 		patterns.Literals = append(patterns.Literals, ops.Pattern{Text: word, Word: true, Classes: ops.Classes(ops.Identifier, ops.String)})
 	}
-	for _, prefix := range []string{`\u`, `\x`, "%", "&#", "\xe2\x80", "\xe2\x81", "\xf3\xa0", "\xef\xb8", "\xe3\x85", "data:"} {
+	for _, prefix := range []string{
+		"%2", "%3", "%4", "%5", "%6", "%7", `\x`, `\u00`, `\u{`, `\U00`, `\1`, `\05`, "&#", "vyred-ignore",
+		"\xe2\x80", "\xe2\x81", "\xef\xb8", "\xf3\xa0", "\u3164", "\uffa0", "\u115f", "\u1160",
+	} {
 		patterns.Literals = append(patterns.Literals, ops.Pattern{Text: prefix, Classes: ops.AnyClass})
 	}
 	return patterns
@@ -145,12 +148,16 @@ func BenchmarkMatch(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			m := compileMatcher(sinkPatterns(), vector)
 			var matches []ops.Match
+			found := 0
 			b.SetBytes(int64(size))
 			for b.Loop() {
+				found = 0
 				for i, source := range sources {
 					matches = m.match(matches[:0], source.Text, tokens[i].Map)
+					found += len(matches)
 				}
 			}
+			b.ReportMetric(float64(found), "matches")
 		})
 	}
 }

@@ -4,18 +4,28 @@ package cpu
 
 import "golang.org/x/sys/cpu"
 
-// canVector reports whether the routines below can run. Each has a portable twin that tests hold equal.
+// canVector reports whether the routines below can run. Tests hold the portable code to the same results.
 var canVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // classifyVector is matcher.classify, 32 bytes at a time, with a sharper test for prefixes.
 //
 //go:noescape
-func classifyVector(marks *blockMarks, text []byte, size int, prefixes *nibbleFilter)
+func classifyVector(marks *blockMarks, text []byte, size int, prefixes, wordPrefixes *nibbleFilter)
 
 // probeVector is wordFilter.probe.
 //
 //go:noescape
-func probeVector(known, word *markBits, text []byte, size int, filter *wordFilter, carry uint64)
+func probeVector(marks *blockMarks, text []byte, size int, filter *wordFilter, carry uint64)
+
+// findRunsVector is runShifts.findRuns, four groups at a time.
+//
+//go:noescape
+func findRunsVector(marks *blockMarks, size int, shifts *runShifts)
+
+// prefetchVector asks for data to be brought into the cache.
+//
+//go:noescape
+func prefetchVector(data []byte)
 
 // base64Vector decodes blocks of 32 digits up to the first that holds a foreign byte, and returns how
 // many digits it took. It writes 4 bytes past their output.

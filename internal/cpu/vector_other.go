@@ -7,9 +7,13 @@ const canVector = false
 
 const noVector = "cpu: no vector routines on this platform"
 
-func classifyVector(*blockMarks, []byte, int, *nibbleFilter) { panic(noVector) }
+func classifyVector(*blockMarks, []byte, int, *nibbleFilter, *nibbleFilter) { panic(noVector) }
 
-func probeVector(_, _ *markBits, _ []byte, _ int, _ *wordFilter, _ uint64) { panic(noVector) }
+func probeVector(*blockMarks, []byte, int, *wordFilter, uint64) { panic(noVector) }
+
+func findRunsVector(*blockMarks, int, *runShifts) { panic(noVector) }
+
+func prefetchVector([]byte) { panic(noVector) }
 
 func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 
