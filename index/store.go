@@ -146,7 +146,10 @@ func (s *Store) TokenMap(key Key) (ops.TokenMap, bool) {
 	}
 	tokens, err := from.tokenMap(e, stored)
 	if err != nil {
-		s.discard(from.id)
+		s.db.discard(from.id)
+		s.mu.Lock()
+		s.forget()
+		s.mu.Unlock()
 	}
 	return tokens, err == nil
 }
@@ -218,22 +221,13 @@ func (s *Store) catalog(id int64) *catalog {
 	var c *catalog
 	if stored, err := s.db.blob("catalogs", id); err == nil {
 		if c, err = parseCatalog(id, stored); err != nil {
-			s.db.tellOfDamage()
+			s.db.discard(id)
 		} else {
 			s.catalogBytes += c.size
 		}
 	}
 	s.catalogs[id] = c
 	return c
-}
-
-// discard removes a pack whose maps are damaged, so that its entries can be stored again.
-func (s *Store) discard(id int64) {
-	s.db.tellOfDamage()
-	s.db.remove(id)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.forget()
 }
 
 // Put stores a token map and findings, and keeps neither argument. They can be found at once, and are

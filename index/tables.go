@@ -154,8 +154,9 @@ func removePacks(tx *sql.Tx, ids string) (int64, error) {
 	return result.RowsAffected()
 }
 
-// remove deletes one pack. If that fails, the pack stays a miss.
-func (d *database) remove(id int64) {
+// discard deletes a damaged pack, so that its entries can be stored again. If that fails, the pack stays a miss.
+func (d *database) discard(id int64) {
+	d.tellOfDamage()
 	_ = d.use(func(pool *sql.DB) error {
 		return transact(pool, func(tx *sql.Tx) error {
 			_, err := removePacks(tx, fmt.Sprintf("(%d)", id))
