@@ -115,12 +115,14 @@ func (w *worker) isOpen() bool { return isClosed(w.opened) && !w.hasEnded() }
 func (w *worker) awaitOpen(ctx context.Context) error {
 	select {
 	case <-w.opened:
-		return nil
 	case <-w.ended:
-		return w.err
+		if !isClosed(w.opened) {
+			return w.err
+		}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	return nil
 }
 
 func (w *worker) listen(decoder *gob.Decoder) error {
