@@ -12,7 +12,11 @@ func (l *jsLexer) operand() {
 	case l.in(jsControlParen) && l.keyword(jsAfterLet, "let"):
 		l.asName = jsAfterValue
 	case l.functionOrClass(jsAfterValue, jsAfterValue):
-	case l.sharedWord(jsAfterValue), l.literal(jsAfterValue), l.sign(jsAtOperand, "+", "-", "!", "~", "@"):
+	// `await` is taken as an operator, but it may have been a name or a label.
+	case l.relationalWord(), l.in(jsTopLevel, jsBlock, jsFunctionBody) && l.sign(jsAtStatement, ":"):
+	case l.sharedWord(jsAfterValue), l.literal(jsAfterValue), l.sign(jsAtOperand, "+", "-", "!", "~"):
+	case l.sign(jsAtOperand, "@"):
+		l.note(jsDecorators)
 	case l.at("/"):
 		l.regex()
 		l.place = jsAfterValue
@@ -55,8 +59,10 @@ func (l *jsLexer) operatorWord() bool {
 	return l.relationalWord() || l.heritageWord() || l.in(jsControlParen) && l.keyword(jsAtOperand, "of")
 }
 
-// jsInstantiation matches the `<T> /` of `f<T> / 2`.
-var jsInstantiation = regexp.MustCompile(`^<([\w\s$.,|&[\]]|<[\w\s$.,|&[\]]+>)+>\s*/[^/*]`)
+const jsSimpleType = `([\w\s$.,'"[\]]|[|&][\w\s$'"]|\{[^{}/]*\}|\([^()/<>]*\)\s*=>)`
+
+// jsInstantiation matches simple type arguments before a slash or a line break.
+var jsInstantiation = regexp.MustCompile(`^<(` + jsSimpleType + `|<` + jsSimpleType + `+>)+>[ \t]*([\r\n]|/[^*])`)
 
 func (l *jsLexer) afterValue() {
 	switch {
@@ -65,6 +71,8 @@ func (l *jsLexer) afterValue() {
 		l.top().kind = jsFunctionBody
 	case l.in(jsClassHead) && l.sign(jsAtMember, "{"):
 		l.top().kind = jsClassBody
+	case l.word != "" && !l.newLine && l.in(jsCondition, jsAlternative, jsCaseTest):
+		l.place = jsAtOperand // The second word of a type, as in `a ? f<keyof T>(b) : c`.
 	case l.word != "", l.has(0, jsDigits+`'"{~@`),
 		l.newLine && (l.atNumber() || l.at("++") || l.at("--") || l.at("!") && !l.at("!=")):
 		l.endStatement()
@@ -87,7 +95,8 @@ func (l *jsLexer) afterValue() {
 		l.openAngle(jsAfterValue)
 
 	case l.sign(jsAtProperty, "."), !l.has(2, jsDigits) && l.sign(jsAtProperty, "?."):
-	case l.sign(jsAtArrowBody, "=>"), l.sign(jsAtOperand, "??", "!=", "<<"), l.sign(jsAfterValue, "++", "--", "!"):
+	case l.sign(jsAtArrowBody, "=>"), l.sign(jsAtOperand, "??", "!=", "<<"),
+		l.sign(jsAfterPostfix, "++", "--"), l.sign(jsAfterValue, "!"):
 	case l.sign(jsAtBranch, "?"):
 		l.note(jsCondition)
 	case l.acceptOne(jsPunctuators, ops.Operator):
@@ -103,11 +112,17 @@ func (l *jsLexer) afterParen() {
 	case !l.at(":"):
 		l.place = jsAfterValue
 	// In `a ? (b): T => c : d` only the second colon shows that the first began a return type.
-	case l.typescript && l.in(jsCondition):
+	case l.in(jsCondition):
 		l.sign(jsAtOperand, ":")
 		l.top().kind = jsAlternative
 	default:
 		l.colon(jsReturnType)
+	}
+}
+
+func (l *jsLexer) afterPostfix() {
+	if l.place = jsAfterValue; l.newLine && l.has(0, "([`") {
+		l.endStatement()
 	}
 }
 
@@ -118,7 +133,7 @@ func (l *jsLexer) afterDeclarator() {
 }
 
 func (l *jsLexer) comma() {
-	for l.in(jsCondition, jsAlternative, jsFunctionHead) {
+	for l.in(jsAlternative, jsFunctionHead) {
 		l.pop()
 	}
 	switch l.top().kind {
@@ -149,17 +164,19 @@ func (l *jsLexer) colon(typeKind jsKind) {
 	}
 }
 
-// branch follows a `?`, which before a colon marks an optional parameter.
+// branch follows a `?`, which before a colon or a comma marks an optional parameter.
 func (l *jsLexer) branch() {
 	if l.place = jsAtOperand; l.sign(jsAtType, ":") {
 		l.top().kind = jsAnnotation
+	} else if l.at(",") {
+		l.pop()
 	}
 }
 
 // member reads the keys of objects and classes, where a modifier is one more key.
 func (l *jsLexer) member() {
 	switch {
-	case l.name(jsAtMember), l.literal(jsAtMember), l.sign(jsAtMember, "+", "-", "?", "!"):
+	case l.name(jsAtMember), l.accept("@@", ops.Identifier), l.literal(jsAtMember), l.sign(jsAtMember, "+", "-", "?", "!"):
 	case l.in(jsObject) && l.sign(jsAtOperand, ":"), l.sign(jsAtDecorator, "@"):
 	case l.sign(jsAtOperand, "["):
 		l.push(jsSquare, jsAtMember)

@@ -8,16 +8,16 @@ import (
 )
 
 // jsArrowHead matches from the `<` of `<T>(x) => y` to a `=>` that comes outside braces, before any tag ends.
-const jsArrowHead = `^<\s*[A-Z_$][\w$]*(\s+extends\s+[\w$]+)?\s*>\s*\(` +
-	`([^<{}/=]|<[^/{}]|/[^>{}]|=[^>"'{]|\{([^{}]|\{([^{}]|\{[^{}]*\})*\})*\})*=>`
+const jsArrowHead = `^<\s*[A-Z_$][\w$]*((\s+extends\s+|:)[\w$]+)?\s*>\s*\(` +
+	`([^<{}/=]|<[^/{}]|/[^>{}]|=[^>"'{]|="[^"]*"|='[^']*'|[</=]?\{([^{}]|\{([^{}]|\{[^{}]*\})*\})*\})*=>`
 
 var (
 	jsGenericArrow = regexp.MustCompile(jsArrowHead)
-	jsArrowAsText  = regexp.MustCompile(jsArrowHead + `[^<\n]*</`)
+	jsArrowAsText  = regexp.MustCompile(jsArrowHead + `([^<{}]|\{[^{}]*\})*</[A-Z_$]`)
 
 	jsConstParameter = regexp.MustCompile(`^const\s+[\w$]+\s*([,>]|extends\s)`)
-	jsConstraint     = regexp.MustCompile(`^extends(\s+[^\s=>/]|[({['"])`)
-	jsNamespacedName = regexp.MustCompile(`^:\s*[\w$-]+(\s*(/|\{|>[^(])|\s+[A-Za-z_$])`)
+	jsConstraint     = regexp.MustCompile(`^extends(\s+[^\s=>/]|[-({['"\x60])`)
+	jsNamespacedName = regexp.MustCompile(`^:([\w$-]+>|\s*[\w$-]+(\s*(/|\{|>[^(])|\s+[A-Za-z_$]))`)
 )
 
 func (l *jsLexer) atGenericArrow() bool { return l.sees(jsGenericArrow) && !l.sees(jsArrowAsText) }

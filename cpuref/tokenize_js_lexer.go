@@ -30,6 +30,8 @@ const (
 	jsAtClassName
 	jsAtExport
 	jsAtDefaultExport
+	jsAtExportAll
+	jsAtExportAs
 	jsAtModuleClause
 	jsAtModuleClauseEnd
 	jsAtOperand
@@ -41,6 +43,7 @@ const (
 	jsAtDecoratorEnd
 	jsAtFunctionHead
 	jsAtType
+	jsAtQualifiedType
 	jsAtTypeDeclaration
 	jsInsideType
 
@@ -55,6 +58,7 @@ const (
 	// From here on a statement could end, so a line break matters.
 	jsAfterValue
 	jsAfterParen
+	jsAfterPostfix
 	jsAfterDeclarator // After a binding, a signature or an arrow's block, which no operator continues.
 	jsAfterFirstName  // After a name that starts a statement, and so may be a label.
 	jsAfterReturn
@@ -63,7 +67,7 @@ const (
 	jsAfterAsync
 	jsAfterTypeWord
 	jsAfterType
-	jsAfterPrimitive
+	jsAfterTypeName
 	jsAfterTypeParameters
 )
 
@@ -99,7 +103,9 @@ const (
 	jsAnnotation
 	jsReturnType
 	jsCast
+	jsTypeTest // An `extends` that awaits its `?`.
 	jsTypeCondition
+	jsDecorators // Those of a class expression.
 )
 
 type jsFrame struct {
@@ -152,6 +158,8 @@ var jsPlaces = [...]func(*jsLexer){
 	jsAtClassName:         (*jsLexer).className,
 	jsAtExport:            (*jsLexer).export,
 	jsAtDefaultExport:     (*jsLexer).defaultExport,
+	jsAtExportAll:         (*jsLexer).exportAll,
+	jsAtExportAs:          (*jsLexer).exportAs,
 	jsAtModuleClause:      (*jsLexer).moduleClause,
 	jsAtModuleClauseEnd:   (*jsLexer).moduleClauseEnd,
 	jsAtOperand:           (*jsLexer).operand,
@@ -163,6 +171,7 @@ var jsPlaces = [...]func(*jsLexer){
 	jsAtDecoratorEnd:      (*jsLexer).decoratorEnd,
 	jsAtFunctionHead:      (*jsLexer).functionHead,
 	jsAtType:              (*jsLexer).typeStart,
+	jsAtQualifiedType:     (*jsLexer).qualifiedType,
 	jsAtTypeDeclaration:   (*jsLexer).typeDeclaration,
 	jsInsideType:          (*jsLexer).insideType,
 	jsAtRootTag:           (*jsLexer).rootTag,
@@ -173,6 +182,7 @@ var jsPlaces = [...]func(*jsLexer){
 	jsAtTagEnd:            (*jsLexer).tagEnd,
 	jsAfterValue:          (*jsLexer).afterValue,
 	jsAfterParen:          (*jsLexer).afterParen,
+	jsAfterPostfix:        (*jsLexer).afterPostfix,
 	jsAfterDeclarator:     (*jsLexer).afterDeclarator,
 	jsAfterFirstName:      (*jsLexer).afterFirstName,
 	jsAfterReturn:         (*jsLexer).afterReturn,
@@ -181,7 +191,7 @@ var jsPlaces = [...]func(*jsLexer){
 	jsAfterAsync:          (*jsLexer).afterAsync,
 	jsAfterTypeWord:       (*jsLexer).afterTypeWord,
 	jsAfterType:           (*jsLexer).afterType,
-	jsAfterPrimitive:      (*jsLexer).afterPrimitive,
+	jsAfterTypeName:       (*jsLexer).afterTypeName,
 	jsAfterTypeParameters: (*jsLexer).afterTypeParameters,
 }
 

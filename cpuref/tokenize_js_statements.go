@@ -1,6 +1,10 @@
 package cpuref
 
-import "regexp"
+import (
+	"regexp"
+
+	"vyred/ops"
+)
 
 func (l *jsLexer) statement() {
 	switch {
@@ -16,7 +20,7 @@ func (l *jsLexer) statement() {
 	case l.keyword(jsAtExport, "export"):
 	case l.keyword(jsAfterTypeWord, "type", "interface"):
 	case l.declaration():
-	case l.sharedWord(jsAfterFirstName):
+	case l.sharedWord(jsAfterFirstName), l.sign(jsAtOperand, "@"):
 	case l.sign(jsAtStatement, "{"):
 		l.push(jsBlock, jsAtStatement)
 	default:
@@ -64,8 +68,13 @@ func (l *jsLexer) inGenerator() bool {
 
 // endStatement is called at a token that cannot continue what came before.
 func (l *jsLexer) endStatement() {
-	l.dropNotes()
+	for l.top().kind >= jsAngle && !l.in(jsDecorators) {
+		l.pop()
+	}
 	switch l.top().kind {
+	case jsDecorators:
+		l.pop()
+		l.place = jsAtOperand
 	case jsObject, jsClassBody:
 		l.place = jsAtMember
 	case jsParen, jsControlParen, jsSquare, jsTemplateHole, jsChildHole, jsAttributeHole:
@@ -110,8 +119,9 @@ func (l *jsLexer) className() {
 }
 
 func (l *jsLexer) afterFirstName() {
-	if !l.sign(jsAtStatement, ":") {
-		l.place = jsAfterValue
+	l.place = jsAfterValue
+	if l.accept(":", ops.Operator) || !l.newLine && l.quoted() { // A label, or `declare module "m"`.
+		l.place = jsAtStatement
 	}
 }
 
@@ -161,7 +171,8 @@ func (l *jsLexer) export() {
 	case l.keyword(jsAtDefaultExport, "default"):
 	case l.word == "type" && l.sees(jsTypeExport):
 		l.name(jsAtExport)
-	case l.has(0, "{*"):
+	case l.sign(jsAtExportAll, "*"), l.typescript && l.keyword(jsAtExportAs, "as"):
+	case l.at("{"):
 		l.place = jsAtModuleClause
 	default:
 		l.place = jsAtStatement
@@ -169,8 +180,20 @@ func (l *jsLexer) export() {
 }
 
 func (l *jsLexer) defaultExport() {
-	if !l.declaration() && !l.keyword(jsAtTypeDeclaration, "interface") {
+	if !l.declaration() && !l.keyword(jsAtTypeDeclaration, "interface") && !l.sign(jsAtOperand, "@") {
 		l.place = jsAtOperand
+	}
+}
+
+func (l *jsLexer) exportAll() {
+	if !l.keyword(jsAtModuleClause, "from") && !l.name(jsAtExportAll) && !l.quoted() {
+		l.place = jsAtStatement
+	}
+}
+
+func (l *jsLexer) exportAs() {
+	if !l.name(jsAtBinding) {
+		l.place = jsAtStatement
 	}
 }
 
@@ -178,7 +201,9 @@ func (l *jsLexer) moduleClause() {
 	switch {
 	case l.name(jsAtModuleClause), l.sign(jsAtModuleClause, "*", ","):
 	case l.quoted():
-		l.place = jsAtModuleClauseEnd
+		l.place = jsAtStatement
+	case l.sign(jsAtType, "="):
+		l.note(jsAnnotation)
 	case l.sign(jsInsideType, "{"):
 		l.push(jsSpecifiers, jsAtModuleClauseEnd)
 	default:

@@ -22,8 +22,8 @@ func (l *jsLexer) inTypeBracket() bool {
 func (l *jsLexer) typeStart() {
 	switch {
 	case l.keyword(jsAtType, "abstract", "asserts", "infer", "keyof", "new", "readonly", "typeof", "unique"):
-	case l.keyword(jsAfterPrimitive, "any", "bigint", "const", "never", "number", "string", "unknown"):
-	case l.name(jsAfterType), l.literal(jsAfterType), l.sign(jsAfterType, "*"):
+	case l.keyword(jsAfterType, "any", "bigint", "const", "never", "number", "string", "unknown"):
+	case l.name(jsAfterTypeName), l.literal(jsAfterType), l.sign(jsAfterType, "*"):
 	case l.sign(jsAtType, "+", "-", "|", "&", "?"):
 	case l.at("<"):
 		l.openAngle(jsAtType)
@@ -39,7 +39,7 @@ func (l *jsLexer) typeStart() {
 
 // endType is called at a token that cannot belong to the type before it.
 func (l *jsLexer) endType() {
-	for l.in(jsTypeCondition) {
+	for l.in(jsTypeTest, jsTypeCondition) {
 		l.pop()
 	}
 	switch l.place = jsAfterValue; {
@@ -53,10 +53,16 @@ func (l *jsLexer) endType() {
 	}
 }
 
-// afterPrimitive follows a type that takes no arguments, so that `x as number < 1` compares.
-func (l *jsLexer) afterPrimitive() {
-	if l.place = jsAfterType; l.at("<") {
-		l.endType()
+func (l *jsLexer) qualifiedType() {
+	if !l.name(jsAfterTypeName) {
+		l.place = jsAfterType
+	}
+}
+
+// afterTypeName follows a type that can take arguments. After any other, `<` compares.
+func (l *jsLexer) afterTypeName() {
+	if l.place = jsAfterType; !l.newLine && l.has(0, "<(") && !l.at("<=") {
+		l.place = jsInsideType
 	}
 }
 
@@ -70,14 +76,19 @@ func (l *jsLexer) afterType() {
 	switch {
 	case !l.newLine && l.inTypeBracket() && l.keyword(jsInsideType, "extends"):
 	case !l.newLine && l.keyword(jsAtType, "extends"):
-		l.note(jsTypeCondition)
+		if !l.in(jsTypeTest) { // Otherwise it bounds an `infer`.
+			l.note(jsTypeTest)
+		}
 	case !l.newLine && l.keyword(jsAtType, "is"):
-	case !l.newLine && l.has(0, "([<") && !l.at("<="):
+	case !l.newLine && l.at("?.[") && l.sign(jsAfterType, "?."):
+	case !l.newLine && l.at("["):
 		l.place = jsInsideType
-	case !l.has(1, "|&=") && l.sign(jsAtType, "|", "&"), !l.atNumber() && l.sign(jsAtType, "."):
+	case !l.has(1, "|&=") && l.sign(jsAtType, "|", "&"), !l.atNumber() && l.sign(jsAtQualifiedType, "."):
 	case l.in(jsReturnType) && l.sign(jsAtArrowBody, "=>"), l.in(jsTypeCondition) && l.sign(jsAtType, ":"):
 		l.pop()
-	case l.sign(jsAtType, "=>"), l.in(jsTypeCondition) && l.sign(jsAtType, "?"):
+	case l.sign(jsAtType, "=>"):
+	case l.in(jsTypeTest) && l.sign(jsAtType, "?"):
+		l.top().kind = jsTypeCondition
 	default:
 		l.endType()
 	}
@@ -86,7 +97,7 @@ func (l *jsLexer) afterType() {
 // insideType only matches brackets, since a type holds no regex, division or JSX.
 func (l *jsLexer) insideType() {
 	switch {
-	case l.name(jsInsideType), l.literal(jsInsideType), l.sign(jsInsideType, "=>"):
+	case l.name(jsInsideType), l.accept("@@", ops.Identifier), l.literal(jsInsideType), l.sign(jsInsideType, "=>"):
 	case l.at("`"):
 		l.template(jsTypeTemplateHole)
 	case l.sign(jsInsideType, "("):

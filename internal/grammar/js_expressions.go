@@ -7,7 +7,10 @@ func (j *js) operands() {
 	j.strings(m, value)
 	m.On(`/`, regex).To(j.regexBody(value))
 	m.On(`\{`, operator).Push(j.object).To(j.member)
-	m.On(`[-+!~@]`, operator)
+	m.On(`[-+!~]`, operator)
+	m.On(`@`, operator).Push(j.decorators)
+	// In valid code, only the label `await` leads here.
+	m.On(`:`, operator).In(j.statementLists()...).To(j.statement)
 	if j.jsx {
 		m.At(`<`).To(j.element)
 	} else {
@@ -47,8 +50,12 @@ func (j *js) operatorWords(m *mode) {
 	j.keyword(m, "satisfies", cast)
 }
 
-// instantiation is the rest of `f<T> / 2`, which TypeScript reads as type arguments and a division.
-const instantiation = `(?:[\w\s$.,|&\[\]]|<[\w\s$.,|&\[\]]+>)+>\s*/[^/*]`
+// instantiation is the rest of `f<T> / 2`, which TypeScript reads as type arguments and a division,
+// or of an `f<T>` that ends its line. Type arguments before anything else read well enough as comparisons.
+const (
+	simpleType    = `[\w\s$.,'"\[\]]|[|&][\w\s$'"]|\{[^{}/]*\}|\([^()/<>]*\)\s*=>`
+	instantiation = `(?:` + simpleType + `|<(?:` + simpleType + `)+>)+>[ \t]*(?:[\r\n]|/[^*])`
+)
 
 // operators adds what may follow a value.
 func (j *js) operators() {
@@ -69,6 +76,8 @@ func (j *js) operators() {
 	}
 	m.On(`\{`, operator).In(j.classDeclarationHead).Swap(j.classDeclaration).To(j.member)
 	m.On(`\{`, operator).In(j.classExpressionHead).Swap(j.classExpression).To(j.member)
+	// Words stand side by side in a type, as in `a ? f<keyof T>(b) : c`.
+	m.At(nameStart).In(j.condition, j.alternative, j.caseTest).To(j.operand)
 	m.At(nameStart + `|[\d'"{~@]`).To(j.endStatement)
 
 	m.On(`\(`, operator).Push(j.paren).To(j.operand)
@@ -80,8 +89,11 @@ func (j *js) operators() {
 	j.conditionals(m)
 
 	m.On(`=`, operator).To(second(`>`, j.arrowBody, j.operand))
-	m.On(`\+`, operator).To(second(`\+`, m, j.operand))
-	m.On(`-`, operator).To(second(`-`, m, j.operand))
+	postfix := j.position("after ++ or --")
+	postfix.newLine.At("[(\\[`]").To(j.endStatement)
+	postfix.otherwise(j.afterValue)
+	m.On(`\+`, operator).To(second(`\+`, postfix.sameLine, j.operand))
+	m.On(`-`, operator).To(second(`-`, postfix.sameLine, j.operand))
 	m.On(`!`, operator).To(second(`=`, j.operand, m))
 	m.On(`<`, operator).In(j.classDeclarationHead, j.classExpressionHead).Push(j.angleThenValue).To(j.inType)
 	if j.typescript {
@@ -108,7 +120,7 @@ func (j *js) separators(m *mode) {
 	semicolon.On(`.`, operator).To(j.statement)
 	m.At(`;`).To(semicolon)
 
-	m.At(`,`).In(j.condition, j.alternative).In(j.functionHeads...).Pop()
+	m.At(`,`).In(j.alternative).In(j.functionHeads...).Pop()
 	m.On(`,`, operator).In(j.declarators).To(j.binding)
 	m.On(`,`, operator).In(j.object).To(j.member)
 }
@@ -118,6 +130,7 @@ func (j *js) separators(m *mode) {
 func (j *js) conditionals(m *mode) {
 	question := j.anyLine("after ?")
 	question.On(`:`, operator).In(j.condition).Swap(j.annotation).To(j.typeStart)
+	question.At(`,`).In(j.condition).Pop().To(j.operand)
 	question.Else().To(j.operand)
 	m.On(`\?\?`, operator).To(j.operand)
 	m.On(`\?\.`, operator).NotBefore(`\d`).To(j.property)
@@ -134,9 +147,7 @@ func (j *js) conditionals(m *mode) {
 	m.On(`:`, operator).Push(j.annotation).To(j.typeStart)
 
 	j.afterParen.each(func(m *mode) {
-		if j.typescript {
-			m.On(`:`, operator).In(j.condition).Swap(j.alternative).To(j.operand)
-		}
+		m.On(`:`, operator).In(j.condition).Swap(j.alternative).To(j.operand)
 		m.At(`:`).In(j.alternative, j.condition, j.caseTest).To(awaited)
 		m.On(`:`, operator).Push(j.returnType).To(j.typeStart)
 	})
@@ -159,6 +170,7 @@ func (j *js) members() {
 	m.On(`\*`, operator).Push(j.generator[method].head)
 
 	decorator, decorated := j.anyLine("decorator"), j.anyLine("after a decorator's name")
+	j.wellKnownSymbols(m)
 	m.On(`@`, operator).To(decorator)
 	j.names(decorator, decorated)
 	decorator.Else().To(decorated)

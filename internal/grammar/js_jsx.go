@@ -5,11 +5,12 @@ package grammar
 // braces, before any tag ends.
 const (
 	braced       = `\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`
-	genericArrow = `\s*[A-Z_$][\w$]*(?:\s+extends\s+[\w$]+)?\s*>\s*\((?:[^<{}/=]|<[^/{}]|/[^>{}]|=[^>"'{]|` + braced + `)*=>`
-	// arrowAsText is the same with a closing tag next on the line, as in <Code>(x) => y</Code>.
-	arrowAsText = genericArrow + `[^<\n]*</`
+	beforeArrow  = `[^<{}/=]|<[^/{}]|/[^>{}]|=[^>"'{]|="[^"]*"|='[^']*'|[</=]?` + braced
+	genericArrow = `\s*[A-Z_$][\w$]*(?:(?:\s+extends\s+|:)[\w$]+)?\s*>\s*\((?:` + beforeArrow + `)*=>`
+	// arrowAsText is the same with a closing tag as the next tag, as in <Code>(x) => y</Code>.
+	arrowAsText = genericArrow + `(?:[^<{}]|\{[^{}]*\})*</[A-Z_$]`
 	// namespaced is what follows the colon in <a : b c>, and not the bound in Flow's <T: Bound>(.
-	namespaced = `\s*[\w$-]+(?:\s*(?:/|\{|>[^(])|\s+[A-Za-z_$])`
+	namespaced = `[\w$-]+>|\s*[\w$-]+(?:\s*(?:/|\{|>[^(])|\s+[A-Za-z_$])`
 )
 
 // elements adds JSX. An element's frame lasts from its `<` to the `>` of its closing tag.
@@ -25,7 +26,7 @@ func (j *js) elements() {
 	parameters := func(r *rule) { r.In(j.rootElement).Swap(j.angleThenOperand).To(j.inType) }
 	if j.typescript {
 		parameters(root.At(`const\s+[\w$]+\s*(?:[,>]|extends\s)`))
-		parameters(rootName.At(`extends(?:\s+[^\s=>/]|[({\['"])`))
+		parameters(rootName.At(`extends(?:\s+[^\s=>/]|[-({\['"\x60])`))
 	} else {
 		rootName.On(`:`, operator).Before(namespaced).To(tag)
 		parameters(rootName.At(`:`))

@@ -1,6 +1,7 @@
 package grammar_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"vyred/internal/transducer"
 	"vyred/ops"
 )
+
+var jsSoupCount = flag.Int("soups", 10_000, "how many random JavaScript texts to try")
 
 var jsOps = []ops.ID{ops.Tokenize, ops.TokenizeJS, ops.TokenizeTS, ops.TokenizeTSX}
 
@@ -62,7 +65,7 @@ var jsSoups = [][]string{
 	strings.Fields(`if( for( while with do else debugger break continue return yield case await new typeof void const var let
 		function function* class extends implements async import export default from type interface of in instanceof enum
 		declare namespace using try catch switch abstract require`),
-	strings.Fields(`as satisfies is keyof infer asserts number boolean const extends a: ): (a): <T> <T,> <T>( a<b> () (a) => ? : %checks`),
+	strings.Fields(`as satisfies is keyof infer asserts number boolean const extends a: ): (a): <T> <T,> <T>( a<b> () (a) => ? : %checks ?.[ @@ export* a?(b):`),
 	strings.Fields(`<a> </a> <a <A> <> </> /> b= b="c" b={ <a:b <T: <const <T( a-b { } < > extends`),
 	strings.Fields("` ${ } `${ ' \" \\ // /* */ /**/ /[ /a/ <!-- --> #! # \\u{ \\u{61} 0 07 08 0x .5 1. e e+ n _"),
 	{"\n", "\n", "\n", "\r", "\r\n", "\t", "\v", "/*\n*/", "\u2028", "\u00a0", "\ufeff", "\u3000", "é", "\xe2\x80", "\xc2", "\x00"},
@@ -90,7 +93,7 @@ func jsSoup(r *rand.Rand) []string {
 
 func TestJSTablesEqualReferenceOnTokenSoup(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 1))
-	for range 10_000 {
+	for range *jsSoupCount {
 		pieces := jsSoup(r)
 		for _, op := range jsOps {
 			checkJSReference(t, op, pieces...)

@@ -4,6 +4,7 @@ import "vyred/internal/transducer"
 
 func (j *js) statements() {
 	end := j.endStatement
+	end.Else().In(j.decorators).Pop().To(j.operand)
 	end.Else().In(j.notes...).Pop()
 	end.Else().In(j.object, j.classDeclaration, j.classExpression).To(j.member)
 	end.Else().In(j.paren, j.controlParen, j.parameters, j.decoratorParen, j.square, j.computedKey,
@@ -24,6 +25,7 @@ func (j *js) statements() {
 	jump.otherwise(position{j.statement, j.statement})
 
 	j.afterName.each(func(m *mode) { m.On(`:`, operator).To(j.statement) })
+	j.strings(j.afterName.sameLine, j.statement) // As in `declare module "m"`.
 	j.afterName.otherwise(j.afterValue)
 
 	declarators := j.pushing(j.declarators, j.binding)
@@ -52,6 +54,7 @@ func (j *js) statements() {
 		"type interface":                     j.typeDeclaration(),
 	}, j.afterName.sameLine)
 	j.statement.On(`\{`, operator).Push(j.block)
+	j.statement.On(`@`, operator).To(j.operand)
 	j.statement.Else().To(j.operand)
 
 	// The head of a `for` is the one place where a declaration stands for an operand.
@@ -61,6 +64,7 @@ func (j *js) statements() {
 	function = j.pushing(j.plain[expressed].head, j.functionHead)
 	j.words(j.operand, keywords{
 		"await delete new throw typeof void": j.operand,
+		"in instanceof":                      j.operand, // After the name `await`.
 		"yield":                              j.yield(argument, j.afterValue),
 		"function":                           function,
 		"class":                              j.pushing(j.classExpressionHead, className),
@@ -71,6 +75,15 @@ func (j *js) statements() {
 		"if for while with": control,
 		"return":            argument.sameLine,
 	}, j.afterValue.sameLine)
+}
+
+// statementLists returns the frames that hold statements.
+func (j *js) statementLists() []frame {
+	frames := []frame{transducer.Bottom, j.block, j.arrowBlock}
+	for kind := range j.plain {
+		frames = append(frames, j.plain[kind].body, j.generator[kind].body)
+	}
+	return frames
 }
 
 // yield is a keyword in a generator, and otherwise a name.
@@ -120,7 +133,8 @@ func (j *js) className() *mode {
 func (j *js) export(function, class, async *mode) *mode {
 	clause := j.moduleClause
 	j.names(clause, clause)
-	j.strings(clause, j.afterSpecifiers)
+	j.strings(clause, j.statement)
+	clause.On(`=`, operator).Push(j.annotation).To(j.typeStart) // `import a = require("b")` ends as a type does.
 	clause.On(`[*,]`, operator)
 	clause.On(`\{`, operator).Push(j.specifierBrace).To(j.inType)
 	clause.Else().To(j.afterValue.sameLine)
@@ -132,12 +146,26 @@ func (j *js) export(function, class, async *mode) *mode {
 	j.keyword(byDefault, "class", class)
 	j.keyword(byDefault, "async", async)
 	j.keyword(byDefault, "interface", j.declarationHead)
+	byDefault.At(`@`).To(j.statement)
 	byDefault.Else().To(j.operand)
+
+	all := j.anyLine("after export *")
+	j.keyword(all, "from", clause)
+	j.names(all, all)
+	j.strings(all, all)
+	all.Else().To(j.statement)
 
 	m := j.anyLine("after export")
 	j.keyword(m, "default", byDefault)
 	m.On(`type`, ident).Before(`\s*[{*]`)
-	m.At(`[{*]`).To(clause)
+	m.On(`\*`, operator).To(all)
+	m.At(`\{`).To(clause)
+	if j.typescript {
+		namespace := j.anyLine("after export as")
+		j.keyword(m, "as", namespace)
+		j.names(namespace, j.binding)
+		namespace.Else().To(j.statement)
+	}
 	m.Else().To(j.statement)
 	return m
 }

@@ -18,7 +18,7 @@ func (j *js) types() {
 	end := position{j.Mode("end of a type"), j.Mode("end of a type, on a new line")}
 	leave := func(m, declarator, value *mode) {
 		m.Else().In(j.typeBrackets()...).To(j.inType)
-		m.Else().In(j.typeCondition).Pop()
+		m.Else().In(j.typeTest, j.typeCondition).Pop()
 		m.Else().In(j.annotation, j.returnType).Pop().To(declarator)
 		m.Else().In(j.cast).Pop().To(value)
 		m.Else().To(value)
@@ -26,16 +26,19 @@ func (j *js) types() {
 	leave(end.sameLine, j.afterDeclarator.sameLine, j.afterValue.sameLine)
 	leave(end.newLine, j.afterDeclarator.newLine, j.afterValue.newLine)
 
-	// These take no arguments, so `x as number < 1` compares.
-	primitive := j.Mode("after a primitive type")
-	j.trivia(primitive, after.newLine)
-	primitive.At(`<`).To(end.sameLine)
-	primitive.Else().To(after.sameLine)
+	// Only a name takes arguments, and not that of a primitive: `x as number < 1` compares.
+	named, qualified := j.Mode("after a type's name"), j.anyLine("after a type's dot")
+	j.trivia(named, after.newLine)
+	named.At(`<=`).To(end.sameLine)
+	named.At(`[<(]`).To(j.inType)
+	named.Else().To(after.sameLine)
+	j.names(qualified, named)
+	qualified.Else().To(after.sameLine)
 
 	j.words(start, keywords{
 		"abstract asserts infer keyof new readonly typeof unique": start,
-		"any bigint const never number string unknown":            primitive,
-	}, after.sameLine)
+		"any bigint const never number string unknown":            after.sameLine,
+	}, named)
 	j.strings(start, after.sameLine)
 	j.numbers(start, after.sameLine)
 	start.On(`[-+|&?]`, operator)
@@ -47,17 +50,18 @@ func (j *js) types() {
 
 	condition := j.Mode("after a type's extends")
 	condition.Else().In(j.typeBrackets()...).To(j.inType)
-	condition.Else().Push(j.typeCondition).To(start)
+	condition.Else().In(j.typeTest).To(start) // The bound of an `infer`.
+	condition.Else().Push(j.typeTest).To(start)
 	j.keyword(after.sameLine, "extends", condition)
 	j.keyword(after.sameLine, "is", start)
-	after.sameLine.At(`<=`).To(end.sameLine)
-	after.sameLine.At(`[(\[<]`).To(j.inType)
+	after.sameLine.At(`\[`).To(j.inType)
+	after.sameLine.On(`\?\.`, operator).Before(`\[`)
 	after.each(func(m *mode) {
 		m.On(`[|&]`, operator).NotBefore(`[|&=]`).To(start)
-		m.On(`\.`, operator).NotBefore(`\d`).To(start)
+		m.On(`\.`, operator).NotBefore(`\d`).To(qualified)
 		m.On(`=>`, operator).In(j.returnType).Pop().To(j.arrowBody)
 		m.On(`=>`, operator).To(start)
-		m.On(`\?`, operator).In(j.typeCondition).To(start)
+		m.On(`\?`, operator).In(j.typeTest).Swap(j.typeCondition).To(start)
 		m.On(`:`, operator).In(j.typeCondition).Pop().To(start)
 	})
 	after.otherwise(end)
@@ -94,9 +98,13 @@ func (j *js) insideTypes() {
 	m.At(`;`).In(j.typeParen, j.typeParameters, j.typeSquare, j.specifierBrace).In(j.notes...).Pop()
 	m.At(`;|/\s`).To(j.afterValue.sameLine)
 	m.At(`/`).To(j.operand)
+	j.wellKnownSymbols(m)
 	m.On(jsPunctuation+`|@`, operator)
 	m.On(`.`, unknown)
 }
+
+// wellKnownSymbols adds the start of Flow's names @@iterator and @@asyncIterator.
+func (j *js) wellKnownSymbols(m *mode) { m.On(`@@`, ident) }
 
 // typeDeclaration returns the mode after `type` or `interface`, which are keywords before a name on their line.
 func (j *js) typeDeclaration() *mode {
