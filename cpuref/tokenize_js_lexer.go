@@ -103,7 +103,7 @@ const (
 	jsAnnotation
 	jsReturnType
 	jsCast
-	jsTypeTest // An `extends` that awaits its `?`.
+	jsSupertype // The B of Flow's `opaque type A: B = C`.
 	jsTypeCondition
 	jsDecorators // Those of a class expression.
 )

@@ -197,8 +197,19 @@ func (l *jsLexer) exportAs() {
 	}
 }
 
+// atNextStatement reports whether a word comes next that no declaration's list of names can hold.
+func (l *jsLexer) atNextStatement() bool {
+	switch l.word {
+	case "class", "const", "export", "function", "if", "import", "return", "var":
+		return l.has(len(l.word), " ")
+	}
+	return false
+}
+
 func (l *jsLexer) moduleClause() {
 	switch {
+	case l.atNextStatement():
+		l.place = jsAtStatement
 	case l.name(jsAtModuleClause), l.sign(jsAtModuleClause, "*", ","):
 	case l.quoted():
 		l.place = jsAtStatement

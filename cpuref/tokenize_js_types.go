@@ -39,13 +39,13 @@ func (l *jsLexer) typeStart() {
 
 // endType is called at a token that cannot belong to the type before it.
 func (l *jsLexer) endType() {
-	for l.in(jsTypeTest, jsTypeCondition) {
+	for l.in(jsTypeCondition) {
 		l.pop()
 	}
 	switch l.place = jsAfterValue; {
 	case l.inTypeBracket():
 		l.place = jsInsideType
-	case l.in(jsAnnotation, jsReturnType):
+	case l.in(jsAnnotation, jsReturnType, jsSupertype):
 		l.pop()
 		l.place = jsAfterDeclarator
 	case l.in(jsCast):
@@ -76,9 +76,7 @@ func (l *jsLexer) afterType() {
 	switch {
 	case !l.newLine && l.inTypeBracket() && l.keyword(jsInsideType, "extends"):
 	case !l.newLine && l.keyword(jsAtType, "extends"):
-		if !l.in(jsTypeTest) { // Otherwise it bounds an `infer`.
-			l.note(jsTypeTest)
-		}
+		l.note(jsTypeCondition)
 	case !l.newLine && l.keyword(jsAtType, "is"):
 	case !l.newLine && l.at("?.[") && l.sign(jsAfterType, "?."):
 	case !l.newLine && l.at("["):
@@ -86,9 +84,7 @@ func (l *jsLexer) afterType() {
 	case !l.has(1, "|&=") && l.sign(jsAtType, "|", "&"), !l.atNumber() && l.sign(jsAtQualifiedType, "."):
 	case l.in(jsReturnType) && l.sign(jsAtArrowBody, "=>"), l.in(jsTypeCondition) && l.sign(jsAtType, ":"):
 		l.pop()
-	case l.sign(jsAtType, "=>"):
-	case l.in(jsTypeTest) && l.sign(jsAtType, "?"):
-		l.top().kind = jsTypeCondition
+	case l.sign(jsAtType, "=>"), l.in(jsSupertype) && l.sign(jsAtType, "="), l.in(jsTypeCondition) && l.sign(jsAtType, "?"):
 	default:
 		l.endType()
 	}
@@ -142,11 +138,15 @@ func (l *jsLexer) afterTypeWord() {
 
 func (l *jsLexer) typeDeclaration() {
 	switch {
+	case l.atNextStatement():
+		l.place = jsAtStatement
 	case l.name(jsAtTypeDeclaration), l.sign(jsAtTypeDeclaration, ",", "."):
 	case l.at("<"):
 		l.openAngle(jsAtTypeDeclaration)
-	case l.sign(jsAtType, "=", ":"):
+	case l.sign(jsAtType, "="):
 		l.note(jsAnnotation)
+	case l.sign(jsAtType, ":"):
+		l.note(jsSupertype)
 	case l.sign(jsInsideType, "{"):
 		l.push(jsTypeBrace, jsAtStatement)
 	default:

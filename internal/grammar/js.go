@@ -56,7 +56,7 @@ type jsFrames struct {
 
 	// Notes.
 	condition, alternative, caseTest, declarators frame
-	decorators, typeTest                          frame
+	decorators, supertype                         frame
 	classDeclarationHead, classExpressionHead     frame
 	annotation, returnType, cast, typeCondition   frame
 	// Angle brackets are notes, since a `<` may turn out to have been an operator. They are named for
@@ -127,7 +127,7 @@ func (j *js) declareFrames() {
 	j.angles = declare(j.Note, &j.angleThenType, &j.angleThenAfterType, &j.angleThenOperand, &j.angleThenValue,
 		&j.angleThenFunction, &j.angleThenDeclaration, &j.angleThenTag)
 	j.notes = declare(j.Note, &j.condition, &j.alternative, &j.caseTest, &j.declarators, &j.classDeclarationHead,
-		&j.classExpressionHead, &j.annotation, &j.returnType, &j.cast, &j.typeTest, &j.typeCondition, &j.decorators)
+		&j.classExpressionHead, &j.annotation, &j.returnType, &j.cast, &j.supertype, &j.typeCondition, &j.decorators)
 	j.notes = append(append(j.notes, j.angles...), j.functionHeads...)
 }
 

@@ -2,6 +2,9 @@ package grammar
 
 import "vyred/internal/transducer"
 
+// nextStatement stops a half-typed declaration, which would otherwise take any run of names as its own.
+const nextStatement = `(?:class|const|export|function|if|import|return|var) `
+
 func (j *js) statements() {
 	end := j.endStatement
 	end.Else().In(j.decorators).Pop().To(j.operand)
@@ -132,6 +135,7 @@ func (j *js) className() *mode {
 // A module's name ends its statement, so that a slash after it starts a regex.
 func (j *js) export(function, class, async *mode) *mode {
 	clause := j.moduleClause
+	clause.At(nextStatement).To(j.statement)
 	j.names(clause, clause)
 	j.strings(clause, j.statement)
 	clause.On(`=`, operator).Push(j.annotation).To(j.typeStart) // `import a = require("b")` ends as a type does.

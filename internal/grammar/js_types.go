@@ -18,8 +18,8 @@ func (j *js) types() {
 	end := position{j.Mode("end of a type"), j.Mode("end of a type, on a new line")}
 	leave := func(m, declarator, value *mode) {
 		m.Else().In(j.typeBrackets()...).To(j.inType)
-		m.Else().In(j.typeTest, j.typeCondition).Pop()
-		m.Else().In(j.annotation, j.returnType).Pop().To(declarator)
+		m.Else().In(j.typeCondition).Pop()
+		m.Else().In(j.annotation, j.returnType, j.supertype).Pop().To(declarator)
 		m.Else().In(j.cast).Pop().To(value)
 		m.Else().To(value)
 	}
@@ -50,8 +50,7 @@ func (j *js) types() {
 
 	condition := j.Mode("after a type's extends")
 	condition.Else().In(j.typeBrackets()...).To(j.inType)
-	condition.Else().In(j.typeTest).To(start) // The bound of an `infer`.
-	condition.Else().Push(j.typeTest).To(start)
+	condition.Else().Push(j.typeCondition).To(start)
 	j.keyword(after.sameLine, "extends", condition)
 	j.keyword(after.sameLine, "is", start)
 	after.sameLine.At(`\[`).To(j.inType)
@@ -61,7 +60,8 @@ func (j *js) types() {
 		m.On(`\.`, operator).NotBefore(`\d`).To(qualified)
 		m.On(`=>`, operator).In(j.returnType).Pop().To(j.arrowBody)
 		m.On(`=>`, operator).To(start)
-		m.On(`\?`, operator).In(j.typeTest).Swap(j.typeCondition).To(start)
+		m.On(`=`, operator).In(j.supertype).To(start)
+		m.On(`\?`, operator).In(j.typeCondition).To(start)
 		m.On(`:`, operator).In(j.typeCondition).Pop().To(start)
 	})
 	after.otherwise(end)
@@ -109,10 +109,12 @@ func (j *js) wellKnownSymbols(m *mode) { m.On(`@@`, ident) }
 // typeDeclaration returns the mode after `type` or `interface`, which are keywords before a name on their line.
 func (j *js) typeDeclaration() *mode {
 	head := j.declarationHead
+	head.At(nextStatement).To(j.statement)
 	j.names(head, head)
 	head.On(`[,.]`, operator)
 	head.On(`<`, operator).Push(j.angleThenDeclaration).To(j.inType)
-	head.On(`[=:]`, operator).Push(j.annotation).To(j.typeStart)
+	head.On(`=`, operator).Push(j.annotation).To(j.typeStart)
+	head.On(`:`, operator).Push(j.supertype).To(j.typeStart) // Flow's `opaque type A: B = C`.
 	head.On(`\{`, operator).Push(j.interfaceBrace).To(j.inType)
 	head.Else().To(j.statement)
 
