@@ -25,7 +25,8 @@ const (
 const (
 	// cpuBatchBytes keeps a batch and its maps in a core's cache.
 	cpuBatchBytes = 256 << 10
-	gpuBatchBytes = 16 << 20
+	// gpuBatchBytes fits one part and one device batch, with room for what each adds to every input.
+	gpuBatchBytes = 30 << 20
 	// spellGap is the pause after which earlier work no longer counts towards startBytes.
 	spellGap = 2 * time.Second
 	// idleExit is how long a worker waits for work before it exits and the driver's memory goes back.
