@@ -17,6 +17,7 @@ var (
 
 	jsConstParameter = regexp.MustCompile(`^const\s+[\w$]+\s*([,>]|extends\s)`)
 	jsConstraint     = regexp.MustCompile(`^extends(\s+[^\s=>/]|[-({['"\x60])`)
+	jsTwoAttributes  = regexp.MustCompile(`^extends\s+[\w$-]+\s*(/>|>\s*[^\s(/])`)
 	jsNamespacedName = regexp.MustCompile(`^:([\w$-]+>|\s*[\w$-]+(\s*(/|\{|>[^(])|\s+[A-Za-z_$]))`)
 )
 
@@ -39,7 +40,10 @@ func (l *jsLexer) rootTag() {
 }
 
 func (l *jsLexer) rootTagName() {
-	bounded := l.typescript && l.sees(jsConstraint) || !l.typescript && l.at(":") && !l.sees(jsNamespacedName)
+	bounded := l.at(":") && !l.sees(jsNamespacedName)
+	if l.typescript {
+		bounded = l.sees(jsConstraint) && !l.sees(jsTwoAttributes)
+	}
 	if l.place = jsAtAttribute; bounded || l.has(0, ",=") {
 		l.asTypeParameters()
 	}

@@ -91,6 +91,8 @@ func (l *jsLexer) semicolon() {
 		l.sign(jsAtMember, ";")
 	case jsControlParen:
 		l.sign(jsAtOperand, ";")
+	case jsTypeBrace:
+		l.sign(jsInsideType, ";")
 	default:
 		l.sign(jsAtStatement, ";")
 	}

@@ -114,9 +114,7 @@ func (l *jsLexer) insideType() {
 		for l.dropNotes(); l.in(jsTypeParen, jsTypeSquare, jsSpecifiers); l.dropNotes() {
 			l.pop()
 		}
-		if !l.in(jsTypeBrace) || !l.sign(jsInsideType, ";") {
-			l.place = jsAfterValue
-		}
+		l.semicolon()
 	case l.at("/") && l.has(1, " \t\f\r\n"):
 		l.place = jsAfterValue
 	case l.at("/"):

@@ -117,6 +117,7 @@ func (j *js) separators(m *mode) {
 	semicolon.Else().In(j.notes...).Pop()
 	semicolon.On(`.`, operator).In(j.object, j.classDeclaration, j.classExpression).To(j.member)
 	semicolon.On(`.`, operator).In(j.controlParen).To(j.operand)
+	semicolon.On(`.`, operator).In(j.typeBrace, j.interfaceBrace).To(j.inType)
 	semicolon.On(`.`, operator).To(j.statement)
 	m.At(`;`).To(semicolon)
 

@@ -66,7 +66,7 @@ var jsSoups = [][]string{
 		function function* class extends implements async import export default from type interface of in instanceof enum
 		declare namespace using try catch switch abstract require`),
 	strings.Fields(`as satisfies is keyof infer asserts number boolean const extends a: ): (a): <T> <T,> <T>( a<b> () (a) => ? : %checks ?.[ @@ export* a?(b):`),
-	strings.Fields(`<a> </a> <a <A> <> </> /> b= b="c" b={ <a:b <T: <const <T( a-b { } < > extends`),
+	strings.Fields(`<a> </a> <a <A> <> </> /> b= b="c" b={ <a:b <T: <T:U> =" =' <const <T( a-b { } < > extends`),
 	strings.Fields("` ${ } `${ ' \" \\ // /* */ /**/ /[ /a/ <!-- --> #! # \\u{ \\u{61} 0 07 08 0x .5 1. e e+ n _"),
 	{"\n", "\n", "\n", "\r", "\r\n", "\t", "\v", "/*\n*/", "\u2028", "\u00a0", "\ufeff", "\u3000", "é", "\xe2\x80", "\xc2", "\x00"},
 }
@@ -114,7 +114,7 @@ func TestJSTablesEqualReferenceOnAnyBytes(t *testing.T) {
 func TestJSTablesEqualReferenceAtTheLimits(t *testing.T) {
 	for _, op := range jsOps {
 		for _, around := range [][2]string{
-			{"f<T", "> / 2 / 3"}, {"x = <T>(a", ") => 1"}, {"x = <T>(a) => ", "</T>"}, {"x = <a:b", "c='d'>e"},
+			{"f<T", "> / 2 / 3"}, {"x = <T>(a", ") => 1"}, {"x = <T>(a) => ", "</T>"}, {"x = <a:b", "c='d'>e"}, {"x = <T extends U>", "a b"},
 			{"x = <const T", ",>(a) => 1"}, {"x = <T extends", "U>(a) => 1"}, {"export type", "{a}\n/b/"}, {"(): (a", ") => b => /c/"},
 		} {
 			for n := transducer.MaxLookahead - 20; n <= transducer.MaxLookahead; n++ {

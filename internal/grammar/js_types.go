@@ -94,7 +94,6 @@ func (j *js) insideTypes() {
 		closes(j.angleThenTag, j.tag)
 	}
 	// A semicolon outside braces, or a slash, shows that a bracket was left open and code has resumed.
-	m.On(`;`, operator).In(j.typeBrace, j.interfaceBrace)
 	m.At(`;`).In(j.typeParen, j.typeParameters, j.typeSquare, j.specifierBrace).In(j.notes...).Pop()
 	m.At(`;|/\s`).To(j.afterValue.sameLine)
 	m.At(`/`).To(j.operand)
