@@ -79,7 +79,7 @@ func (w *worker) run(mode Mode, options Options) (err error) {
 		return err
 	}
 	w.encoder = gob.NewEncoder(p.requests)
-	go func() { w.fail(w.listen(gob.NewDecoder(p.replies))) }()
+	go func() { _ = w.fail(w.listen(gob.NewDecoder(p.replies))) }()
 	err = w.watch(options.tuning.patience)
 	if how := p.kill(); errors.Is(err, errHungUp) {
 		return fmt.Errorf("%w: %s", err, how)

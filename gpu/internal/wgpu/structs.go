@@ -1,3 +1,4 @@
+//nolint:unused // The library reads the fields that Go leaves at zero.
 package wgpu
 
 import (
