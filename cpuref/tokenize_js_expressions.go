@@ -62,7 +62,7 @@ func (l *jsLexer) operatorWord() bool {
 const jsSimpleType = `([\w\s$.,'"[\]]|[|&][\w\s$'"]|\{[^{}/]*\}|\([^()/<>]*\)\s*=>)`
 
 // jsInstantiation matches simple type arguments before a slash or a line break.
-var jsInstantiation = regexp.MustCompile(`^<(` + jsSimpleType + `|<` + jsSimpleType + `+>)+>[ \t]*([\r\n]|/[^*])`)
+var jsInstantiation = regexp.MustCompile(`^<(` + jsSimpleType + `|<` + jsSimpleType + `+>)+>[ \t]*[\r\n/]`)
 
 func (l *jsLexer) afterValue() {
 	switch {

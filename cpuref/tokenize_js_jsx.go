@@ -17,7 +17,7 @@ var (
 
 	jsConstParameter = regexp.MustCompile(`^const\s+[\w$]+\s*([,>]|extends\s)`)
 	jsConstraint     = regexp.MustCompile(`^extends(\s+[^\s=>/]|[-({['"\x60])`)
-	jsTwoAttributes  = regexp.MustCompile(`^extends\s+[\w$-]+\s*(/>|>\s*[^\s(/])`)
+	jsTwoAttributes  = regexp.MustCompile(`^extends\s+[\w$-]+\s*(/[\s>]|>\s*[^\s(/])`)
 	jsNamespacedName = regexp.MustCompile(`^:([\w$-]+>|\s*[\w$-]+(\s*(/|\{|>[^(])|\s+[A-Za-z_$]))`)
 )
 

@@ -54,7 +54,7 @@ func (j *js) operatorWords(m *mode) {
 // or of an `f<T>` that ends its line. Type arguments before anything else read well enough as comparisons.
 const (
 	simpleType    = `[\w\s$.,'"\[\]]|[|&][\w\s$'"]|\{[^{}/]*\}|\([^()/<>]*\)\s*=>`
-	instantiation = `(?:` + simpleType + `|<(?:` + simpleType + `)+>)+>[ \t]*(?:[\r\n]|/[^*])`
+	instantiation = `(?:` + simpleType + `|<(?:` + simpleType + `)+>)+>[ \t]*[\r\n/]`
 )
 
 // operators adds what may follow a value.

@@ -26,7 +26,7 @@ func (j *js) elements() {
 	parameters := func(r *rule) { r.In(j.rootElement).Swap(j.angleThenOperand).To(j.inType) }
 	if j.typescript {
 		parameters(root.At(`const\s+[\w$]+\s*(?:[,>]|extends\s)`))
-		rootName.At(`extends\s+[\w$-]+\s*(?:/>|>\s*[^\s(/])`).To(tag)
+		rootName.At(`extends\s+[\w$-]+\s*(?:/[\s>]|>\s*[^\s(/])`).To(tag)
 		parameters(rootName.At(`extends(?:\s+[^\s=>/]|[-({\['"\x60])`))
 	} else {
 		rootName.On(`:`, operator).Before(namespaced).To(tag)
