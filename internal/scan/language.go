@@ -6,81 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/ops"
+	"vyred/internal/scan/core"
+	"vyred/internal/scan/js"
 )
 
-// Language is a kind of file that can be scanned. Languages are compared by pointer and never change.
-type Language struct {
-	// Name is unique and stable, so it can be part of an index key.
-	Name string
-	// Op tokenizes the language.
-	Op ops.ID
-	// Extensions are in lower case, with their dot. FileNames are whole base names, and win over extensions.
-	Extensions, FileNames []string
-	// Interpreters are the programs that a hashbang line may name, without a version number.
-	Interpreters []string
-	// EditorIDs are the language IDs of LSP clients.
-	EditorIDs []string
-	// CommentOpen and CommentClose surround a one-line comment. CommentOpen is empty if there are no comments.
-	CommentOpen, CommentClose string
-
-	keywords map[string]bool
-}
-
-// IsKeyword reports whether a name is a keyword wherever it is not a property.
-func (l *Language) IsKeyword(name []byte) bool { return l.keywords[string(name)] }
-
-func (l *Language) String() string { return l.Name }
-
-// The languages of the JavaScript family.
+// The languages that callers name.
 var (
-	JavaScript = &Language{
-		Name: "javascript", Op: ops.TokenizeJS, CommentOpen: "//", keywords: jsKeywords,
-		Extensions:   []string{".js", ".mjs", ".cjs", ".jsx", ".es6", ".jsm"},
-		Interpreters: []string{"node", "nodejs", "bun", "deno", "zx", "qjs"},
-		EditorIDs:    []string{"javascript", "javascriptreact", "javascript.jsx", "jsx"},
-	}
-	TypeScript = &Language{
-		Name: "typescript", Op: ops.TokenizeTS, CommentOpen: "//", keywords: tsKeywords,
-		Extensions:   []string{".ts", ".mts", ".cts"},
-		Interpreters: []string{"ts-node", "tsx"},
-		EditorIDs:    []string{"typescript"},
-	}
-	TSX = &Language{
-		Name: "tsx", Op: ops.TokenizeTSX, CommentOpen: "//", keywords: tsKeywords,
-		Extensions: []string{".tsx"},
-		EditorIDs:  []string{"typescriptreact", "typescript.tsx", "tsx"},
-	}
-	JSON = &Language{
-		Name: "json", Op: ops.TokenizeJS, keywords: wordSet("true false null"),
-		Extensions: []string{".json", ".jsonc", ".json5"},
-		EditorIDs:  []string{"json", "jsonc", "json5"},
-	}
-	PackageJSON = &Language{
-		Name: "package.json", Op: ops.TokenizeJS, keywords: JSON.keywords,
-		FileNames: []string{"package.json"},
-	}
+	JavaScript  = js.JavaScript
+	TypeScript  = js.TypeScript
+	TSX         = js.TSX
+	JSON        = js.JSON
+	PackageJSON = js.PackageJSON
 )
 
 // Languages is the registry. It must not be changed.
-var Languages = []*Language{JavaScript, TypeScript, TSX, JSON, PackageJSON}
-
-const jsKeywordList = `async await break case catch class const continue debugger default delete do else export extends false
-	finally for function if import in instanceof let new null of return static super switch this throw true try typeof var
-	void while with yield`
-
-var (
-	jsKeywords = wordSet(jsKeywordList)
-	tsKeywords = wordSet(jsKeywordList + ` abstract as declare enum implements infer interface keyof namespace private
-		protected public readonly satisfies`)
-)
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
+var Languages = []*Language{
+	JavaScript, TypeScript, TSX, JSON, PackageJSON,
 }
 
 // LanguageOf returns the language that a file's name gives it, in any letter case, or nil.
@@ -108,7 +49,7 @@ func NeedsHead(path string) bool { return LanguageOf(path) == nil }
 
 // LanguageOfHead returns the language that a hashbang line names, or nil.
 func LanguageOfHead(head []byte) *Language {
-	head = bytes.TrimPrefix(Text(head[:min(len(head), HeadLen)]), utf8BOM)
+	head = bytes.TrimPrefix(Text(head[:min(len(head), HeadLen)]), core.BOM)
 	line, ok := bytes.CutPrefix(head, []byte("#!"))
 	if !ok {
 		return nil

@@ -1,4 +1,4 @@
-package scan
+package core
 
 import (
 	"encoding/binary"
@@ -8,9 +8,9 @@ import (
 	"vyred/ops"
 )
 
-// A stored report is a version byte and then varints. A string is written once, where it first appears,
+// ReportVersion is the first byte of a stored report, and varints follow. A string is written once, where it first appears,
 // and by its number after that. An empty report is no bytes at all.
-const reportVersion = 1
+const ReportVersion = 1
 
 // ErrBadReport means that stored bytes are damaged or come from another version.
 var ErrBadReport = errors.New("stored findings are damaged or of another version")
@@ -20,7 +20,7 @@ func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
 	if r.Empty() {
 		return dst, nil
 	}
-	w := reportWriter{out: append(dst, reportVersion), seen: map[string]int{}}
+	w := reportWriter{out: append(dst, ReportVersion), seen: map[string]int{}}
 	w.ints(len(r.Findings))
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -53,7 +53,7 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	in := reportReader{rest: data[1:], bad: data[0] != reportVersion}
+	in := reportReader{rest: data[1:], bad: data[0] != ReportVersion}
 	for n := in.int(); n > 0 && !in.bad; n-- {
 		f := Finding{Rule: in.string(), Message: in.string(), Decoded: in.string(), Severity: Severity(in.int()), Span: in.span()}
 		f.From = Position{in.int(), in.int()}

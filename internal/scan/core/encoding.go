@@ -1,4 +1,4 @@
-package scan
+package core
 
 import (
 	"bytes"
@@ -6,7 +6,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var utf8BOM = []byte("\xEF\xBB\xBF")
+// BOM is the byte order mark in UTF-8.
+var BOM = []byte("\xEF\xBB\xBF")
 
 func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("\xFF\xFE")) || bytes.HasPrefix(data, []byte("\xFE\xFF"))

@@ -1,0 +1,89 @@
+package blob
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"io"
+
+	"vyred/ops"
+)
+
+// The compressed formats, named like ops.
+const (
+	Deflate ops.ID = "decode.deflate"
+	Zlib    ops.ID = "decode.zlib"
+	Gzip    ops.ID = "decode.gzip"
+)
+
+// Compression returns the compressed format that data starts like, or "". Its first twelve bytes decide.
+func Compression(data []byte) ops.ID {
+	switch {
+	case len(data) < 6:
+		return ""
+	case data[0] == 0x1F && data[1] == 0x8B && data[2] == 8:
+		return Gzip
+	case data[0]&0x8F == 8 && data[1]&0x20 == 0 && (int(data[0])<<8|int(data[1]))%31 == 0 && (data[0] == 0x78 || startsDeflate(data[2:])):
+		return Zlib
+	case startsDeflate(data):
+		return Deflate
+	}
+	return ""
+}
+
+// startsDeflate checks the first block's header, since raw deflate has no magic number.
+func startsDeflate(data []byte) bool {
+	if len(data) < 10 {
+		return false
+	}
+	bitsAt := func(pos, n int) int {
+		return (int(data[pos/8]) | int(data[min(pos/8+1, 9)])<<8) >> (pos % 8) & (1<<n - 1)
+	}
+	switch bitsAt(1, 2) {
+	case 0: // Stored: a length and its complement.
+		return data[1]^data[3] == 0xFF && data[2]^data[4] == 0xFF
+	case 1: // Fixed codes: text starts with literals, which take eight bits each, the highest first.
+		for symbol := range 8 {
+			code := 0
+			for bit := range 8 {
+				code = code<<1 | bitsAt(3+symbol*8+bit, 1)
+			}
+			if code < 0x30 { // A match, which repeats what came before.
+				return symbol >= 3
+			}
+			if printable[code-0x30] == 0 {
+				return symbol == 0 && (code == 0x30+0x78 || code == 0x30+0x1F)
+			}
+		}
+		return true
+	case 2: // Dynamic codes: the code of the code lengths is complete.
+		sum := 0
+		for i := range 4 + bitsAt(13, 4) {
+			if length := bitsAt(17+3*i, 3); length > 0 {
+				sum += 128 >> length
+			}
+		}
+		return sum == 128 && bitsAt(3, 5) < 30 && bitsAt(8, 5) < 30
+	}
+	return false
+}
+
+// Inflate decompresses at most limit bytes, and reports whether there were more. Damage ends the output
+// without an error, since a lenient decoder would have used what came before it.
+func Inflate(format ops.ID, data []byte, limit int) (out []byte, cut bool) {
+	var reader io.Reader
+	switch format {
+	case Gzip:
+		unzipped, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return nil, false
+		}
+		reader = unzipped
+	case Zlib:
+		reader = flate.NewReader(bytes.NewReader(data[min(2, len(data)):]))
+	default:
+		reader = flate.NewReader(bytes.NewReader(data))
+	}
+	out, _ = io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+	return out[:min(len(out), limit)], len(out) > limit
+}

@@ -1,0 +1,102 @@
+package core
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// cursor walks forward through a text, so that any number of positions cost one pass.
+type cursor struct {
+	text   []byte
+	offset int
+	Position
+	// wide is the offset in the UTF-16 file that the text was made from, if there is one.
+	wide  int
+	utf16 bool
+}
+
+func (c *cursor) advance(to int) {
+	if to <= c.offset {
+		return
+	}
+	passed := c.text[c.offset:to]
+	if c.utf16 {
+		for _, b := range passed {
+			if b >= 0xF0 {
+				c.wide += 4
+			} else if utf8.RuneStart(b) {
+				c.wide += 2
+			}
+		}
+	}
+	lines := bytes.Count(passed, []byte("\n"))
+	if bytes.IndexByte(passed, '\r') >= 0 {
+		lines += bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n"))
+	}
+	// The two halves of a CRLF end one line, even if a position lies between them.
+	if passed[0] == '\n' && c.offset > 0 && c.text[c.offset-1] == '\r' {
+		lines--
+		c.Column, passed = 1, passed[1:]
+	}
+	if lines > 0 {
+		end := len(passed)
+		for passed[end-1] != '\n' && passed[end-1] != '\r' {
+			end--
+		}
+		c.Line, c.Column, passed = c.Line+lines, 1, passed[end:]
+	}
+	c.Column += runeCount(passed)
+	c.offset = to
+}
+
+// runeCount is utf8.RuneCount, quick on the long ASCII lines of minified code.
+func runeCount(text []byte) int {
+	ascii := 0
+	for ; len(text) >= 8; text = text[8:] {
+		if (text[0]|text[1]|text[2]|text[3]|text[4]|text[5]|text[6]|text[7])&0x80 != 0 {
+			break
+		}
+		ascii += 8
+	}
+	return ascii + utf8.RuneCount(text)
+}
+
+// locate fills in the positions of a report whose spans, and suppression lines, are offsets into text. It
+// leaves the spans as offsets into data, the file that text was made from.
+func locate(report *Report, text, data []byte) {
+	type mark struct {
+		offset   int
+		spot     *int
+		position *Position
+	}
+	marks := make([]mark, 0, 2*len(report.Findings)+len(report.Suppressions))
+	for i := range report.Findings {
+		f := &report.Findings[i]
+		marks = append(marks, mark{f.Start, &f.Start, &f.From}, mark{f.End, &f.End, &f.To})
+		if f.Fix != nil {
+			marks = append(marks, mark{f.Fix.Start, &f.Fix.Start, nil}, mark{f.Fix.End, &f.Fix.End, nil})
+		}
+	}
+	lines := make([]Position, len(report.Suppressions))
+	for i, s := range report.Suppressions {
+		marks = append(marks, mark{s.Line, nil, &lines[i]})
+	}
+	slices.SortFunc(marks, func(a, b mark) int { return a.offset - b.offset })
+	c := cursor{text: text, Position: Position{1, 1}, wide: 2, utf16: isUTF16(data)}
+	if !c.utf16 && bytes.HasPrefix(text, BOM) {
+		c.offset = len(BOM)
+	}
+	for _, m := range marks {
+		c.advance(m.offset)
+		if m.position != nil {
+			*m.position = c.Position
+		}
+		if m.spot != nil && c.utf16 {
+			*m.spot = min(c.wide, len(data))
+		}
+	}
+	for i := range lines {
+		report.Suppressions[i].Line = lines[i].Line
+	}
+}
