@@ -46,7 +46,7 @@ func TestFaultsAtOpening(t *testing.T) {
 		{"no adapter", func(t *testing.T) {
 			useFaultyLibrary(t, "")
 			t.Setenv("VK_DRIVER_FILES", filepath.Join(t.TempDir(), "none.json"))
-		}, gpu.ErrNoAdapter, "Vulkan driver"},
+		}, gpu.ErrNoAdapter, "found; vulkan drivers/libraries could not be loaded; install the Vulkan loader"},
 		{"abort", faulty("abort-at-open"), errHungUp, "SIGABRT"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

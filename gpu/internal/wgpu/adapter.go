@@ -2,6 +2,7 @@ package wgpu
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unsafe"
 )
@@ -31,7 +32,12 @@ func (l *Library) request(success uint32, call func(info []uintptr)) (object, er
 	return result, err
 }
 
-func oneLine(message string) string { return strings.Join(strings.Fields(message), " ") }
+// noise is the part of the library's messages that tells a user nothing.
+var noise = regexp.MustCompile(`^Validation Error Caused by: |\w+ (not requested|support not compiled in)(, |$)`)
+
+func oneLine(message string) string {
+	return strings.TrimRight(noise.ReplaceAllString(strings.Join(strings.Fields(message), " "), ""), ",; ")
+}
 
 // RequestAdapter returns the fastest adapter of Vulkan, Metal or Direct3D 12. A software adapter is the
 // last choice.

@@ -98,7 +98,7 @@ type instanceDescriptor struct {
 type instanceExtras struct {
 	chain                                                   chainedStruct
 	backends, flags                                         uint64
-	dx12ShaderCompiler, gles3MinorVersion, glFenceBehaviour uint32 //nolint:misspell // The header's spelling.
+	dx12ShaderCompiler, gles3MinorVersion, glFenceBehaviour uint32
 	dxcPath                                                 stringView
 	dxcMaxShaderModel, dx12PresentationSystem               uint32
 	budgetForDeviceCreation, budgetForDeviceLoss            uintptr
