@@ -1,0 +1,82 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"vyred/internal/testenv"
+)
+
+func TestWatch(t *testing.T) {
+	p := newProject(t, files{"a.js": "eval(a);\n"})
+	session := p.start("watch")
+	contains(t, session.await("Watching for changes"), "a.js:1:1: warning", "1 warning in 1 file")
+	p.write("node_modules/b/index.js", hiddenWrite)
+	session.await("node_modules/b/index.js:1:12: error")
+	check(t, os.Remove(p.path("a.js")))
+	session.await("a.js:1:1: resolved")
+	check(t, session.command.Process.Signal(os.Interrupt))
+	session.ends(0)
+}
+
+func TestHostileFileNames(t *testing.T) {
+	const name = "-\x1b[2J\n\u202e\u200b\u009b"
+	p := newProject(t, files{name + ".js": "/* \x1b[2J */ " + hiddenWrite})
+	check(t, syscall.Mkfifo(p.path(name+"-pipe.js"), 0o600))
+	check(t, os.Symlink(t.TempDir(), p.path(name+"-link")))
+	for _, args := range [][]string{
+		{"scan"}, {"scan", "--format", "json"}, {"scan", "--format", "sarif"}, {"scan", "--", name},
+		{"tokens", "--", name + ".js", name}, {"tokens", "--format", "json", "--", name + ".js", name}, {"scan", "-" + name},
+	} {
+		got := p.run(2, args...)
+		if all := got.stdout + got.stderr; strings.ContainsAny(all, "\x1b\u202e\u200b\u009b") {
+			t.Errorf("vyred %q wrote %q", args, all)
+		}
+	}
+	r := p.scan(2)
+	r.expect(t, name+".js:1 document-write error")
+	if len(r.Skipped) != 1 || r.Skipped[0].Path != name+"-pipe.js" || len(r.Links) != 1 || r.Links[0].Path != name+"-link" {
+		t.Errorf("skipped %q and did not follow %q", r.Skipped, r.Links)
+	}
+}
+
+func TestLinkOutOfTheRoot(t *testing.T) {
+	outside := newProject(t, files{"a.js": hiddenWrite})
+	p := newProject(t, files{"own.js": ""})
+	check(t, os.Symlink(outside.dir, p.path("linked")))
+	contains(t, p.run(0, "scan").stdout, "Did not follow 1 link", "linked → ")
+	p.scan(1, "linked").expect(t, "linked/a.js:1 document-write error")
+}
+
+func TestPreCommitHookOfTheManual(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "install.md"))
+	check(t, err)
+	hook := regexp.MustCompile("(?s)#!/bin/sh\n[^`]*").Find(manual)
+	p := newProject(t, files{"a b.js": hiddenWrite, "notes.txt": "eval(x)"})
+	git := func(args ...string) (string, error) {
+		command := exec.Command(testenv.Tool(t, "git"), append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		command.Dir = p.dir
+		command.Env = append(p.env, "GIT_CONFIG_NOSYSTEM=1", "PATH="+filepath.Dir(testenv.Binary(t))+":"+os.Getenv("PATH"))
+		out, err := command.CombinedOutput()
+		return string(out), err
+	}
+	for _, args := range [][]string{{"init"}, {"add", "."}} {
+		_, err := git(args...)
+		check(t, err)
+	}
+	check(t, os.WriteFile(p.path(".git/hooks/pre-commit"), hook, 0o755))
+	p.write("a b.js", "const s = 1;\n")
+	if out, err := git("commit", "-m", "staged payload"); err == nil || !strings.Contains(out, "a b.js:1:12: error") {
+		t.Errorf("a staged payload was committed (%v):\n%s", err, out)
+	}
+	if out, err := git("commit", "-am", "clean"); err != nil {
+		t.Errorf("a clean change was refused (%v):\n%s", err, out)
+	}
+}
