@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"vyred/internal/report"
 	"vyred/internal/scan"
 	"vyred/internal/workspace"
-	"vyred/ops"
 )
 
 const (
@@ -85,7 +83,7 @@ func (s *session) suppressActions(r *revision, a *workspace.Analysis, findings [
 	var actions []protocol.CodeAction
 	offered := map[scan.Fix]bool{}
 	for _, f := range findings {
-		fix, ok := suppress(a.Snapshot, *f, reasonPlaceholder)
+		fix, ok := a.Snapshot.Suppress(*f, reasonPlaceholder)
 		if !ok || f.Rule == scan.RuleUnclosedToken || offered[fix] {
 			continue
 		}
@@ -115,20 +113,4 @@ func reasonRange(inserted protocol.Position, comment string) protocol.Range {
 		p.Line += inserted.Line
 	}
 	return within
-}
-
-// suppress puts a comment on a line of its own above a finding, if the line starts in code.
-func suppress(snapshot *scan.Snapshot, f scan.Finding, reason string) (scan.Fix, bool) {
-	text, language := snapshot.Text, snapshot.Language
-	line := bytes.LastIndexAny(text[:f.Start], "\r\n") + 1
-	if language.CommentOpen == "" || line > 0 && snapshot.Map.At(line-1) != ops.Whitespace {
-		return scan.Fix{}, false
-	}
-	lineBreak := "\n"
-	if bytes.Contains(text, []byte("\r\n")) {
-		lineBreak = "\r\n"
-	}
-	indent := text[line : len(text)-len(bytes.TrimLeft(text[line:], " \t"))]
-	comment := strings.TrimSpace(language.CommentOpen + " vyred-ignore " + f.Rule + ": " + reason + " " + language.CommentClose)
-	return scan.Fix{Span: scan.Span{Start: line, End: line}, NewText: string(indent) + comment + lineBreak}, true
 }

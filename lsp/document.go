@@ -135,23 +135,34 @@ func (s *session) openDocuments() []*document {
 	return slices.Collect(maps.Values(s.documents))
 }
 
-func (s *session) didOpen(params *protocol.DidOpenTextDocumentParams) error {
+// didOpenParams stands in for the protocol package's type, which loses the client's spelling of the URI.
+type didOpenParams struct {
+	TextDocument struct {
+		URI        string `json:"uri"`
+		LanguageID string `json:"languageId"`
+		Version    int32  `json:"version"`
+		Text       string `json:"text"`
+	} `json:"textDocument"`
+}
+
+func (s *session) didOpen(params *didOpenParams) error {
 	item := &params.TextDocument
-	if item.URI == "" {
+	name := uri.URI(item.URI)
+	if name == "" {
 		return errors.New("textDocument.uri is missing")
 	}
-	if open := s.document(item.URI); open != nil {
+	if open := s.document(name); open != nil {
 		s.closeDocument(open)
 	}
 	d := &document{
-		uri: item.URI, key: canonical(item.URI), path: pathOf(item.URI),
+		uri: name, key: canonical(name), path: pathOf(name),
 		wake: make(chan struct{}, 1), scanning: make(chan struct{}, 1),
 		text: newMapper([]byte(item.Text)), version: item.Version,
 	}
 	if d.key.Path() == "/" {
 		d.path = "" // Neovim names an unnamed buffer file://.
 	}
-	languageID := string(item.LanguageID)
+	languageID := item.LanguageID
 	if d.path == "" && scan.LanguageByID(languageID) == nil {
 		if language := scan.LanguageOf(d.key.Path()); language != nil {
 			languageID = language.Name

@@ -11,6 +11,7 @@ import (
 	"vyred/internal/report"
 	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/ops"
 )
 
 const (
@@ -117,19 +118,19 @@ type rangeParams struct {
 	Range        protocol.Range                  `json:"range"`
 }
 
-func (s *session) withRegions(params *rangeParams, reply func(*revision, []scan.Region) any) (any, error) {
+func (s *session) withRegions(params *rangeParams, reply func(*revision, *scan.Snapshot, []scan.Region) any) (any, error) {
 	return s.withAnalysis(params.TextDocument.URI, func(_ context.Context, r *revision, a *workspace.Analysis) (any, error) {
 		span, err := r.span(params.Range)
 		if err != nil {
 			return nil, err
 		}
 		regions := a.Snapshot.Regions(span)
-		return reply(r, regions[:min(len(regions), maxMarks)]), nil
+		return reply(r, a.Snapshot, regions[:min(len(regions), maxMarks)]), nil
 	})
 }
 
 func (s *session) encodedRanges(params *rangeParams) (any, error) {
-	return s.withRegions(params, func(r *revision, regions []scan.Region) any {
+	return s.withRegions(params, func(r *revision, _ *scan.Snapshot, regions []scan.Region) any {
 		ranges := make([]protocol.Range, len(regions))
 		for i, region := range regions {
 			ranges[i] = r.rangeOf(region.Span)
@@ -143,17 +144,28 @@ func (s *session) inlayHint(params *rangeParams) (any, error) {
 	if !s.settings.current.Load().InlayHints {
 		return hints, nil
 	}
-	return s.withRegions(params, func(r *revision, regions []scan.Region) any {
+	return s.withRegions(params, func(r *revision, snapshot *scan.Snapshot, regions []scan.Region) any {
 		for _, region := range regions {
 			// Hashes and keys decode to noise, which is not worth a hint.
 			if last := region.Layers[len(region.Layers)-1]; last.Kind != scan.KindBinary {
 				hints = append(hints, protocol.InlayHint{
-					Position: r.position(region.End), Label: protocol.String("→ " + hintLabel(last)), PaddingLeft: new(true),
+					Position: r.position(pastQuote(snapshot, region.End)), Label: protocol.String("→ " + hintLabel(last)), PaddingLeft: new(true),
 				})
 			}
 		}
 		return hints
 	})
+}
+
+// pastQuote keeps a hint from showing up inside its literal.
+func pastQuote(snapshot *scan.Snapshot, offset int) int {
+	const longestQuote = len(`"""`)
+	if offset < len(snapshot.Text) && snapshot.Map.At(offset) == ops.String {
+		if end := snapshot.Map.RunEnd(offset); end-offset <= longestQuote {
+			return end
+		}
+	}
+	return offset
 }
 
 func hintLabel(layer scan.Layer) string {

@@ -15,6 +15,7 @@ import (
 	"vyred/internal/report"
 	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/ops"
 )
 
 // decodedScheme is that of the documents in which a plugin shows payloads.
@@ -37,6 +38,12 @@ func (p *payload) last() scan.Layer { return p.layers[len(p.layers)-1] }
 
 // payloadAt also finds what is assembled from several literals, which only a finding tells of.
 func payloadAt(a *workspace.Analysis, offset int) (*payload, bool) {
+	// A region leaves out its quotes, where a cursor often stands.
+	if s := a.Snapshot; offset < len(s.Text) && s.Map.At(offset) == ops.String {
+		if near := s.Regions(scan.Span{Start: max(0, offset-1), End: min(offset+2, len(s.Text))}); len(near) == 1 {
+			offset = min(max(offset, near[0].Start), near[0].End-1)
+		}
+	}
 	var hidden *scan.Finding
 	for i := range a.Snapshot.Findings {
 		if f := &a.Snapshot.Findings[i]; f.Start <= offset && offset < f.End && len(f.Chain) > 0 && f.Decoded != "" {

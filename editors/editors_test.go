@@ -1,0 +1,69 @@
+package editors
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"vyred/internal/backend"
+	"vyred/internal/scan"
+	"vyred/internal/testenv"
+)
+
+// runNeovim runs a script of nvim/test in real Neovim, in an empty project and with vyred on PATH.
+func runNeovim(t *testing.T, script string) {
+	t.Helper()
+	nvim, binary := testenv.Tool(t, "nvim"), testenv.Binary(t)
+	plugin := filepath.Join(testenv.Root(t), "editors", "nvim")
+	home := t.TempDir()
+	project := filepath.Join(home, "project")
+	if err := os.Mkdir(project, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, nvim, "--clean", "--headless", "-n", "-l", filepath.Join(plugin, "test", script), plugin)
+	command.Dir = project
+	command.Env = append(os.Environ(),
+		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"HOME="+home, "XDG_STATE_HOME="+home, "XDG_CACHE_HOME="+home, "VYRED_CACHE_DIR="+filepath.Join(home, "index"))
+	output, err := command.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "all steps passed") {
+		log, _ := os.ReadFile(filepath.Join(home, "nvim", "lsp.log"))
+		t.Fatalf("%v\n%s\n%s", err, output, log)
+	}
+}
+
+func TestNeovimPlugin(t *testing.T) { runNeovim(t, "plugin.lua") }
+
+func TestNeovimOnTheGPU(t *testing.T) {
+	testenv.WGPU(t)
+	if _, err := backend.Probe(t.Context(), backend.Options{Executable: testenv.Binary(t)}); err != nil {
+		testenv.NoAdapter(t, err)
+	}
+	runNeovim(t, "gpu.lua")
+}
+
+func TestPluginsCoverEveryLanguage(t *testing.T) {
+	for _, list := range []string{"nvim/lsp/vyred.lua", "vscode/src/languages.ts"} {
+		source, err := os.ReadFile(list)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var listed []string
+		for _, match := range regexp.MustCompile(`(?m)^ +"(\w+)",\r?$`).FindAllStringSubmatch(string(source), -1) {
+			listed = append(listed, match[1])
+		}
+		for _, language := range scan.Languages {
+			if len(language.EditorIDs) > 0 && !slices.Contains(listed, language.EditorIDs[0]) {
+				t.Errorf("%s lacks %s", list, language.EditorIDs[0])
+			}
+		}
+	}
+}

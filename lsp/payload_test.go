@@ -1,0 +1,180 @@
+package lsp
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+func inBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func literal(text string) string { return `x = atob("` + inBase64(text) + `")` }
+
+func (e *editor) hoverText(name string, line, character int) string {
+	e.t.Helper()
+	var hover struct{ Contents struct{ Value string } }
+	e.call("textDocument/hover", e.about(name, object{"position": at(line, character)}), &hover)
+	return hover.Contents.Value
+}
+
+var markdown = object{"capabilities": object{"textDocument": object{"hover": object{"contentFormat": []string{"markdown"}}}}}
+
+func TestHoverShowsLayersAndText(t *testing.T) {
+	e := start(t, nil, markdown)
+	e.open("a.js", literal(hex.EncodeToString([]byte("document.write(secret)"))))
+	equal(t, e.hoverText("a.js", 0, 12),
+		"**Decoded** by `decode.base64_js` → `decode.hex` (text, 22 B)\n\n```javascript\ndocument.write(secret)\n```")
+	equal(t, e.hoverText("a.js", 0, 9), e.hoverText("a.js", 0, 12))
+	equal(t, e.hoverText("a.js", 0, 8), "")
+	equal(t, e.hoverText("closed.js", 0, 0), "")
+
+	e = start(t, nil, nil)
+	e.open("a.js", literal("a harmless greeting"))
+	equal(t, e.hoverText("a.js", 0, 12), "Decoded by decode.base64_js (text, 19 B)\n\na harmless greeting")
+}
+
+func TestHoverKeepsHostileTextInItsFence(t *testing.T) {
+	e := start(t, nil, markdown)
+	e.open("a.js", literal("some words to start with\n````\n[click](command:x) \u202E\r\n ~~~"))
+	_, body, _ := strings.Cut(e.hoverText("a.js", 0, 12), "\n\n")
+	equal(t, body, "`````text\nsome words to start with\n·````\n[click](command:x) <U+202E>\n· ~~~\n`````")
+
+	e.open("a.js", literal(strings.Repeat("a line of text\n", 1000)))
+	if got := e.hoverText("a.js", 0, 12); strings.Count(got, "a line") != hoverLines || !strings.HasSuffix(got, "14,700 more bytes") {
+		t.Fatal(got)
+	}
+}
+
+func TestInlayHintsAndEncodedRanges(t *testing.T) {
+	e := start(t, nil, nil)
+	e.open("a.js", literal("a short\ngreeting")+"\n"+literal(strings.Repeat("long text ", 20))+"\ny = 'plain words'")
+	hints := func(within object) (labels []string) {
+		var result []struct {
+			Label    string
+			Position protocol.Position
+		}
+		e.call("textDocument/inlayHint", e.about("a.js", object{"range": within}), &result)
+		for _, hint := range result {
+			labels = append(labels, fmt.Sprint(hint.Position, hint.Label))
+		}
+		return labels
+	}
+	equal(t, hints(between(0, 0, 9, 0)), "[{0 35}→ a short greeting {1 279}→ long text long text long text long text…]")
+	equal(t, len(hints(between(1, 0, 9, 0))), "1")
+	var ranges []protocol.Range
+	e.call("vyred/encodedRanges", e.about("a.js", object{"range": between(0, 0, 1, 0)}), &ranges)
+	equal(t, ranges, "[{{0 10} {0 34}}]")
+	e.configure(object{"inlayHints": false})
+	equal(t, hints(between(0, 0, 9, 0)), "[]")
+}
+
+func TestDecodeText(t *testing.T) {
+	e := start(t, nil, nil)
+	var result *decoded
+	e.call("vyred/decode", object{"text": inBase64("some words in a blob")}, &result)
+	equal(t, []any{len(result.Layers), result.Text}, "[1 some words in a blob]")
+	e.call("vyred/decode", object{"text": "not encoded at all!"}, &result)
+	equal(t, result, "<nil>")
+}
+
+type shownAction struct {
+	Title string
+	Edit  struct {
+		Changes map[uri.URI][]protocol.TextEdit
+	}
+	Command struct {
+		Command   string
+		Arguments []json.RawMessage
+	}
+}
+
+func (e *editor) actions(name string, line, character int) (actions []shownAction) {
+	e.t.Helper()
+	e.call("textDocument/codeAction", e.about(name, object{
+		"range": between(line, character, line, character), "context": object{"diagnostics": []object{}},
+	}), &actions)
+	return actions
+}
+
+// apply takes the action whose title holds the given words.
+func (e *editor) apply(name string, line, character int, words string) {
+	e.t.Helper()
+	actions := e.actions(name, line, character)
+	for _, action := range actions {
+		if !strings.Contains(action.Title, words) {
+			continue
+		}
+		for _, edit := range action.Edit.Changes[e.uri(name)] {
+			e.change(name, object{"range": edit.Range, "text": edit.NewText})
+		}
+		if action.Command.Command != "" {
+			e.call("workspace/executeCommand", object{"command": action.Command.Command, "arguments": action.Command.Arguments}, nil)
+		}
+		return
+	}
+	e.t.Fatalf("no action says %q: %+v", words, actions)
+}
+
+var showing = object{"capabilities": object{"window": object{"showDocument": object{"support": true}}}}
+
+func TestQuickFixes(t *testing.T) {
+	e := start(t, nil, nil)
+	for _, c := range []struct{ before, words, after, left string }{
+		{"el.innerHTML = name", "textContent", "el.textContent = name", "[]"},
+		{`\u0065val(x)`, "eval", "eval(x)", "[eval 0:0-0:4]"},
+	} {
+		e.open("a.js", c.before)
+		e.apply("a.js", 0, 4, c.words)
+		equal(t, e.serverText("a.js"), c.after)
+		equal(t, e.awaitVersion("a.js"), c.left)
+	}
+}
+
+func TestSuppressAction(t *testing.T) {
+	e := start(t, nil, showing)
+	e.open("a.js", "{\r\n\teval(x)\r\n}")
+	e.apply("a.js", 1, 2, "Suppress eval")
+	equal(t, e.serverText("a.js"), "{\r\n\t// vyred-ignore eval: explain why this is safe\r\n\teval(x)\r\n}")
+	equal(t, e.awaitVersion("a.js"), "[]")
+	e.expect("window/showDocument", `"selection":{"start":{"line":1,"character":23},"end":{"line":1,"character":47}}`)
+
+	e.open("node_modules/a/index.js", "eval(x)")
+	e.wantCodes("node_modules/a/index.js", "eval")
+	equal(t, len(e.actions("node_modules/a/index.js", 0, 1)), "0")
+}
+
+func TestShowDecodedOpensAReadOnlyFile(t *testing.T) {
+	payload := strings.Repeat("document.write(x);\n", 1000)
+	e := start(t, nil, showing)
+	e.open("a.js", literal(payload))
+	e.apply("a.js", 0, 12, "Show decoded")
+	var shown struct{ URI uri.URI }
+	e.check(json.Unmarshal(e.expect("window/showDocument", "decoded").Params, &shown))
+	text, err := os.ReadFile(shown.URI.FsPath())
+	e.check(err)
+	info, err := os.Stat(shown.URI.FsPath())
+	e.check(err)
+	equal(t, []any{string(text) == payload, info.Mode().Perm()&0o222 == 0}, "[true true]")
+
+	e.call("shutdown", nil, nil)
+	e.notify("exit", nil)
+	e.check(e.wantEnd())
+	if _, err := os.Stat(shown.URI.FsPath()); err == nil {
+		t.Fatal("the payload outlived the session")
+	}
+}
+
+func TestDecodedDocumentsGetColoursButNoFindings(t *testing.T) {
+	const name = "vyred-decoded:/a.decoded.js?1"
+	e := start(t, nil, nil)
+	e.openAs(name, "vyred-decoded", "eval(x)")
+	equal(t, e.awaitVersion(name), "[]")
+	equal(t, e.tokens(name, "eval(x)")[0], "variable.sink:eval")
+}
