@@ -67,7 +67,7 @@ func (t *tree) drain(ctx context.Context, yield func(worker int) bool) error {
 			r := reader{tree: t}
 			defer r.leaveFolder()
 			for ctx.Err() == nil && !yield(i) {
-				files, memory := t.queue.take(batchBytes(t.backend))
+				files, memory := t.queue.take(t.backend)
 				if files == nil {
 					return
 				}

@@ -23,6 +23,19 @@ const (
 	smallSlab = 2 << 20
 )
 
+// slab holds the texts and maps of one batch.
+type slab struct {
+	bytes []byte
+	free  func()
+	// shared is set for memory that the backend lent, and can use in place.
+	shared bool
+}
+
+// sharer is a backend that has memory to lend. It returns nil when it has none.
+type sharer interface {
+	Share(size int) (memory []byte, free func())
+}
+
 // queue hands out the files that wait to be scanned, as batches, each with the memory to hold it.
 type queue struct {
 	mu       sync.Mutex
@@ -93,12 +106,18 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 }
 
 // take returns files that share a rule set, or none when the queue is empty. Release the slab afterwards.
-func (q *queue) take(batchBytes int) ([]*file, slab) {
-	budget := max(slabBudget, batchesInFlight*(batchBytes+batchBytes/2+smallSlab))
+func (q *queue) take(backend ops.Backend) ([]*file, slab) {
+	batchBytes := batchBytes(backend)
+	fullSlab := batchBytes + batchBytes/2 + smallSlab
+	budget := max(slabBudget, batchesInFlight*fullSlab)
+	lender, _ := backend.(sharer)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.files) > 0 {
 		count, need := q.measure(batchBytes, false)
+		if lender != nil && batchBytes > smallSlab {
+			q.borrow(lender, need, fullSlab, budget)
+		}
 		if s, ok := q.lend(need, budget); ok {
 			batch := q.files[:count]
 			q.files = q.files[count:]
@@ -115,6 +134,30 @@ func (q *queue) take(batchBytes int) ([]*file, slab) {
 	}
 	q.files = nil
 	return nil, slab{}
+}
+
+// borrow makes a shared slab the first free one that fits a batch, if the backend has one to spare. First touching
+// such memory is dear, so each is large enough to serve any full batch again.
+func (q *queue) borrow(lender sharer, need, fullSlab, budget int) {
+	if slices.ContainsFunc(q.free, func(s slab) bool { return s.shared && len(s.bytes) >= need }) {
+		return
+	}
+	size := max(need, fullSlab)
+	if q.lent > 0 && q.held-q.freeBytes()+size > budget {
+		return
+	}
+	if bytes, free := lender.Share(size); bytes != nil {
+		q.dropFree()
+		q.held += len(bytes)
+		q.free = append(q.free, slab{bytes, free, true})
+	}
+}
+
+func (q *queue) freeBytes() (total int) {
+	for _, s := range q.free {
+		total += len(s.bytes)
+	}
+	return total
 }
 
 func (q *queue) lend(need, budget int) (slab, bool) {
@@ -141,7 +184,7 @@ func (q *queue) release(s slab) {
 	defer q.mu.Unlock()
 	q.lent--
 	q.free = append(q.free, s)
-	slices.SortFunc(q.free, func(a, b slab) int { return len(a.bytes) - len(b.bytes) })
+	slices.SortFunc(q.free, func(a, b slab) int { return cmp.Or(bit(b.shared)-bit(a.shared), len(a.bytes)-len(b.bytes)) })
 	q.released.Broadcast()
 }
 

@@ -2,25 +2,14 @@ package workspace
 
 import "golang.org/x/sys/unix"
 
-// A slab is mapped outside the Go heap. There it does not raise the collector's target, which would double its
+// newSlab maps memory outside the Go heap. There it does not raise the collector's target, which would double its
 // cost, and it goes back to the system the moment that it is freed.
-type slab struct {
-	bytes  []byte
-	mapped bool
-}
-
 func newSlab(size int) slab {
 	bytes, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
-		return slab{bytes: make([]byte, size)}
+		return slab{bytes: make([]byte, size), free: func() {}}
 	}
 	// Faulting in small pages costs more than reading into them. Where huge ones are off, this does nothing.
 	_ = unix.Madvise(bytes, unix.MADV_HUGEPAGE)
-	return slab{bytes, true}
-}
-
-func (s slab) free() {
-	if s.mapped {
-		_ = unix.Munmap(s.bytes) // It fails only for memory that Mmap did not give.
-	}
+	return slab{bytes: bytes, free: func() { _ = unix.Munmap(bytes) }}
 }

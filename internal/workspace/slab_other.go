@@ -2,8 +2,4 @@
 
 package workspace
 
-type slab struct{ bytes []byte }
-
-func newSlab(size int) slab { return slab{make([]byte, size)} }
-
-func (slab) free() {}
+func newSlab(size int) slab { return slab{bytes: make([]byte, size), free: func() {}} }

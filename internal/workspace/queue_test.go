@@ -1,0 +1,81 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"vyred/internal/backend"
+	"vyred/ops"
+)
+
+var (
+	_ router = (*backend.Router)(nil)
+	_ sharer = (*backend.Router)(nil)
+)
+
+// lendingBackend marks the memory that it lends, so that a batch can tell where it lies.
+type lendingBackend struct {
+	*hookedBackend
+	lending    sync.Mutex
+	lent, back int
+}
+
+const lentMark = 0xA5
+
+func (b *lendingBackend) Share(size int) ([]byte, func()) {
+	b.lending.Lock()
+	defer b.lending.Unlock()
+	b.lent++
+	return []byte(strings.Repeat("\xA5", size)), func() { b.back++ }
+}
+
+func TestLargeBatchesUseTheBackendsMemory(t *testing.T) {
+	s := newSandbox(t, files{"a.js": plain, "b.js": markup})
+	b := &lendingBackend{hookedBackend: hook(2*smallSlab, func(_ context.Context, sources []ops.Source) error {
+		for _, source := range sources {
+			if source.Into[:1][0] != lentMark {
+				t.Error("a map is not in lent memory")
+			}
+		}
+		return nil
+	})}
+	if s.expect(s.scan(Options{Backend: b}), "a.js eval", "b.js document-write"); b.lent != 1 || b.back != 1 {
+		t.Errorf("%d slabs were lent, and %d given back", b.lent, b.back)
+	}
+}
+
+func TestLargeFilesShareABudgetAndSmallOnesPassThem(t *testing.T) {
+	in := &folder{scope: scope{territory: &territory{project: defaultProject()}}}
+	var waiting []*file
+	for i, size := range []int64{10, 40 << 20, 200 << 20, 30 << 20} {
+		waiting = append(waiting, &file{name: fmt.Sprint(i), folder: in, stamp: stamp{size: size}, queued: true})
+	}
+	q := newQueue()
+	defer q.dropFree()
+	q.push(waiting)
+	take := func(want string) slab {
+		batch, memory := q.take(nil)
+		if len(batch) != 1 || batch[0].name != want {
+			t.Errorf("took %v, want file %s", batch, want)
+		}
+		return memory
+	}
+	largest := take("2")
+	q.release(take("0"))
+	next := make(chan slab)
+	go func() { next <- take("1") }()
+	select {
+	case <-next:
+		t.Fatal("a second large file was given memory beyond the budget")
+	case <-time.After(20 * time.Millisecond):
+	}
+	q.release(largest)
+	reused := <-next
+	if q.release(reused); &reused.bytes[0] != &largest.bytes[0] {
+		t.Error("the slab was not used again")
+	}
+}
