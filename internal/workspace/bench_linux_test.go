@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,6 +16,7 @@ import (
 
 	"vyred/internal/cpu"
 	"vyred/internal/scan"
+	"vyred/ops"
 )
 
 // The benchmarks run on the folder in VYRED_CORPUS, or else on a made-up one. They never write into it.
@@ -94,30 +97,25 @@ func BenchmarkScan(b *testing.B) {
 	b.ReportMetric(100*float64(indexBytes)/float64(sourceBytes), "index-%-of-source")
 }
 
+// blindBackend looks at no text, which leaves little but the cost of getting it there.
+type blindBackend struct{ ops.Backend }
+
+func (blindBackend) Tokenize(_ context.Context, sources []ops.Source) ([]ops.Tokens, error) {
+	tokens := make([]ops.Tokens, len(sources))
+	for i, s := range sources {
+		tokens[i].Map = ops.NewTokenMap(slices.Grow(s.Into, ops.PackedLen(len(s.Text)))[:ops.PackedLen(len(s.Text))], len(s.Text))
+	}
+	return tokens, nil
+}
+
 // BenchmarkWalkAndRead compares all that a scan does but scanning with the standard library's walk and read.
 func BenchmarkWalkAndRead(b *testing.B) {
 	s := corpus(b)
 	var ours, standard time.Duration
 	for b.Loop() {
 		ours += cpuTime(func() {
-			r, err := newRoot(s.root)
+			_, err := Scan(b.Context(), Options{Backend: blindBackend{cpu.New()}}, []string{s.root})
 			must(b, err)
-			t := newTree(Options{}, newNotices(nil))
-			t.policy = newPolicy([]root{r}, Settings{}, &projects{}, t.notices)
-			t.walkAll(b.Context())
-			t.queue.push(t.arrived)
-			reader := reader{tree: t}
-			for batch, memory := t.queue.take(nil); batch != nil; batch, memory = t.queue.take(nil) {
-				rest := memory.bytes
-				for _, f := range batch {
-					_, err := reader.read(&item{file: f, stamp: f.stamp}, rest[:f.stamp.size+1])
-					must(b, err)
-					rest = rest[f.stamp.size:]
-				}
-				t.queue.release(memory)
-			}
-			reader.leaveFolder()
-			t.queue.dropFree()
 		})
 		standard += cpuTime(func() {
 			must(b, filepath.WalkDir(s.root, func(path string, entry fs.DirEntry, err error) error {

@@ -21,13 +21,14 @@ func openDir(path string) (dir, error) {
 	return dir{path}, err
 }
 
-func (d *dir) names() ([]string, error) {
+func (d *dir) list(entries []entry) ([]entry, error) {
 	f, err := os.Open(d.path)
 	if err != nil {
-		return nil, err
+		return entries, err
 	}
-	defer func() { _ = f.Close() }()
-	return f.Readdirnames(-1)
+	defer f.Close()
+	names, err := f.Readdirnames(-1)
+	return appendNames(entries, names), err
 }
 
 func (d *dir) close() {}

@@ -5,7 +5,6 @@ package workspace
 import (
 	"errors"
 	"io/fs"
-	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,10 +13,7 @@ import (
 const exactStamps = true
 
 // dir is an open folder. Naming files relative to it spares the kernel a walk down the path for each.
-type dir struct {
-	fd   int
-	file *os.File
-}
+type dir struct{ fd int }
 
 // anywhere takes absolute paths for names.
 var anywhere = dir{fd: unix.AT_FDCWD}
@@ -46,19 +42,7 @@ func openDir(path string) (dir, error) {
 	return dir{fd: fd}, err
 }
 
-// names lists the folder. It may be called once.
-func (d *dir) names() ([]string, error) {
-	d.file = os.NewFile(uintptr(d.fd), ".")
-	return d.file.Readdirnames(-1)
-}
-
-func (d *dir) close() {
-	if d.file != nil {
-		_ = d.file.Close()
-	} else {
-		_ = unix.Close(d.fd)
-	}
-}
+func (d *dir) close() { _ = unix.Close(d.fd) }
 
 func (d *dir) stat(name string, follow bool) (info, error) {
 	flags := unix.AT_SYMLINK_NOFOLLOW

@@ -29,14 +29,17 @@ func batchBytes(backend ops.Backend) int {
 // catchUp scans what is queued, and then what the scanned code points at. Each worker asks yield, with its
 // number, before it takes a batch. catchUp reports whether nothing is left.
 func (t *tree) catchUp(ctx context.Context, yield func(worker int) bool) (bool, error) {
-	for first := true; ; first = false {
-		if err := t.drain(ctx, yield); err != nil || len(t.queue.files) > 0 {
+	for first := true; ; {
+		switch err := t.drain(ctx, yield); {
+		case err != nil || len(t.queue.files) > 0:
 			return false, err
-		}
-		if !first && !t.targetsStale {
+		case len(t.arrived) > 0:
+		case first || t.targetsStale:
+			t.pursueTargets(first)
+			first = false
+		default:
 			return true, nil
 		}
-		t.pursueTargets(first)
 	}
 }
 
@@ -44,7 +47,7 @@ func (t *tree) drain(ctx context.Context, yield func(worker int) bool) error {
 	t.flushChanges()
 	var coming int64
 	for _, f := range t.arrived {
-		coming += f.stamp.size
+		coming += max(f.stamp.size, 0)
 	}
 	t.queue.push(t.arrived)
 	t.arrived = nil
@@ -108,11 +111,12 @@ type reader struct {
 
 // item is a file on its way through a batch.
 type item struct {
-	file    *file
-	stamp   stamp
-	settled bool
-	err     error
-	key     index.Key
+	file  *file
+	stamp stamp
+	// torn says that the file changed while it was read.
+	settled, torn bool
+	err           error
+	key           index.Key
 	// leads says that the item holds its content's place in tree.scanning, and follows that another does.
 	leads, follows bool
 	// done says that record is the outcome.
@@ -125,16 +129,22 @@ func (r *reader) process(ctx context.Context, files []*file, memory []byte) erro
 	r.items, r.inputs, r.pending = r.items[:0], r.inputs[:0], r.pending[:0]
 	rules, now := files[0].rules(), time.Now()
 	for _, f := range files {
-		textRoom, mapRoom := slots(f.stamp.size)
 		r.items = append(r.items, item{file: f, stamp: f.stamp})
 		it := &r.items[len(r.items)-1]
-		var data []byte
-		if data, it.err = r.read(it, memory[:f.stamp.size+1:f.stamp.size+1]); it.err != nil {
+		data, err := r.read(it, memory)
+		if err != nil {
+			if !errors.Is(err, errNoRoom) {
+				it.err = err
+			}
 			continue
 		}
-		it.settled = it.stamp.settledAt(now) && int64(len(data)) == it.stamp.size
+		it.settled = it.stamp.settledAt(now) && !it.torn
 		if r.store != nil && r.isKnown(it, rules.recipes[f.language], data) {
 			continue
+		}
+		textRoom, mapRoom := slots(int64(len(data)))
+		if textRoom+mapRoom > len(memory) {
+			textRoom, mapRoom = 0, 0 // It has outgrown the slab, and has memory of its own.
 		}
 		r.inputs = append(r.inputs, scan.Input{Language: f.language, Data: data, Into: memory[textRoom : textRoom : textRoom+mapRoom]})
 		r.pending = append(r.pending, len(r.items)-1)
@@ -165,22 +175,40 @@ func (r *reader) process(ctx context.Context, files []*file, memory []byte) erro
 	return err
 }
 
-func (r *reader) read(it *item, buffer []byte) ([]byte, error) {
+// errNoRoom sends a file back to the queue, with its size known. The first file of a batch has room if its size was.
+var errNoRoom = errors.New("no room in this batch")
+
+// read reads a file into the start of memory, if that has room for its map too.
+func (r *reader) read(it *item, memory []byte) ([]byte, error) {
 	h, err := r.open(it.file)
 	if err != nil {
 		return nil, err
 	}
 	defer h.close()
 	// A stamp that is remembered must be that of the very file that is read.
-	remembered := r.store != nil || r.watcher != nil
-	if remembered {
-		if err := restamp(it, h); err != nil {
-			return nil, err
+	if r.store != nil || r.watcher != nil {
+		err = restamp(it, h)
+	} else if it.stamp.size == unknownSize {
+		// A regular file gives less than was asked for only at its end.
+		room := memory[:min(len(memory)/2&^127, largeFile)]
+		if n, _ := h.read(room); n > 0 && n < len(room) {
+			it.stamp.size = int64(n)
+			return room[:n:n], nil
+		}
+		if err = restamp(it, h); err == nil && it.stamp.size > 0 {
+			err = errNoRoom
 		}
 	}
-	data, err := readAll(h, buffer, scan.MaxFileSize)
-	if err == nil && !remembered && int64(len(data)) != it.stamp.size {
+	if err != nil {
+		return nil, err
+	}
+	if text, tokens := slots(it.stamp.size); text+tokens > len(memory) {
+		return nil, errNoRoom
+	}
+	data, err := readAll(h, memory[:it.stamp.size+1:it.stamp.size+1], scan.MaxFileSize)
+	if err == nil && int64(len(data)) != it.stamp.size {
 		err = restamp(it, h)
+		it.stamp.size, it.torn = int64(len(data)), true
 	}
 	return data, err
 }
@@ -309,14 +337,15 @@ func (r *reader) endClaims() {
 	r.flushChanges()
 }
 
-// conclude gives a file its outcome, or queues it again if the batch was cut short. It needs mu.
+// conclude gives a file its outcome, or queues it again if it has none. It needs mu.
 func (t *tree) conclude(it *item) {
 	f := it.file
 	if !it.done && it.err == nil && it.problem == "" {
+		f.stamp = it.stamp
 		t.arrived = append(t.arrived, f)
 		return
 	}
-	t.progress.advance(f.stamp.size)
+	t.progress.advance(f.stamp.size, it.stamp.size)
 	f.queued, f.stamp, f.current, f.indexHit = false, it.stamp, it.settled, it.hit
 	if it.err != nil {
 		t.fail(f, it.err)

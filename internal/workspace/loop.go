@@ -305,7 +305,7 @@ func (w *walker) revisit(in *folder, name string, why cause) {
 		return
 	}
 	defer d.close()
-	w.visit(in, &d, name, why)
+	w.visit(in, &d, entry{name: name}, why)
 }
 
 // descendInto walks those of the folders that are still wanted and lie in no other.

@@ -37,7 +37,9 @@ func (h *history) file() string {
 	return h.folder() + "/" + h.pick("x.js", "x.js", "y.ts", "data.txt", "run")
 }
 
-func (h *history) any() string { return h.pick(h.folder()+"/"+h.pick("a", "b", "node_modules"), h.file()) }
+func (h *history) any() string {
+	return h.pick(h.folder()+"/"+h.pick("a", "b", "node_modules"), h.file())
+}
 
 func (h *history) text() string {
 	return h.pick(plain, markup, concealed, clean, ignored, "", hashbang+plain, "db.raw(q)", "\x00\x00\x00\x00",

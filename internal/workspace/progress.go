@@ -22,9 +22,16 @@ func (m *meter) begin(announce bool) {
 	}
 }
 
-func (m *meter) expect(bytes int64) { m.TotalFiles, m.TotalBytes = m.TotalFiles+1, m.TotalBytes+bytes }
+func (m *meter) expect(bytes int64) {
+	m.TotalFiles, m.TotalBytes = m.TotalFiles+1, m.TotalBytes+max(bytes, 0)
+}
 
-func (m *meter) advance(bytes int64) { m.Files, m.Bytes = m.Files+1, m.Bytes+bytes }
+// advance counts a file as done, which may not have had the size that was expected.
+func (m *meter) advance(expected, bytes int64) {
+	m.Files++
+	m.Bytes += max(bytes, 0)
+	m.TotalBytes += max(bytes, 0) - max(expected, 0)
+}
 
 // recount corrects the totals, since files may have changed or gone while they waited.
 func (m *meter) recount(waiting []*file) {

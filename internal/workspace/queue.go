@@ -15,6 +15,8 @@ const (
 	// largeFile is the size from which files go first, largest first: no core is then left alone with one at the
 	// end, and each slab fits all that follows it.
 	largeFile = 256 << 10
+	// typicalFile is the mean size of the files below largeFile in npm packages.
+	typicalFile = 4 << 10
 	// slabBudget bounds the memory for texts and maps, unless one file needs more or a GPU wants large batches.
 	slabBudget = 88 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
@@ -94,12 +96,16 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 		if fromBack {
 			f = q.files[len(q.files)-1-count]
 		}
-		bytes += f.stamp.size
+		size := f.stamp.size
+		if size == unknownSize {
+			size = typicalFile
+		}
+		bytes += size
 		if count > 0 && (bytes > int64(batchBytes) || f.rules() != rules) {
 			break
 		}
 		rules = f.rules()
-		text, tokens := slots(f.stamp.size)
+		text, tokens := slots(size)
 		need += text + tokens
 	}
 	return count, need

@@ -23,6 +23,7 @@ func Scan(ctx context.Context, options Options, paths []string, inputs ...Input)
 	}
 	t := newTree(options, newNotices(options.OnNotice))
 	t.policy = newPolicy(roots, Settings{Untrusted: options.Untrusted, All: options.All}, &projects{}, t.notices)
+	t.sizesLater = t.store == nil && batchBytes(t.backend) <= smallSlab/4
 	return t.scanOnce(ctx, inputs)
 }
 

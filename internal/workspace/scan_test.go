@@ -226,7 +226,7 @@ func TestAFileThatCrashesTheScannerCostsOnlyItself(t *testing.T) {
 func TestBatchesFollowTheBackend(t *testing.T) {
 	content, total := files{"large.js": strings.Repeat(clean, 300_000) + plain}, int64(0)
 	for i := range 100 {
-		content[fmt.Sprintf("d%d/%d.js", i%7, i)] = strings.Repeat(" ", 100)
+		content[fmt.Sprintf("d%d/%d.js", i%7, i)] = fmt.Sprintf("%100d", i)
 	}
 	for _, text := range content {
 		total += int64(len(text))
@@ -244,8 +244,22 @@ func TestBatchesFollowTheBackend(t *testing.T) {
 		return nil
 	})
 	s := newSandbox(t, content)
-	if s.expect(s.scan(Options{Backend: backend}), "large.js eval"); batches.Load() != 11 || backend.expected != total {
+	if s.expect(s.scan(Options{Backend: backend, Index: openIndex(t, t.TempDir())}), "large.js eval"); batches.Load() != 11 || backend.expected != total {
 		t.Errorf("%d batches, and %d of %d bytes were announced", batches.Load(), backend.expected, total)
+	}
+}
+
+func TestFilesOfUnknownSizeAreReadWholeWhateverRoomIsLeft(t *testing.T) {
+	content, total := files{"empty.js": ""}, int64(0)
+	for i := range 24 {
+		size := []int{len(plain), largeFile - 1, largeFile, largeFile + 1, 100_000}[i%5]
+		content[fmt.Sprintf("%d.js", i)] = strings.Repeat(" ", size-len(plain)) + plain
+		total += int64(size)
+	}
+	var last Progress
+	got := newSandbox(t, content).scan(Options{OnProgress: func(p Progress) { last = p }})
+	if len(got.Files) != 24 || got.Stats.Bytes != total || got.Stats.CPUBytes != total || last != (Progress{25, 25, total, total, true}) {
+		t.Errorf("%d files have findings; %+v, %+v", len(got.Files), got.Stats, last)
 	}
 }
 

@@ -24,6 +24,23 @@ type stamp struct {
 	size, modified, changed int64
 }
 
+// unknownSize stands in a stamp until a file that was never asked for its size has been read.
+const unknownSize = -1
+
+// entry is a name in a folder, with its kind if the listing gave that.
+type entry struct {
+	name    string
+	kind    fs.FileMode
+	hasKind bool
+}
+
+func appendNames(entries []entry, names []string) []entry {
+	for _, name := range names {
+		entries = append(entries, entry{name: name})
+	}
+	return entries
+}
+
 type info struct {
 	stamp
 	// kind holds the type bits only, so it is 0 for a regular file.

@@ -23,6 +23,9 @@ type tree struct {
 	queue   *queue
 	// watcher is nil for a single pass. With one, what vanishes is simply gone.
 	watcher *watcher
+	// sizesLater spares the walk a system call per file, where no stamp is kept and batches are small. Files are
+	// then read on trial, and those that turn out to be large go back to the queue.
+	sizesLater bool
 	// publish, unless nil, is told of paths whose findings or reason for being skipped may have changed.
 	publish func(paths []string)
 

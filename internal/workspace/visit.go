@@ -80,7 +80,7 @@ func (l *look) classify(d *dir, name string, named bool) {
 			l.problem = notRegular(l.kind)
 		}
 		l.language = nil
-	case l.language == nil && l.size > 0:
+	case l.language == nil && l.size != 0:
 		if l.source != "" {
 			d, name = &anywhere, l.source
 		}
@@ -185,7 +185,7 @@ func (t *tree) update(f *file, l *look, stored *record, hit bool) {
 		f.current = true
 		t.settle(f, true, stored, "")
 		t.progress.expect(l.size)
-		t.progress.advance(l.size)
+		t.progress.advance(l.size, l.size)
 	default:
 		if f.current, f.queued = false, true; !wasQueued {
 			t.arrived = append(t.arrived, f)

@@ -23,6 +23,8 @@ type walker struct {
 	// deep says that known subfolders are listed too, not only new ones.
 	deep  bool
 	found []descent
+	// listing is reused from folder to folder.
+	listing []entry
 }
 
 // walkAll brings the whole tree in line with the disk and the policy.
@@ -129,43 +131,39 @@ func (w *walker) list(in *folder, parent scope) {
 		w.watcher.add(in.path)
 	}
 	d, err := openDir(in.path)
-	var names []string
-	if err == nil {
+	if w.listing = w.listing[:0]; err == nil {
 		defer d.close()
-		names, err = w.entries(in, &d)
+		if in.partial {
+			w.listing = appendNames(w.listing, w.policy.files[in.path])
+		} else {
+			w.listing, err = d.list(w.listing)
+		}
+	}
+	if w.watcher != nil {
+		w.watcher.charge(in.path, len(w.listing))
 	}
 	if w.deep {
-		w.rescope(in, parent, names)
+		w.rescope(in, parent)
 	}
-	if !w.listed(in, names, err) {
+	if !w.listed(in, w.listing, err) {
 		return
 	}
 	if in.files == nil {
-		in.files = make(map[string]*file, len(names))
+		in.files = make(map[string]*file, len(w.listing))
 	}
-	for _, name := range names {
-		w.visit(in, &d, name, listed)
+	for _, e := range w.listing {
+		w.visit(in, &d, e, listed)
 	}
 }
 
-func (w *walker) entries(in *folder, d *dir) (names []string, err error) {
-	if in.partial {
-		names = slices.Clone(w.policy.files[in.path])
-	} else {
-		names, err = d.names()
-	}
-	if w.watcher != nil {
-		w.watcher.charge(in.path, len(names))
-	}
-	return names, err
-}
-
-func (w *walker) rescope(in *folder, parent scope, names []string) {
+func (w *walker) rescope(in *folder, parent scope) {
 	before := in.scope
 	if parent.territory == nil || w.policy.isRoot(in.path) {
 		in.scope = w.policy.scopeOf(in.path)
 	} else {
-		in.scope = w.policy.enter(parent, in.path, func(name string) bool { return slices.Contains(names, name) })
+		in.scope = w.policy.enter(parent, in.path, func(name string) bool {
+			return slices.ContainsFunc(w.listing, func(e entry) bool { return e.name == name })
+		})
 	}
 	if before.territory != nil && before.project.rules != in.scope.project.rules {
 		for _, f := range in.files {
@@ -182,7 +180,7 @@ func (t *tree) tellExcluded(path string) {
 }
 
 // listed drops what a folder no longer has, and reports whether the listing can be used.
-func (w *walker) listed(in *folder, names []string, err error) bool {
+func (w *walker) listed(in *folder, listing []entry, err error) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.progress.tick()
@@ -198,9 +196,10 @@ func (w *walker) listed(in *folder, names []string, err error) bool {
 	if len(in.files)+len(in.others) == 0 {
 		return true
 	}
-	slices.Sort(names)
+	byName := func(a, b entry) int { return strings.Compare(a.name, b.name) }
+	slices.SortFunc(listing, byName)
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(in.files)), maps.Keys(in.others)) {
-		if _, still := slices.BinarySearch(names, name); !still {
+		if _, still := slices.BinarySearchFunc(listing, entry{name: name}, byName); !still {
 			w.forget(in, name)
 		}
 	}
@@ -228,8 +227,12 @@ const (
 )
 
 // visit brings one entry of a folder in line with the disk.
-func (w *walker) visit(in *folder, d *dir, name string, why cause) {
-	found, err := d.stat(name, false)
+func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
+	var err error
+	name, found := e.name, info{kind: e.kind, stamp: stamp{size: unknownSize}}
+	if !e.hasKind || e.kind == 0 && !w.sizesLater {
+		found, err = d.stat(name, false)
+	}
 	isDir := err == nil && found.kind == fs.ModeDir && !in.partial
 	switch {
 	case isGone(err) && w.watcher != nil, w.isLeftOut(in, name, isDir):
