@@ -66,6 +66,8 @@ const (
 	jsAfterLet
 	jsAfterAsync
 	jsAfterTypeWord
+	jsAfterNamespaceWord
+	jsAfterTypeModifier
 	jsAfterType
 	jsAfterTypeName
 	jsAfterTypeParameters
@@ -189,6 +191,8 @@ var jsPlaces = [...]func(*jsLexer){
 	jsAfterJump:           (*jsLexer).afterJump,
 	jsAfterLet:            (*jsLexer).afterLet,
 	jsAfterAsync:          (*jsLexer).afterAsync,
+	jsAfterNamespaceWord:  (*jsLexer).afterNamespaceWord,
+	jsAfterTypeModifier:   (*jsLexer).afterTypeModifier,
 	jsAfterTypeWord:       (*jsLexer).afterTypeWord,
 	jsAfterType:           (*jsLexer).afterType,
 	jsAfterTypeName:       (*jsLexer).afterTypeName,

@@ -19,6 +19,7 @@ func (l *jsLexer) statement() {
 	case l.keyword(jsAtModuleClause, "import"):
 	case l.keyword(jsAtExport, "export"):
 	case l.keyword(jsAfterTypeWord, "type", "interface"):
+	case l.typescript && l.keyword(jsAfterNamespaceWord, "enum", "module", "namespace"):
 	case l.declaration():
 	case l.sharedWord(jsAfterFirstName), l.sign(jsAtOperand, "@"):
 	case l.sign(jsAtStatement, "{"):
@@ -109,7 +110,9 @@ func (l *jsLexer) control() {
 }
 
 func (l *jsLexer) binding() {
-	if !l.name(jsAfterDeclarator) {
+	switch {
+	case l.typescript && l.keyword(jsAtBinding, "enum"), l.name(jsAfterDeclarator):
+	default:
 		l.place = jsAtOperand
 	}
 }

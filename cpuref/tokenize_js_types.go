@@ -21,7 +21,8 @@ func (l *jsLexer) inTypeBracket() bool {
 
 func (l *jsLexer) typeStart() {
 	switch {
-	case l.keyword(jsAtType, "abstract", "asserts", "infer", "keyof", "new", "readonly", "typeof", "unique"):
+	case l.keyword(jsAtType, "keyof", "new", "readonly", "typeof"):
+	case l.keyword(jsAfterTypeModifier, "abstract", "asserts", "infer", "unique"):
 	case l.keyword(jsAfterType, "any", "bigint", "const", "never", "number", "string", "unknown"):
 	case l.name(jsAfterTypeName), l.literal(jsAfterType), l.sign(jsAfterType, "*"):
 	case l.sign(jsAtType, "+", "-", "|", "&", "?"):
@@ -50,6 +51,13 @@ func (l *jsLexer) endType() {
 		l.place = jsAfterDeclarator
 	case l.in(jsCast):
 		l.pop()
+	}
+}
+
+// afterTypeModifier follows a word that is a keyword before a name on its line, and otherwise names a type.
+func (l *jsLexer) afterTypeModifier() {
+	if l.place = jsAtType; l.newLine || l.word == "" {
+		l.place = jsAfterTypeName
 	}
 }
 
@@ -124,12 +132,21 @@ func (l *jsLexer) insideType() {
 	}
 }
 
+// afterNamespaceWord follows `enum`, `module` or `namespace`.
+func (l *jsLexer) afterNamespaceWord() {
+	if l.newLine || !l.relationalWord() && !l.name(jsAfterValue) {
+		l.place = jsAfterFirstName
+	}
+}
+
+var jsTypeNamedAs = regexp.MustCompile(`^(as|satisfies)\s*([={<]|extends\s)`)
+
 // afterTypeWord follows `type` or `interface`, which are keywords before a name on their line.
 func (l *jsLexer) afterTypeWord() {
 	switch {
 	case l.newLine || l.word == "":
 		l.place = jsAfterFirstName
-	case !l.operatorWord():
+	case l.sees(jsTypeNamedAs), !l.operatorWord():
 		l.place = jsAtTypeDeclaration
 	}
 }

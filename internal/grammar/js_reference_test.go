@@ -64,7 +64,7 @@ var jsSoups = [][]string{
 	strings.Fields(`a b T a( a. ( ) ( ) [ ] { } { } ; , : : ? = => < > < > / * . ... ! ++ -- + - | & ?. ?? != <= << @ ~ 1 'a'`),
 	strings.Fields(`if( for( while with do else debugger break continue return yield case await new typeof void const var let
 		function function* class extends implements async import export default from type interface of in instanceof enum
-		declare namespace using try catch switch abstract require`),
+		declare module namespace using try catch switch abstract require`),
 	strings.Fields(`as satisfies is keyof infer asserts number boolean const extends a: ): (a): <T> <T,> <T>( a<b> () (a) => ? : %checks ?.[ @@ export* a?(b):`),
 	strings.Fields(`<a> </a> <a <A> <> </> /> b= b="c" b={ <a:b <T: <T:U> =" =' <const <T( a-b { } < > extends`),
 	strings.Fields("` ${ } `${ ' \" \\ // /* */ /**/ /[ /a/ <!-- --> #! # \\u{ \\u{61} 0 07 08 0x .5 1. e e+ n _"),

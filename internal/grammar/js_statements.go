@@ -32,6 +32,9 @@ func (j *js) statements() {
 	j.afterName.otherwise(j.afterValue)
 
 	declarators := j.pushing(j.declarators, j.binding)
+	if j.typescript {
+		j.keyword(j.binding, "enum", j.binding)
+	}
 	j.names(j.binding, j.afterDeclarator.sameLine)
 	j.binding.Else().To(j.operand)
 
@@ -39,7 +42,7 @@ func (j *js) statements() {
 	className := j.className()
 	class := j.pushing(j.classDeclarationHead, className)
 	async := j.async(function, j.afterName)
-	j.words(j.statement, keywords{
+	first := keywords{
 		"if for while with":                  control,
 		"do else debugger":                   j.statement,
 		"break continue":                     jump.sameLine,
@@ -55,7 +58,11 @@ func (j *js) statements() {
 		"import":                             j.moduleClause,
 		"export":                             j.export(function, class, async),
 		"type interface":                     j.typeDeclaration(),
-	}, j.afterName.sameLine)
+	}
+	if j.typescript {
+		first["enum module namespace"] = j.blockDeclaration()
+	}
+	j.words(j.statement, first, j.afterName.sameLine)
 	j.statement.On(`\{`, operator).Push(j.block)
 	j.statement.On(`@`, operator).To(j.operand)
 	j.statement.Else().To(j.operand)

@@ -35,9 +35,16 @@ func (j *js) types() {
 	j.names(qualified, named)
 	qualified.Else().To(after.sameLine)
 
+	// These are keywords before a name on their line, and otherwise name a type.
+	modifier := j.Mode("after a type's modifier")
+	j.trivia(modifier, after.newLine)
+	modifier.At(nameStart).To(start)
+	modifier.Else().To(named)
+
 	j.words(start, keywords{
-		"abstract asserts infer keyof new readonly typeof unique": start,
-		"any bigint const never number string unknown":            after.sameLine,
+		"keyof new readonly typeof":                    start,
+		"abstract asserts infer unique":                modifier,
+		"any bigint const never number string unknown": after.sameLine,
 	}, named)
 	j.strings(start, after.sameLine)
 	j.numbers(start, after.sameLine)
@@ -105,6 +112,16 @@ func (j *js) insideTypes() {
 // wellKnownSymbols adds the start of Flow's names @@iterator and @@asyncIterator.
 func (j *js) wellKnownSymbols(m *mode) { m.On(`@@`, ident) }
 
+// blockDeclaration returns the mode after `enum`, `module` or `namespace`, where `as` is the declared name.
+func (j *js) blockDeclaration() *mode {
+	m := j.Mode("after enum, module or namespace")
+	j.trivia(m, j.afterName.newLine)
+	j.relationalWords(m)
+	j.names(m, j.afterValue.sameLine)
+	m.Else().To(j.afterName.sameLine)
+	return m
+}
+
 // typeDeclaration returns the mode after `type` or `interface`, which are keywords before a name on their line.
 func (j *js) typeDeclaration() *mode {
 	head := j.declarationHead
@@ -119,6 +136,7 @@ func (j *js) typeDeclaration() *mode {
 
 	m := j.Mode("after type or interface")
 	j.trivia(m, j.afterName.newLine)
+	m.At(`(?:as|satisfies)\s*(?:[={<]|extends\s)`).To(head)
 	j.operatorWords(m)
 	m.At(nameStart).To(head)
 	m.Else().To(j.afterName.sameLine)
