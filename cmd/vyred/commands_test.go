@@ -37,6 +37,7 @@ func TestUsageErrors(t *testing.T) {
 		"tokens src":                      "src: is a folder",
 		"tokens notes.txt":                "choose a tokenizer with --op",
 		"tokens --op decode.hex a.js":     "decode.hex",
+		"decode":                          "the input is empty",
 		"decode one two":                  `unexpected argument "two"`,
 		"rules evil":                      `unknown rule "evil"`,
 		"conform --op decode.rot13":       `unknown op "decode.rot13"`,

@@ -36,7 +36,10 @@ Exits 1 if no encoding is recognized, and 2 if a limit stopped the decoding.`,
 		} else if blob, err = c.read(standardInput); err != nil {
 			return err
 		}
-		peeled, err := scan.Peel(command.Context(), backend, bytes.TrimPrefix(scan.Text(blob), []byte("\ufeff")))
+		if blob = bytes.TrimPrefix(scan.Text(blob), []byte("\ufeff")); len(bytes.TrimSpace(blob)) == 0 {
+			return usagef("there is nothing to decode: the input is empty")
+		}
+		peeled, err := scan.Peel(command.Context(), backend, blob)
 		if err != nil {
 			return err
 		}

@@ -73,7 +73,8 @@ func checkBackend(ctx context.Context, mode backend.Mode) (checks []report.Check
 	choice := passed("Backend", "auto: the GPU for large amounts of work, the CPU for the rest")
 	if info.Software {
 		adapter.Status, choice = report.Noted, onCPU
-		adapter.Remedy = "This is a software adapter, which only --backend gpu uses. If the machine has a GPU, install its driver."
+		adapter.Detail += "; a software adapter, which only --backend gpu uses"
+		adapter.Remedy = "if the machine has a GPU, install its driver"
 	}
 	if mode == backend.GPU {
 		choice = passed("Backend", "gpu: all work goes to the adapter")
@@ -83,7 +84,7 @@ func checkBackend(ctx context.Context, mode backend.Mode) (checks []report.Check
 
 // explainNoGPU returns the checks up to the one that did not pass.
 func explainNoGPU(err error) []report.Check {
-	fault := report.Check{Name: "Library", Status: report.Noted, Detail: err.Error(), Remedy: "Update the GPU's driver, or use --backend cpu."}
+	fault := report.Check{Name: "Library", Status: report.Noted, Detail: err.Error(), Remedy: "update the GPU's driver, or use --backend cpu"}
 	if known, ok := errors.AsType[*gpu.Error](err); ok {
 		fault.Detail, fault.Remedy = fmt.Sprintf("%v: %s", known.Reason, known.Detail), known.Remedy
 	}
@@ -100,7 +101,7 @@ func (c *console) checkIndex() report.Check {
 	if err != nil {
 		return report.Check{
 			Name: "Index", Status: report.Failed, Detail: err.Error(),
-			Remedy: "Set VYRED_CACHE_DIR to a folder of your own. Until then every scan starts afresh.",
+			Remedy: "set VYRED_CACHE_DIR to a folder of your own; until then every scan starts afresh",
 		}
 	}
 	return passed("Index", fmt.Sprintf("%s, %s of at most %s", stats.Path, report.Size(stats.Bytes), report.Size(stats.MaxBytes)))

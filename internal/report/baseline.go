@@ -59,7 +59,7 @@ func ParseBaseline(data []byte) (*Baseline, error) {
 		return nil, fmt.Errorf("it has version %d, and this vyred reads version %d; upgrade vyred, or delete it and use --write-baseline",
 			file.Version, baselineVersion)
 	case err != nil || file.Version != baselineVersion || file.Findings == nil:
-		return nil, errors.New("it is JSON, but not a baseline; make one with --write-baseline")
+		return nil, fmt.Errorf(`not a baseline, which has "version": %d and a list of "findings"; make one with --write-baseline`, baselineVersion)
 	}
 	baseline := &Baseline{map[string]bool{}}
 	for i, entry := range file.Findings {

@@ -45,7 +45,9 @@ func (t Terminal) Checks(w io.Writer, checks []Check) error {
 			}
 		}
 		write(Plain, check.Detail)
-		write(Cyan, check.Remedy)
+		if check.Remedy != "" {
+			write(Cyan, "Remedy: "+check.Remedy)
+		}
 	}
 	return out.Flush()
 }

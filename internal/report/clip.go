@@ -100,10 +100,13 @@ func (r row) tail(columns int) row {
 	return kept
 }
 
+// longestSpan is enough of an encoded literal to recognize it by.
+const longestSpan = 60
+
 // fit clips three parts of a line to a width. The middle one is the point, so it gives way last,
 // but its neighbours keep enough room to show how it is used.
 func fit(before, span, after row, columns int) (row, row, row) {
-	span = span.head(columns - min(before.columns(), columns/3) - min(after.columns(), columns/8))
+	span = span.head(min(longestSpan, columns-min(before.columns(), columns/3)-min(after.columns(), columns/8)))
 	spare := columns - span.columns()
 	before = before.tail(spare - min(after.columns(), spare/3))
 	return before, span, after.head(spare - before.columns())
