@@ -52,6 +52,9 @@ const (
 	text     = transducer.Text
 )
 
+// unseen are the frames of a chunk's unknown surroundings. A rule under them improves a guess, and no more.
+var unseen = []frame{transducer.UnseenBracket, transducer.UnseenNote}
+
 // perMode returns a function that builds its mode once for each mode that may follow. A literal keeps
 // what comes after it in the state, which costs a few states and spares the stack.
 func perMode(build func(next *mode) *mode) func(next *mode) *mode {

@@ -98,12 +98,10 @@ func (d dialect) grammar() *transducer.Grammar {
 	j.closers()
 
 	value := j.afterValue.sameLine
-	seeds := []*mode{value, j.blockComments[j.statement], j.template, j.double(value), j.single(value), j.lineComment(j.statement), j.regexBody(value)}
+	g.Seeds(value, j.blockComments[j.statement], j.template, j.double(value), j.single(value), j.lineComment(j.statement), j.regexBody(value))
 	if d.jsx {
 		j.elements()
-		seeds = append(seeds, j.jsxText)
 	}
-	g.Seeds(seeds...)
 	g.Likely(j.block, j.paren, j.square, j.childElement, j.declarators)
 	return g
 }

@@ -117,10 +117,12 @@ func (j *js) separators(m *mode) {
 	semicolon.Else().In(j.notes...).Pop()
 	semicolon.On(`.`, operator).In(j.object, j.classDeclaration, j.classExpression).To(j.member)
 	semicolon.On(`.`, operator).In(j.controlParen).To(j.operand)
+	// Only a chunk that was started in the wrong mode gets here in valid code, and this brings it back.
 	semicolon.On(`.`, operator).In(j.typeBrace, j.interfaceBrace).To(j.inType)
 	semicolon.On(`.`, operator).To(j.statement)
 	m.At(`;`).To(semicolon)
 
+	m.On(`,`, operator).In(unseen...).To(j.operand)
 	m.At(`,`).In(j.alternative).In(j.functionHeads...).Pop()
 	m.On(`,`, operator).In(j.declarators).To(j.binding)
 	m.On(`,`, operator).In(j.object).To(j.member)
@@ -145,11 +147,13 @@ func (j *js) conditionals(m *mode) {
 	awaited.On(`.`, operator).In(j.caseTest).Pop().To(j.statement)
 	awaited.On(`.`, operator).To(j.operand)
 	m.At(`:`).In(j.alternative, j.condition, j.caseTest).To(awaited)
+	m.On(`:`, operator).In(unseen...).To(j.operand)
 	m.On(`:`, operator).Push(j.annotation).To(j.typeStart)
 
 	j.afterParen.each(func(m *mode) {
 		m.On(`:`, operator).In(j.condition).Swap(j.alternative).To(j.operand)
 		m.At(`:`).In(j.alternative, j.condition, j.caseTest).To(awaited)
+		m.On(`:`, operator).In(unseen...).To(j.operand)
 		m.On(`:`, operator).Push(j.returnType).To(j.typeStart)
 	})
 	j.afterParen.otherwise(j.afterValue)

@@ -51,7 +51,9 @@ func (c *cursor) has(offset int, s string) ir.Value {
 }
 
 // give ends the step, which takes n bytes and writes out.
-func (c *cursor) give(n ir.Operand, out packed) { c.Return(n, c.ahead, c.aheadSize, out.word, out.size) }
+func (c *cursor) give(n ir.Operand, out packed) {
+	c.Return(n, c.ahead, c.aheadSize, out.word, out.size)
+}
 
 // skip ends the step, which takes n bytes. It may take none if it has moved to a mode that takes some.
 func (c *cursor) skip(n ir.Operand) { c.give(n, packed{0, 0}) }

@@ -14,16 +14,18 @@ import (
 // Sizes in words of what the kernels read and write for each chunk, and the limits that follow from them.
 const (
 	// A chunk is its offset in the text, the end of the text that it may look at, its table's offset,
-	// and its length. A task for Lex has the entry state in the upper half of that word, then the window.
+	// and its length with the entry state in the upper half. A task for Lex goes on with the window.
 	ChunkWords = 4
 	TaskWords  = ChunkWords + Window/4
+	// UnknownState is the entry state of a chunk that Survey must try every seed on.
+	UnknownState = 0xFFFF
 	// Window is how many frames of the entry stack an invocation sees, the top one last.
 	Window = 32
 
 	// A summary is the exit state and entry state in one word; then a byte each for the frames popped,
-	// pushed and read, and for GaveUp; then the top four entry frames; then the frames pushed.
+	// pushed and read, and for GaveUp; then the frames pushed.
 	SummaryWords = 8
-	MaxPushed    = 4 * (SummaryWords - 3)
+	MaxPushed    = 4 * (SummaryWords - 2)
 	// GaveUp says that the chunk needs more stack or more steps than an invocation has.
 	GaveUp = 1 << 24
 
@@ -32,8 +34,11 @@ const (
 	// MaxChunk keeps an invocation within ir.MaxIterations. Chunks start at multiples of 32 bytes.
 	MaxChunk = 8192
 
-	// LexGroup is the number of invocations in a group.
-	LexGroup = 64
+	// LexGroup and SurveyGroup are how many chunks a group takes.
+	LexGroup    = 64
+	SurveyGroup = ir.MaxGroupSize / Seeds
+	// Seeds is how many summaries Survey writes for a chunk. A grammar's further seeds go untried.
+	Seeds = 8
 
 	stackFrames = 2 * Window
 	stepBudget  = 4 * MaxChunk
@@ -43,22 +48,30 @@ const (
 const (
 	headerRowBase = transducer.EndOfText + 1 + iota
 	headerRowLen
+	headerStateLen
 	headerSeedCount
 	headerSeeds
 )
 
-// PackTable returns a table as the kernels read it. Its offsets count from its own first word.
+// PackTable returns a table as the kernels read it. Its offsets count from its own first word. The
+// entries of one state lie together, since neighbouring invocations share states more than bytes.
 func PackTable(t *transducer.Table) []uint32 {
-	header := uint32(headerSeeds + len(t.Seeds))
+	states, header := uint32(len(t.Family)), uint32(headerSeeds+len(t.Seeds))
+	columns := t.RowBase / states
 	words := make([]uint32, 0, int(header)+len(t.Entries))
 	for _, column := range t.Column {
-		words = append(words, header+column)
+		words = append(words, header+column/states)
 	}
-	words = append(words, header+t.RowBase, t.RowLen, uint32(len(t.Seeds)))
+	words = append(words, header+t.RowBase, t.RowLen, columns, uint32(len(t.Seeds)))
 	for _, seed := range t.Seeds {
 		words = append(words, uint32(seed))
 	}
-	for _, e := range t.Entries {
+	for state := range states {
+		for column := range columns {
+			words = append(words, uint32(t.Entries[column*states+state]))
+		}
+	}
+	for _, e := range t.Entries[t.RowBase:] {
 		words = append(words, uint32(e))
 	}
 	return words
@@ -80,35 +93,58 @@ func LexProgram() *ir.Program {
 			}
 		}
 		m.top.Set(m.stack.Byte(m.sp))
-		m.mark()
 		m.run(task[0], task[0].Add(task[3].And(0xFFFF)), func(at, eight ir.Value) { classes.Store(at.Shr(3), eight) })
 		m.summarize(summaries, id)
 	})
 }
 
 // SurveyProgram binds the text, the tables, the chunks and the summaries, and takes the number of chunks.
-// Invocation seed*count+chunk tries that seed, so that neighbours stay in the same kind of token.
+// Most seeds have come to the same state by the end of the warm-up. The group hands the rest to its first
+// invocations, so that whole warps have nothing more to do.
 func SurveyProgram() *ir.Program {
-	return ir.NewProgram("survey", LexGroup, func(k *ir.Builder) {
+	return ir.NewProgram("survey", SurveyGroup*Seeds, func(k *ir.Builder) {
 		text, tables, chunks := k.Input("text"), k.Input("tables"), k.Input("chunks")
 		summaries := k.Output("summaries")
-		count, seeds := k.Param("count"), k.Param("seeds")
-		seed, index := k.GlobalID().Div(count), k.GlobalID().Rem(count)
-		chunk := chunks.Load4(index)
-		k.ReturnIf(seed.Ge(tables.Load(chunk[2].Add(headerSeedCount))))
+		count := k.Param("count")
+		// A trial is seed*SurveyGroup+chunk, so that neighbours are in the same kind of token.
+		states, queue := k.Shared("states", SurveyGroup*Seeds), k.Shared("queue", SurveyGroup*Seeds)
+		queued := k.AtomicShared("queued", 1)
+		chunkOf := func(trial ir.Value) ir.Value { return k.GroupID().Mul(SurveyGroup).Add(trial.Rem(SurveyGroup)) }
+		summaryOf := func(trial ir.Value) ir.Value { return chunkOf(trial).Mul(Seeds).Add(trial.Div(SurveyGroup)) }
 
-		m := newMachine(k, text, tables, chunk, tables.Load(chunk[2].Add(headerSeeds).Add(seed)))
-		const pair = uint32(transducer.UnseenBracket) | uint32(transducer.UnseenNote)<<8
-		for word := range Window / 4 {
-			m.stack.Store(word, pair|pair<<16)
-		}
-		m.top.Set(uint32(transducer.UnseenNote))
-		k.For(0, 2, func(pass ir.Value) {
-			warm := pass.Eq(0)
-			m.mark()
-			m.run(warm.Select(chunk[0].Sub(WarmUp), chunk[0]), warm.Select(chunk[0], chunk[0].Add(chunk[3])), nil)
+		trial := k.LocalID()
+		seed, state := trial.Div(SurveyGroup), k.Var("entry", UnknownState)
+		k.If(chunkOf(trial).Lt(count), func() {
+			chunk := chunks.Load4(chunkOf(trial))
+			state.Set(chunk[3].Shr(16))
+			k.If(state.Eq(UnknownState).And(seed.Lt(tables.Load(chunk[2].Add(headerSeedCount)))), func() {
+				m := newMachine(k, text, tables, chunk, tables.Load(chunk[2].Add(headerSeeds).Add(seed)))
+				m.assumeUnseen()
+				m.run(chunk[0].Sub(WarmUp), chunk[0], nil)
+				state.Set(m.state)
+			})
 		})
-		m.summarize(summaries, index.Mul(seeds).Add(seed))
+		states.Store(trial, state)
+		k.Barrier()
+		fresh := k.Var("fresh", state.Ne(UnknownState))
+		k.ForStep(trial.Rem(SurveyGroup), trial, SurveyGroup, func(earlier ir.Value) {
+			fresh.Set(fresh.And(states.Load(earlier).Ne(state)))
+		})
+		k.If(fresh, func() {
+			queue.Store(queued.AtomicAdd(0, 1), trial)
+		}).ElseIf(chunkOf(trial).Lt(count), func() {
+			summaries.Store4(summaryOf(trial).Mul(SummaryWords/4), 0, GaveUp, 0, 0)
+		})
+		k.Barrier()
+		k.ReturnIf(trial.Ge(queued.Load(0)))
+
+		// The frames of the warm-up are dropped: those of a wrong guess would outlast its state.
+		trial = queue.Load(trial)
+		chunk := chunks.Load4(chunkOf(trial))
+		m := newMachine(k, text, tables, chunk, states.Load(trial))
+		m.assumeUnseen()
+		m.run(chunk[0], chunk[0].Add(chunk[3].And(0xFFFF)), nil)
+		m.summarize(summaries, summaryOf(trial))
 	})
 }
 

@@ -5,44 +5,44 @@ import (
 	"vyred/ir"
 )
 
-// machine builds the code of transducer.Machine, with a stack of fixed size.
+// machine builds the code of transducer.Machine, with a stack of fixed size that starts half full.
 type machine struct {
-	k                     *ir.Builder
-	text, tables, stack   ir.Array
-	limit, table          ir.Value
-	rowBase, rowLen       ir.Value
-	state, sp, top, steps ir.Var
-	gaveUp                ir.Var
-
-	// Since mark: the machine then, the lowest frame changed and the lowest frame read.
-	entryState, entrySP, entryFrames, changed, read ir.Var
+	k                         *ir.Builder
+	text, tables, stack       ir.Array
+	limit, table, entryState  ir.Value
+	rowBase, rowLen, stateLen ir.Value
+	state, sp, top, steps     ir.Var
+	gaveUp                    ir.Var
+	// The lowest frames that were changed and read.
+	changed, read ir.Var
 }
 
 func newMachine(k *ir.Builder, text, tables ir.Array, chunk [4]ir.Value, state ir.Value) *machine {
 	table := chunk[2]
+	header := func(field int) ir.Value { return tables.Load(table.Add(field)) }
 	return &machine{
-		k: k, text: text, tables: tables, stack: k.Private("stack", stackFrames/4), limit: chunk[1], table: table,
-		rowBase: table.Add(tables.Load(table.Add(headerRowBase))), rowLen: tables.Load(table.Add(headerRowLen)),
+		k: k, text: text, tables: tables, stack: k.Private("stack", stackFrames/4), limit: chunk[1], table: table, entryState: state,
+		rowBase: table.Add(header(headerRowBase)), rowLen: header(headerRowLen), stateLen: header(headerStateLen),
 		state: k.Var("state", state), sp: k.Var("sp", Window-1), top: k.Var("top", 0), steps: k.Var("steps", 0),
-		gaveUp: k.Var("gave_up", false), entryState: k.Var("entry_state", 0), entrySP: k.Var("entry_sp", 0),
-		entryFrames: k.Var("entry_frames", 0), changed: k.Var("changed", 0), read: k.Var("read", 0),
+		gaveUp: k.Var("gave_up", false), changed: k.Var("changed", Window), read: k.Var("read", Window),
 	}
 }
 
-// mark takes the machine as it is for the entry that the summary speaks of.
-func (m *machine) mark() {
-	m.entryState.Set(m.state)
-	m.entrySP.Set(m.sp)
-	m.changed.Set(m.sp.Add(1))
-	m.read.Set(m.sp.Add(1))
-	frames := m.top.Get()
-	for depth := 1; depth < 4; depth++ {
-		frames = frames.Or(m.stack.Byte(m.sp.Max(depth).Sub(depth)).Shl(8 * depth))
+// assumeUnseen fills the window with unseen brackets, each under an unseen note.
+func (m *machine) assumeUnseen() {
+	const pair = uint32(transducer.UnseenBracket) | uint32(transducer.UnseenNote)<<8
+	for word := range Window / 4 {
+		m.stack.Store(word, pair|pair<<16)
 	}
-	m.entryFrames.Set(frames)
+	m.top.Set(uint32(transducer.UnseenNote))
 }
 
-// column returns the offset of the entries for a byte, or for transducer.EndOfText.
+// entry returns the entry of a state in a column.
+func (m *machine) entry(column, state ir.Value) ir.Value {
+	return m.tables.Load(state.Mul(m.stateLen).Add(column))
+}
+
+// column returns the offset of state 0's entry for a byte, or for transducer.EndOfText.
 func (m *machine) column(b ir.Value) ir.Value { return m.table.Add(m.tables.Load(m.table.Add(b))) }
 
 // run lexes from a multiple of 16 up to end. It gives emit, unless that is nil, the packed classes of
@@ -64,7 +64,7 @@ func (m *machine) run(from, end ir.Value, emit func(at, eight ir.Value)) {
 			for i, column := range columns {
 				e := k.Var("entry", 0)
 				k.If(at.Add(i).Lt(end), func() {
-					e.Set(m.tables.Load(column.Add(m.state)))
+					e.Set(m.entry(column, m.state.Get()))
 					k.If(e.Ge(1<<transducer.ActionShift), func() { m.consume(e, at.Add(i), column) })
 					m.state.Set(e.And(0xFFFF))
 				})
@@ -106,7 +106,7 @@ func (m *machine) consume(e ir.Var, at, column ir.Value) {
 				ahead.Set(ahead.Add(1))
 				b := k.Var("b", transducer.EndOfText)
 				k.If(ahead.Lt(m.limit).And(ahead.Sub(at).Lt(transducer.MaxLookahead)), func() { b.Set(m.text.Byte(ahead)) })
-				e.Set(m.tables.Load(m.column(b.Get()).Add(e.And(0xFFFF))))
+				e.Set(m.entry(m.column(b.Get()), e.And(0xFFFF)))
 			}).Else(func() {
 				depth.Set(depth.Add(1))
 				giveUpIf(is(action, transducer.Outward).Not().Or(depth.Gt(m.sp)))
@@ -128,25 +128,24 @@ func (m *machine) consume(e ir.Var, at, column ir.Value) {
 		k.BreakIf(e.Has(uint32(transducer.Again)).Not())
 		ahead.Set(at)
 		depth.Set(0)
-		e.Set(m.tables.Load(column.Add(e.And(0xFFFF))))
+		e.Set(m.entry(column, e.And(0xFFFF)))
 	})
 }
 
-// summarize writes what happened since mark as the index'th summary.
+// summarize writes what happened as the index'th summary.
 func (m *machine) summarize(summaries ir.Array, index ir.Value) {
-	height := m.entrySP.Add(1)
+	height := m.k.Const(Window)
 	pushed := m.sp.Add(1).Sub(m.changed)
 	counts := height.Sub(m.changed).Or(pushed.Shl(8)).Or(height.Sub(m.read).Shl(16))
 	words := [SummaryWords]ir.Value{
 		m.state.Or(m.entryState.Shl(16)),
 		m.gaveUp.Or(pushed.Gt(MaxPushed)).Select(GaveUp, counts),
-		m.entryFrames.Get(),
 	}
 	first, shift := m.changed.Shr(2), m.changed.And(3).Shl(3)
 	low := m.stack.LoadOr(first, 0)
 	for i := range MaxPushed / 4 {
 		high := m.stack.LoadOr(first.Add(i+1), 0)
-		words[3+i] = low.Shr(shift).Or(high.Shl(1).Shl(shift.Xor(31)))
+		words[2+i] = low.Shr(shift).Or(high.Shl(1).Shl(shift.Xor(31)))
 		low = high
 	}
 	for quad := range SummaryWords / 4 {

@@ -20,6 +20,9 @@ type Options struct {
 	Lanes int
 	// BatchBytes is how much input a batch holds at most. It is at most a quarter of MaxBinding.
 	BatchBytes int
+	// TextBytes is the same for tokenizing, where a round takes about as long for a small batch as for a
+	// large one. It is at most three quarters of MaxBinding, and follows a BatchBytes that is set.
+	TextBytes int
 	// ChunkBytes is how much text one invocation lexes. It is rounded to what the kernels take.
 	ChunkBytes int
 	// MaxBinding and MaxGroups lower device.DefaultLimits.
@@ -32,6 +35,7 @@ type Options struct {
 const (
 	defaultLanes      = 4
 	defaultBatchBytes = 32 << 20
+	defaultTextBytes  = 96 << 20
 )
 
 // ErrClosed is the error of a Backend after Close.
@@ -61,6 +65,7 @@ func New(d device.Device, o Options) *Backend {
 	o.Lanes = cmp.Or(o.Lanes, defaultLanes)
 	o.MaxBinding = min(cmp.Or(o.MaxBinding, limits.MaxBinding), limits.MaxBinding)
 	o.MaxGroups = min(cmp.Or(o.MaxGroups, limits.MaxGroups), limits.MaxGroups)
+	o.TextBytes = min(cmp.Or(o.TextBytes, o.BatchBytes, defaultTextBytes), o.MaxBinding/4*3)
 	o.BatchBytes = min(cmp.Or(o.BatchBytes, defaultBatchBytes), o.MaxBinding/4)
 	o.ChunkBytes = device.AlignUp(min(max(cmp.Or(o.ChunkBytes, defaultChunkBytes), kernel.WarmUp), kernel.MaxChunk), spanAlignment)
 	b := &Backend{device: d, options: o, slots: make(chan struct{}, o.Lanes), closed: make(chan struct{})}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"sort"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
@@ -57,7 +58,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 		} else {
 			results[i].Map = ops.NewTokenMap(make([]byte, size), n)
 		}
-		if filled > 0 && filled+n > b.options.BatchBytes {
+		if filled > 0 && filled+n > b.options.TextBytes {
 			batches, first, filled = append(batches, spans[first:]), len(spans), 0
 		}
 		spans = append(spans, span{lexer: lexer, text: source.Text, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
@@ -71,7 +72,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 		for j := range batches[i] {
 			batches[i][j].machine.Reset()
 		}
-		if len(batches[i][0].text) > b.options.BatchBytes {
+		if len(batches[i][0].text) > b.options.TextBytes {
 			return b.tokenizeInPieces(ctx, lane, batches[i])
 		}
 		return b.tokenizeBatch(ctx, lane, batches[i])
@@ -85,7 +86,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 // tokenizeInPieces takes a lone span through the device a batch at a time, each from the last one's machine.
 func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone []span) error {
 	s := &lone[0]
-	piece := device.AlignUp(max(b.options.BatchBytes, marginBefore), spanAlignment)
+	piece := device.AlignUp(max(b.options.TextBytes, marginBefore), spanAlignment)
 	for s.from = 0; s.from < len(s.text); s.from = s.to {
 		s.to = min(s.from+piece, len(s.text))
 		s.visibleFrom, s.visibleTo = max(0, s.from-marginBefore), min(s.to+marginAfter, len(s.text))
@@ -105,12 +106,9 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	batch.lane, batch.text, batch.classes = lane, lane.Alloc(size), lane.Alloc(size/2)
 
 	staged := lane.Upload(batch.text)
-	for i := range spans {
-		s := &spans[i]
-		copy(staged[s.offset:], s.text[s.visibleFrom:s.visibleTo])
-		if known := s.result.Map.Packed()[s.visibleFrom/2 : s.from/2]; len(known) > 0 {
-			copy(lane.Upload(batch.classes.Slice(s.offset/2, len(known))), known)
-		}
+	inStripes(spans, size, func(s *span, from, to int) { copy(staged[s.origin()+from:], s.text[from:to]) })
+	if known := last.result.Map.Packed()[last.visibleFrom/2 : last.from/2]; len(known) > 0 {
+		copy(lane.Upload(batch.classes.Slice(last.offset/2, len(known))), known)
 	}
 	batch.split(spans, b.lexTables.holding(spans), b.options.ChunkBytes)
 	if err := batch.lex(ctx); err != nil {
@@ -123,11 +121,14 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 		return err
 	}
 	packed := classes.Bytes()
+	inStripes(spans, size, func(s *span, from, to int) {
+		if to = min(to, s.to); from < to {
+			copy(s.result.Map.Packed()[from/2:ops.PackedLen(to)], packed[(s.origin()+from)/2:])
+		}
+	})
 	for i := range spans {
 		s := &spans[i]
-		into := s.result.Map.Packed()
-		copy(into[s.from/2:ops.PackedLen(s.to)], packed[(s.origin()+s.from)/2:])
-		s.result.Map = ops.NewTokenMap(into, len(s.text))
+		s.result.Map = ops.NewTokenMap(s.result.Map.Packed(), len(s.text))
 		if s.result.Matches == nil {
 			s.result.Matches = matches[i]
 		} else {
@@ -136,6 +137,19 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 		s.result.HostBytes += batch.stitchers[i].hostBytes
 	}
 	return nil
+}
+
+// inStripes shares out the copying of a buffer's spans, since one core moves a fraction of what the bus can.
+func inStripes(spans []span, size int, move func(s *span, from, to int)) {
+	const stripe = 2 << 20
+	inParallel((size+stripe-1)/stripe, func(n int) {
+		start, end := n*stripe, (n+1)*stripe
+		i := sort.Search(len(spans), func(i int) bool { return spans[i].origin()+spans[i].visibleTo > start })
+		for ; i < len(spans) && spans[i].offset < end; i++ {
+			s := &spans[i]
+			move(s, max(s.visibleFrom, start-s.origin()), min(s.visibleTo, end-s.origin()))
+		}
+	})
 }
 
 // matchSpans submits the batch's last commands, with those that find its patterns.

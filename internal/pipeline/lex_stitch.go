@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"vyred/internal/device"
 	"vyred/internal/kernel"
 	"vyred/internal/transducer"
 )
@@ -20,7 +21,6 @@ type summary struct {
 	exit, entry          transducer.State
 	popped, pushes, read uint8
 	gaveUp               bool
-	entryTop             [4]transducer.Frame // The top frame first.
 	pushed               [kernel.MaxPushed]transducer.Frame
 }
 
@@ -49,40 +49,61 @@ type chunk struct {
 	run     summary
 	ran     bool
 	onHost  bool  // The host has lexed it, if only to get a guess past it.
-	surveys int32 // The index of its first survey, or -1.
+	surveys int32 // The index of its first survey. A span's last chunk has none.
 }
 
-// stitcher settles the chunks of one span.
+// stitcher settles the chunks of one span. The span's machine stands before chunk number settled.
 type stitcher struct {
 	*span
-	// exact is the machine before chunk number settled.
-	exact     *transducer.Machine
-	settled   int
-	first     int // The batch's index of the span's first chunk.
 	chunks    []chunk
+	settled   int
 	hostBytes int
 }
 
-// walk settles as many chunks as it can, and asks the batch to run those that need it. In the last walk
-// the host lexes these instead.
-func (s *stitcher) walk(b *lexBatch, last bool) {
-	for m := s.exact; s.settled < len(s.chunks); s.settled++ {
+// walker walks some of a batch's spans, apart from other walkers.
+type walker struct {
+	stitchers []stitcher
+	surveys   []summary
+	asked     []*chunk
+	guess     transducer.Machine
+	discard   [kernel.MaxChunk / 2]byte
+
+	// The classes of chunks that the host lexed, and where they belong in the class buffer.
+	patchBytes []byte
+	patches    []patch
+}
+
+type patch struct{ offset, size int }
+
+// walk settles as many chunks as it can, and asks for a run of those that need one. In the last walk the
+// host lexes these instead.
+func (w *walker) walk(last bool) {
+	w.asked = w.asked[:0]
+	for i := range w.stitchers {
+		if s := &w.stitchers[i]; !w.settle(s, last) {
+			w.guessOn(s)
+		}
+	}
+}
+
+func (w *walker) settle(s *stitcher, last bool) bool {
+	for m := &s.machine; s.settled < len(s.chunks); s.settled++ {
 		c := &s.chunks[s.settled]
 		switch fits := c.fits(m); {
 		case fits && !c.run.gaveUp:
 			c.run.apply(m, len(m.Stack)-int(c.run.popped))
 		case fits || last:
-			s.lexOnHost(c, m, b.patch(c))
+			s.lexOnHost(c, m, w.patch(c))
 		default:
-			s.guess(b)
-			return
+			return false
 		}
 	}
+	return true
 }
 
-func (s *stitcher) guess(b *lexBatch) {
-	m := &b.guess
-	m.State, m.Stack = s.exact.State, append(m.Stack[:0], s.exact.Stack...)
+func (w *walker) guessOn(s *stitcher) {
+	m := &w.guess
+	m.State, m.Stack = s.machine.State, append(m.Stack[:0], s.machine.Stack...)
 	for i := s.settled; i < len(s.chunks); i++ {
 		c := &s.chunks[i]
 		fits := c.fits(m)
@@ -91,12 +112,12 @@ func (s *stitcher) guess(b *lexBatch) {
 			continue
 		}
 		state, window := m.State, windowOf(m.Stack)
-		if i+1 < len(s.chunks) && !s.approximate(b, c, m) {
-			s.lexOnHost(c, m, b.discard)
+		if i+1 < len(s.chunks) && !s.byLastRun(c, m) && !s.bySurvey(w.surveys[c.surveys:][:kernel.Seeds], m) {
+			s.lexOnHost(c, m, w.discard[:])
 		}
 		if !fits {
 			c.task.state, c.task.window, c.ran = state, window, false
-			b.asked = append(b.asked, int32(s.first+i))
+			w.asked = append(w.asked, c)
 		}
 	}
 }
@@ -108,6 +129,18 @@ func (s *stitcher) lexOnHost(c *chunk, m *transducer.Machine, packed []byte) {
 		c.onHost = true
 		s.hostBytes += int(c.task.length)
 	}
+}
+
+// patch returns room for the classes of a chunk, which are later uploaded over the device's.
+func (w *walker) patch(c *chunk) []byte {
+	offset, size := int(c.task.start)/2, device.AlignUp(int(c.task.length), spanAlignment)/2
+	if n := len(w.patches) - 1; n >= 0 && w.patches[n].offset+w.patches[n].size == offset {
+		w.patches[n].size += size
+	} else {
+		w.patches = append(w.patches, patch{offset, size})
+	}
+	w.patchBytes = append(w.patchBytes, make([]byte, size)...)
+	return w.patchBytes[len(w.patchBytes)-size:]
 }
 
 func windowOf(stack []transducer.Frame) (window [kernel.Window]transducer.Frame) {
@@ -130,76 +163,4 @@ func (c *chunk) fits(m *transducer.Machine) bool {
 
 func (r *summary) apply(m *transducer.Machine, kept int) {
 	m.State, m.Stack = r.exit, append(m.Stack[:kept], r.pushed[:r.pushes]...)
-}
-
-// approximate moves the machine past a chunk by a run that began in the same kind of token.
-func (s *stitcher) approximate(b *lexBatch, c *chunk, m *transducer.Machine) bool {
-	family := s.lexer.Family
-	if c.ran && !c.run.gaveUp && family[c.run.entry] == family[m.State] {
-		assumed := func(depth int) transducer.Frame { return c.task.window[kernel.Window-1-depth] }
-		if kept, ok := s.align(m.Stack, int(c.run.popped), assumed); ok {
-			c.run.apply(m, kept)
-			return true
-		}
-	}
-	var best *summary
-	bestScore, bestKept := -1, 0
-	for seed := 0; seed < len(s.lexer.Seeds) && c.surveys >= 0 && bestScore < 3; seed++ {
-		run := &b.surveys[int(c.surveys)+seed]
-		if run.gaveUp || family[run.entry] != family[m.State] {
-			continue
-		}
-		score := 0
-		if run.entry == m.State {
-			score += 2
-		}
-		if top := run.entryTop[0]; top == m.Stack[len(m.Stack)-1] || top == transducer.UnseenNote || top == transducer.UnseenBracket {
-			score++
-		}
-		if score > bestScore {
-			if kept, ok := s.align(m.Stack, int(run.popped), run.surveyed); ok {
-				best, bestScore, bestKept = run, score, kept
-			}
-		}
-	}
-	if best != nil {
-		best.apply(m, bestKept)
-	}
-	return best != nil
-}
-
-// surveyed returns a frame of a survey's entry stack. Below what it reports, unseen frames alternate.
-func (r *summary) surveyed(depth int) transducer.Frame {
-	last := len(r.entryTop) - 1
-	switch {
-	case depth <= last:
-		return r.entryTop[depth]
-	case (r.entryTop[last] == transducer.UnseenNote) == ((depth-last)%2 == 0):
-		return transducer.UnseenNote
-	}
-	return transducer.UnseenBracket
-}
-
-// align returns how much of the stack is left by a run that popped frames off an assumed one. Brackets
-// are matched one to one, and notes are not. It fails where the two disagree about a hole, since the run
-// then went on in the wrong kind of token.
-func (s *stitcher) align(stack []transducer.Frame, popped int, assumed func(depth int) transducer.Frame) (kept int, ok bool) {
-	kept = len(stack)
-	for depth := range popped {
-		f := assumed(depth)
-		if f == stack[kept-1] && kept > 1 {
-			kept--
-			continue
-		}
-		for s.lexer.IsNote(stack[kept-1]) {
-			kept--
-		}
-		if s.lexer.IsNote(f) || kept == 1 {
-			continue
-		}
-		if kept--; f != stack[kept] && (s.lexer.IsHole(f) || s.lexer.IsHole(stack[kept])) {
-			return 0, false
-		}
-	}
-	return kept, true
 }

@@ -17,7 +17,7 @@ func (g *Grammar) Compile() *Table {
 	}
 	c := compiler{
 		Grammar: g, rules: make([]compiledMode, len(g.modes)),
-		tails: map[tail]int{}, probes: map[string]int{}, rowIDs: map[string]int{}, families: map[family]uint16{{}: 0},
+		tails: map[tail]int{}, probes: map[string]int{}, rowIDs: map[string]int{}, families: map[family]uint16{{}: CodeFamily},
 	}
 	c.prepareRules()
 	c.splitBytes()

@@ -61,6 +61,9 @@ func entry(action Action, next int) Entry { return Entry(action)<<ActionShift | 
 // EndOfText is the index in Table.Column for a probe that runs out of text or of lookahead.
 const EndOfText = 256
 
+// CodeFamily is the family of the states that are in no literal.
+const CodeFamily = 0
+
 // Table is a compiled grammar. A text starts in state 0 with Bottom on the stack.
 type Table struct {
 	// Entries holds a column of states for each set of bytes that no rule tells apart, then the rows.
