@@ -141,6 +141,8 @@ func (l *jsLexer) comma() {
 		l.sign(jsAtBinding, ",")
 	case jsObject:
 		l.sign(jsAtMember, ",")
+	case jsTypeBrace, jsTypeSquare, jsSpecifiers:
+		l.sign(jsInsideType, ",")
 	default:
 		l.sign(jsAtOperand, ",")
 	}
@@ -148,6 +150,10 @@ func (l *jsLexer) comma() {
 
 // colon takes the colon that a conditional or a case awaits. Any other starts a type of the given kind.
 func (l *jsLexer) colon(typeKind jsKind) {
+	if typeKind == jsAnnotation && l.in(jsBlock) {
+		l.sign(jsAtOperand, ":") // The outer object of a JSON text.
+		return
+	}
 	if !l.in(jsCondition, jsAlternative, jsCaseTest) {
 		l.sign(jsAtType, ":")
 		l.note(typeKind)

@@ -117,7 +117,7 @@ func (j *js) separators(m *mode) {
 	semicolon.Else().In(j.notes...).Pop()
 	semicolon.On(`.`, operator).In(j.object, j.classDeclaration, j.classExpression).To(j.member)
 	semicolon.On(`.`, operator).In(j.controlParen).To(j.operand)
-	// Only a chunk that was started in the wrong mode gets here in valid code, and this brings it back.
+	// In valid code, only a chunk that was started in the wrong mode meets a type's separators here.
 	semicolon.On(`.`, operator).In(j.typeBrace, j.interfaceBrace).To(j.inType)
 	semicolon.On(`.`, operator).To(j.statement)
 	m.At(`;`).To(semicolon)
@@ -126,6 +126,7 @@ func (j *js) separators(m *mode) {
 	m.At(`,`).In(j.alternative).In(j.functionHeads...).Pop()
 	m.On(`,`, operator).In(j.declarators).To(j.binding)
 	m.On(`,`, operator).In(j.object).To(j.member)
+	m.On(`,`, operator).In(j.typeBrace, j.interfaceBrace, j.typeSquare, j.specifierBrace).To(j.inType)
 }
 
 // conditionals tells a conditional's `?` and `:` from those of optional parameters, cases and annotations.
@@ -147,7 +148,8 @@ func (j *js) conditionals(m *mode) {
 	awaited.On(`.`, operator).In(j.caseTest).Pop().To(j.statement)
 	awaited.On(`.`, operator).To(j.operand)
 	m.At(`:`).In(j.alternative, j.condition, j.caseTest).To(awaited)
-	m.On(`:`, operator).In(unseen...).To(j.operand)
+	// JSON is lexed as JavaScript, where its outer object is a block. Its values are not types.
+	m.On(`:`, operator).In(j.block).In(unseen...).To(j.operand)
 	m.On(`:`, operator).Push(j.annotation).To(j.typeStart)
 
 	j.afterParen.each(func(m *mode) {

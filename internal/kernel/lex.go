@@ -125,6 +125,7 @@ func SurveyProgram() *ir.Program {
 			})
 		})
 		states.Store(trial, state)
+		k.If(trial.Eq(0), func() { queued.Store(0, 0) })
 		k.Barrier()
 		fresh := k.Var("fresh", state.Ne(UnknownState))
 		k.ForStep(trial.Rem(SurveyGroup), trial, SurveyGroup, func(earlier ir.Value) {

@@ -11,7 +11,7 @@ import (
 const (
 	// maxRounds bounds the trips to the device, and so keeps hostile text linear.
 	maxRounds = 8
-	// A batch is finished on the host once no more than one chunk in this many is left.
+	// The host tries to finish a batch once no more than one chunk in this many is left.
 	hostShare = 200
 	// A walker gets whole spans, of about so many chunks in all.
 	walkerChunks = 2048
@@ -82,12 +82,14 @@ func (b *lexBatch) lex(ctx context.Context) error {
 		return err
 	}
 	for round := 0; ; round++ {
-		asked := b.walk(false)
-		if asked == 0 {
-			break
+		asked := b.walk(0)
+		if round == maxRounds {
+			asked = b.walk(len(b.chunks))
+		} else if asked > 0 && asked*hostShare <= len(b.chunks) {
+			// What the host finds may upset the guesses after it, and then the device has more to do.
+			asked = b.walk(2)
 		}
-		if round == maxRounds || asked*hostShare <= len(b.chunks) {
-			b.walk(true)
+		if asked == 0 {
 			break
 		}
 		if err := b.runAsked(ctx, asked); err != nil {
@@ -104,8 +106,8 @@ func (b *lexBatch) lex(ctx context.Context) error {
 }
 
 // walk returns how many chunks need a run.
-func (b *lexBatch) walk(last bool) (asked int) {
-	inParallel(len(b.walkers), func(i int) { b.walkers[i].walk(last) })
+func (b *lexBatch) walk(allowance int) (asked int) {
+	inParallel(len(b.walkers), func(i int) { b.walkers[i].walk(allowance) })
 	for i := range b.walkers {
 		asked += len(b.walkers[i].asked)
 	}

@@ -57,6 +57,7 @@ type stitcher struct {
 	*span
 	chunks    []chunk
 	settled   int
+	asked     int
 	hostBytes int
 }
 
@@ -75,24 +76,25 @@ type walker struct {
 
 type patch struct{ offset, size int }
 
-// walk settles as many chunks as it can, and asks for a run of those that need one. In the last walk the
-// host lexes these instead.
-func (w *walker) walk(last bool) {
+// walk settles as many chunks as it can, and asks for a run of those that need one. For each chunk that
+// a span asked for in the walk before, the host may lex so many of its chunks instead.
+func (w *walker) walk(allowance int) {
 	w.asked = w.asked[:0]
 	for i := range w.stitchers {
-		if s := &w.stitchers[i]; !w.settle(s, last) {
+		if s := &w.stitchers[i]; !w.settle(s, allowance*s.asked) {
 			w.guessOn(s)
 		}
 	}
 }
 
-func (w *walker) settle(s *stitcher, last bool) bool {
+func (w *walker) settle(s *stitcher, allowance int) bool {
 	for m := &s.machine; s.settled < len(s.chunks); s.settled++ {
 		c := &s.chunks[s.settled]
 		switch fits := c.fits(m); {
 		case fits && !c.run.gaveUp:
 			c.run.apply(m, len(m.Stack)-int(c.run.popped))
-		case fits || last:
+		case fits || allowance > 0:
+			allowance--
 			s.lexOnHost(c, m, w.patch(c))
 		default:
 			return false
@@ -103,6 +105,7 @@ func (w *walker) settle(s *stitcher, last bool) bool {
 
 func (w *walker) guessOn(s *stitcher) {
 	m := &w.guess
+	s.asked = 0
 	m.State, m.Stack = s.machine.State, append(m.Stack[:0], s.machine.Stack...)
 	for i := s.settled; i < len(s.chunks); i++ {
 		c := &s.chunks[i]
@@ -118,6 +121,7 @@ func (w *walker) guessOn(s *stitcher) {
 		if !fits {
 			c.task.state, c.task.window, c.ran = state, window, false
 			w.asked = append(w.asked, c)
+			s.asked++
 		}
 	}
 }
