@@ -130,6 +130,32 @@ func TestCopiesClearsAndOddRanges(t *testing.T) {
 	}
 }
 
+func TestSharedArraysStartAsZeros(t *testing.T) {
+	const groups, size = 64, 8
+	kernel := ir.MustValidate(ir.NewProgram("dirty", size, func(k *ir.Builder) {
+		out, plain, counter := k.Output("out"), k.Shared("plain", 10*size), k.AtomicShared("counter", 1)
+		found := k.Var("found", counter.Load(0))
+		k.Barrier()
+		counter.AtomicAdd(0, 1)
+		k.ForStep(k.LocalID(), plain.Len(), size, func(i ir.Value) {
+			found.Inc(plain.Load(i))
+			plain.Store(i, i.Add(1))
+		})
+		k.Barrier()
+		out.Store(k.GlobalID(), found.Add(counter.Load(0)).Add(plain.Load(k.LocalID().Xor(1)).Min(1)))
+	}))
+	lane := newLane(t, openTestDevice(t), device.Options{Poison: true})
+	out := lane.Alloc(4 * groups * size)
+	for range 2 {
+		lane.Dispatch(kernel, groups, []device.Buffer{out})
+	}
+	got := lane.Download(out)
+	submit(t, lane)
+	if i := slices.IndexFunc(got.Words(), func(word uint32) bool { return word != size+1 }); i >= 0 {
+		t.Errorf("invocation %d found %d left by another group", i, got.Words()[i]-size-1)
+	}
+}
+
 func TestLibraryErrorEndsTheDeviceWithoutAborting(t *testing.T) {
 	d := openTestDevice(t)
 	lane := newLane(t, d, device.Options{Limits: device.Limits{MaxBinding: math.MaxInt32, MaxGroups: 1}})

@@ -123,6 +123,9 @@ func (s *matchSearch) record(set *matchSet, from, to, room, likely int) matchPas
 
 // finish submits the lane if that is still to do, and returns each span's matches in order.
 func (s *matchSearch) finish(ctx context.Context) ([][]ops.Match, error) {
+	if err := s.lane.Submit(ctx); err != nil {
+		return nil, err
+	}
 	results := make([][]ops.Match, len(s.spans))
 	for _, set := range s.sets {
 		keys, err := s.collect(ctx, set, set.first, nil)

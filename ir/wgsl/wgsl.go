@@ -39,6 +39,7 @@ func Write(m *ir.Module) string {
 	w.line("@compute @workgroup_size(%d)", fn.GroupSize)
 	w.line("fn main(@builtin(local_invocation_index) local_id: u32, @builtin(workgroup_id) part_id: vec3<u32>) {")
 	w.line("  let group_id = dispatch.first_group + part_id.x;")
+	w.zeroShared(fn)
 	w.block(fn.Body)
 	w.line("}")
 	return w.out.String()
@@ -109,6 +110,25 @@ func (w *writer) declarations(fn *tree.Func) {
 			words[i] = literal(tree.U32, word)
 		}
 		w.line("var<private> %s = array<u32, %d>(%s);", w.declare(n), n.Array.Len, strings.Join(words, ", "))
+	}
+}
+
+// zeroShared does what WGSL promises but some drivers, lavapipe among them, leave undone.
+func (w *writer) zeroShared(fn *tree.Func) {
+	zeroed := false
+	for _, n := range fn.Globals {
+		if n.Array.Space != tree.Shared {
+			continue
+		}
+		store := w.names[n] + "[i] = 0u"
+		if n.Array.Atomic {
+			store = "atomicStore(&" + w.names[n] + "[i], 0u)"
+		}
+		w.line("  for (var i = local_id; i < %du; i += %du) { %s; }", n.Array.Len, fn.GroupSize, store)
+		zeroed = true
+	}
+	if zeroed {
+		w.line("  workgroupBarrier();")
 	}
 }
 

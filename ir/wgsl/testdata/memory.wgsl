@@ -10,6 +10,8 @@ var<private> table_4 = array<u32, 2>(1u, 0x100000u);
 @compute @workgroup_size(64)
 fn main(@builtin(local_invocation_index) local_id: u32, @builtin(workgroup_id) part_id: vec3<u32>) {
   let group_id = dispatch.first_group + part_id.x;
+  for (var i = local_id; i < 64u; i += 64u) { tile_3[i] = 0u; }
+  workgroupBarrier();
   var stack_5 = array<u32, 4>();
   let v6 = group_id * 64u;
   let v7 = v6 + local_id;
