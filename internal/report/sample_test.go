@@ -62,7 +62,7 @@ func sample() *Report {
 				found(13, "own-sink", scan.Hint, "«db.raw»(q)")),
 			file("dist/app.min.js", hiding(minified,
 				"\n\n"+strings.Repeat(" ", 500)+"eval(x);\n"+strings.Repeat("long ", 100)+"\r\n3\r4\n5\n6",
-				ops.DecodeBase64JS, ops.DecodeHex, ops.DecodeURL, scan.StepGzip, ops.DecodeBase64JS, ops.DecodeJSString, scan.StepReverse, ops.DecodeHex)),
+				ops.DecodeBase64JS, ops.DecodeHex, ops.DecodeURL, "decode.gzip", ops.DecodeBase64JS, ops.DecodeJSString, "fold.reverse", ops.DecodeHex)),
 			file("src/quiet.js", found(2, "invisible-unicode", scan.Error, "const s = '«"+strings.Repeat("\ufe01", 40)+"»'; // \u202e")),
 		},
 		Skipped: []workspace.Skipped{{Path: root + "/big.js", Reason: "larger than the limit of 256 MiB"}},

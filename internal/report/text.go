@@ -180,7 +180,7 @@ func (r *Report) Summary(t Terminal) string {
 	for _, part := range []struct {
 		count int
 		why   string
-	}{{r.Stats.Baselined, "in the baseline"}, {r.Stats.Suppressed, "suppressed"}, {r.Stats.Hidden, "more with --all"}} {
+	}{{r.Stats.Baselined, "in the baseline"}, {r.Stats.Suppressed, "suppressed"}, {r.Stats.Hidden, "shown only with --all"}} {
 		if part.count > 0 {
 			unseen = append(unseen, grouped(int64(part.count))+" "+part.why)
 		}

@@ -118,7 +118,7 @@ func TestLayers(t *testing.T) {
 	peeled := scan.Peeled{Layers: []scan.Layer{
 		{Op: ops.DecodeURL, Bytes: []byte(strings.Repeat("H4sI", 100)), Kind: scan.KindText},
 		{Op: ops.DecodeBase64JS, Bytes: []byte(strings.Repeat("\x1f\x8b", 70)), Kind: "gzip data"},
-		{Op: scan.StepGzip, Bytes: []byte("if (x) {\r\n\teval(y)\r\n}\r\n"), Kind: scan.KindText},
+		{Op: "decode.gzip", Bytes: []byte("if (x) {\r\n\teval(y)\r\n}\r\n"), Kind: scan.KindText},
 	}}
 	golden(t, "layers.txt", written(t, func(w io.Writer) error { return Terminal{Columns: 90}.Layers(w, peeled) }))
 }
