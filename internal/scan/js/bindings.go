@@ -6,12 +6,12 @@ import (
 	"vyred/internal/scan/core"
 )
 
-// history is what happens to a binding, and the values that result, at each depth of search.
+// history is what happens to a binding, and the values that result, at each effort.
 type history struct {
 	writes  []write
 	scanned bool
 	// states holds the value after each number of writes, and merged the same with other paths weighed in.
-	states, merged [2]map[int]value
+	states, merged [deep + 1]map[int]value
 }
 
 type writeKind uint8
@@ -27,8 +27,8 @@ type write struct {
 	kind writeKind
 }
 
-// farScope is the size of a scope in which a shallow search looks at nothing but the declaration.
-const farScope = 32 << 10
+// shortText is the size up to which an idle search looks into every variable.
+const shortText = 32 << 10
 
 // maxAlternatives bounds the other assignments, or calls, that are weighed for one variable.
 const maxAlternatives = 32
@@ -82,7 +82,7 @@ func (a *analysis) findWrites(b *binding) {
 	if b.kind != undeclared {
 		declared, ok := a.writeAt(a.Next(b.at))
 		fixed := b.kind == hoisted || b.kind == imported || b.kind == opaque
-		if fixed || b.kind == constant && !a.isMutable(declared) || !a.deep && b.scope.End-b.scope.Start > farScope {
+		if fixed || b.kind == constant && !a.isMutable(declared) || (a.effort == idle || a.hops > 2) && !a.mayIdle(b.scope.End-b.scope.Start) {
 			if b.writes, b.scanned = nil, fixed || b.kind == constant; ok && !fixed {
 				b.writes = []write{declared}
 			}
@@ -111,7 +111,11 @@ func (a *analysis) valueAt(b *binding, pos int) value {
 	if !a.descend() {
 		return value{}
 	}
-	defer a.ascend()
+	a.hops++
+	defer func() { a.hops--; a.ascend() }()
+	if a.effort == idle && !a.mayBeConstant(b) {
+		return value{}
+	}
 	a.findWrites(b)
 	k := sort.Search(len(b.writes), func(i int) bool { return b.writes[i].name.Start >= pos })
 	if k > 0 && a.writeEnd(b.writes[k-1]) > pos {
@@ -119,7 +123,7 @@ func (a *analysis) valueAt(b *binding, pos int) value {
 	} else if k == 0 && b.kind != parameter {
 		k = len(b.writes) // A function that is written above may be called below.
 	}
-	merged := &b.merged[a.level()]
+	merged := &b.merged[a.effort]
 	if v, known := (*merged)[k]; known {
 		return v
 	}
@@ -131,7 +135,7 @@ func (a *analysis) valueAt(b *binding, pos int) value {
 			first = k
 		}
 		for j := first; j <= min(len(b.writes), k+maxAlternatives) && !v.notable(); j++ {
-			if j == 0 || j != k && (b.writes[j-1].kind != updates || a.deep) {
+			if j == 0 || j != k && (b.writes[j-1].kind != updates || a.effort == deep) {
 				if other := a.state(b, j); other.notable() {
 					v = other
 				}
@@ -141,6 +145,20 @@ func (a *analysis) valueAt(b *binding, pos int) value {
 	}
 	remember(merged, k, v)
 	return v
+}
+
+// mayBeConstant judges by the first token that a binding is given.
+func (a *analysis) mayBeConstant(b *binding) bool {
+	switch b.kind {
+	case undeclared, hoisted:
+		return true
+	case parameter:
+		open, _ := a.immediateCall(b.function)
+		return !open.None()
+	}
+	equals := a.initializer(a.Next(b.at))
+	first := a.after(equals)
+	return len(a.Text) < shortText || equals.Text == "=" && first.Text != "this" && (first.Text != "[" || a.after(first).Text != "]")
 }
 
 func (a *analysis) alwaysPrecedes(name token, pos int) bool {
@@ -160,7 +178,7 @@ func (a *analysis) writeEnd(w write) int {
 
 // state returns the value of a binding after its first k writes.
 func (a *analysis) state(b *binding, k int) value {
-	states := &b.states[a.level()]
+	states := &b.states[a.effort]
 	from := k
 	for ; from > 0 && b.writes[from-1].kind == updates; from-- {
 		if _, known := (*states)[from]; known {
@@ -326,7 +344,7 @@ func (a *analysis) argumentOf(f *function, index int) (v value) {
 	if open, skipped := a.immediateCall(f); !open.None() {
 		return argument(open, index+skipped)
 	}
-	if method := a.before(a.Prev(f.start)); index == 0 && isDot(a.before(method)) && (method.Text == "then" || a.deep && (method.Text == "map" || method.Text == "forEach")) {
+	if method := a.before(a.Prev(f.start)); index == 0 && isDot(a.before(method)) && (method.Text == "then" || a.effort == deep && (method.Text == "map" || method.Text == "forEach")) {
 		receiver := a.parseChain(a.parsePrimary(a.chainStart(method)))
 		if i := sort.Search(len(receiver.list), func(i int) bool { return receiver.list[i].start >= method.Start }); receiver.kind == nodeChain {
 			receiver.list = receiver.list[:i]
@@ -336,7 +354,7 @@ func (a *analysis) argumentOf(f *function, index int) (v value) {
 		}
 		return v
 	}
-	if !a.deep || a.callers >= 2 {
+	if a.effort != deep || a.callers >= 2 {
 		return value{}
 	}
 	b := a.bindingOf(f)

@@ -162,7 +162,7 @@ func (a *analysis) fromCharCodes(c *call) value {
 
 func (a *analysis) newBuffer(c *call) value {
 	// The encoding comes first, since most buffers have none that matters.
-	if items := a.items(c.link); !a.deep && c.frame == nil && len(items) == 1 && items[0].kind == nodeChain && items[0].a.text == "this" {
+	if items := a.items(c.link); a.effort != deep && c.frame == nil && len(items) == 1 && items[0].kind == nodeChain && items[0].a.text == "this" {
 		return value{}
 	}
 	v := a.argument(c, 0)

@@ -43,18 +43,21 @@ type analysis struct {
 	withObject *entity
 
 	// The evaluator.
-	deep, tooDeep    bool
-	depth, callers   int
-	started, allowed int
-	characters       map[*core.Datum]units
-	objects          map[*node]map[string]*node
-	regexps          map[string]*regexp.Regexp
-	rotations        map[int]int
+	effort               effort
+	tooDeep              bool
+	idled                int
+	depth, hops, callers int
+	started, allowed     int
+	characters           map[*core.Datum]units
+	objects              map[*node]map[string]*node
+	regexps              map[string]*regexp.Regexp
+	rotations            map[int]int
 
-	// The search. seen holds the depth at which a chain was evaluated, from 1.
-	seen    map[int]int
-	queue   []token
-	helpers map[*function]bool
+	// The search. seen holds the effort with which a chain was evaluated.
+	seen          map[int]effort
+	queue         []token
+	followedNames map[string]bool
+	helpers       map[*function]bool
 	// members holds methods such as write and exec, which matter only if the document escaped or a module was loaded.
 	members                  []int
 	escaped, loaded, decodes bool
@@ -121,7 +124,7 @@ func (c *checker) Check(u *core.Unit, matches []ops.Match) {
 	}
 	for _, at := range a.members {
 		if name := a.Next(at); (a.escaped && a.document.members[name.Text] != nil || a.loaded && a.childProcess.members[name.Text] != nil) && !u.Exhausted() {
-			a.visit(name, true)
+			a.visit(name, deep)
 			a.drain()
 		}
 	}
@@ -189,14 +192,14 @@ func (a *analysis) atGlobal(at int) {
 			return
 		}
 	}
-	a.visit(name, false)
+	a.visit(name, plain)
 }
 
 func (a *analysis) atGlobalKey(at int) {
 	if name, ok := a.word(at); ok {
 		// A lone name as the key is followed from where it is given its value.
 		if key := a.Next(name.End + 1); key.IsString() && a.after(key).Text != "]" || key.IsName() && (a.after(key).Text == "(" || a.after(key).Text == "+" && a.after(a.after(key)).Class != ops.Number) {
-			a.visit(name, false)
+			a.visit(name, plain)
 		}
 	}
 }
@@ -204,7 +207,7 @@ func (a *analysis) atGlobalKey(at int) {
 func (a *analysis) atModule(at int) {
 	if name, ok := a.word(at); ok {
 		if next := a.after(name); !isDot(a.before(name)) && isDot(next) && a.global.members[name.Text].has(a.after(next).Text) {
-			a.visit(name, false)
+			a.visit(name, plain)
 		}
 		return
 	}
@@ -220,18 +223,18 @@ func (a *analysis) atModule(at int) {
 			}
 		}
 		if first.Text == "import" {
-			a.deep, a.started, a.allowed = false, a.Work, baseSteps
+			a.begin(plain)
 			a.followPattern(a.after(first), prev.Start)
 		}
 	case prev.Text == "(":
-		a.visit(prev, false)
+		a.visit(prev, plain)
 		if then := a.after(a.past(prev.Start)); then.Text == "then" {
 			if f := a.functionStartingAt(a.after(a.after(then))); f != nil {
 				a.followPattern(f.params, f.body)
 			}
 		}
 	default:
-		a.visit(literal, false)
+		a.visit(literal, plain)
 	}
 }
 
@@ -253,7 +256,7 @@ func (a *analysis) atSink(at int) {
 		a.atMarkupProperty(e, name, prev, next)
 	case !isDot(prev):
 		if a.global.members[name.Text] != nil && a.isReference(e, name, prev, next) {
-			a.visit(name, false)
+			a.visit(name, plain)
 		}
 	case a.document.members[name.Text] == e || a.childProcess.members[name.Text] == e:
 		receiver := a.before(prev)
@@ -261,17 +264,17 @@ func (a *analysis) atSink(at int) {
 			receiver = a.before(receiver)
 		}
 		if strings.HasSuffix(receiver.Text, "ocument") || receiver.Text == ")" && e.sink.use == takesMarkup && a.escaped {
-			a.visit(name, true)
+			a.visit(name, deep)
 		} else {
 			a.escaped = a.escaped || len(a.members) == 0 && strings.Contains(a.Text[max(0, at-512):at], "Document")
 			a.members = append(a.members, at)
 		}
 	case e.sink.use == runsString:
 		if next.Text != "(" || a.functionStartingAt(a.after(next)) == nil {
-			a.visit(name, false)
+			a.visit(name, plain)
 		}
 	case e != a.function || next.Text == "(" || !isDot(next) && a.global.members[a.before(prev).Text] != nil:
-		a.visit(name, true)
+		a.visit(name, deep)
 	}
 }
 
@@ -325,7 +328,7 @@ func (a *analysis) declaresMethod(name, open token) bool {
 }
 
 func (a *analysis) atMarkupProperty(e *entity, name, prev, next token) {
-	a.deep, a.started, a.allowed = false, a.Work, baseSteps
+	a.begin(plain)
 	v := value{kind: isEntity, entity: e, at: span(name.Start, name.End)}
 	switch {
 	case isDot(prev):
@@ -333,7 +336,7 @@ func (a *analysis) atMarkupProperty(e *entity, name, prev, next token) {
 	case next.Text == "=":
 		// An attribute follows a tag's name or another attribute.
 		if a.after(next).Text == "{" && !declares(prev.Text) && (prev.IsName() || prev.IsString() || prev.Text == "}") {
-			a.checkAssigned(v, a.expression(next.End), nil)
+			a.checkAssigned(v, a.expression(a.after(next).End), nil)
 		}
 	case next.Text == ":" && (prev.Text == "{" || prev.Text == ","):
 		open := a.Enclosing('{', name.Start)
@@ -356,9 +359,9 @@ func (a *analysis) atSinkInString(at int) {
 	}
 	if whole {
 		if prev := a.before(literal); prev.Text == "[" && a.endsOperand(a.before(prev)) || prev.Text == "[" && isDot(a.before(prev)) {
-			a.visit(prev, true)
+			a.visit(prev, deep)
 		} else if prev.Text == "=" && !everyday[word] {
-			a.visit(literal, false)
+			a.visit(literal, plain)
 		}
 		return
 	}
@@ -388,7 +391,7 @@ func (a *analysis) atConstructor(at int) {
 	name, next, ok := a.memberAt(at)
 	if !ok {
 		if literal, _, whole := a.wholeString(at); whole && a.before(literal).Text == "=" {
-			a.visit(literal, false)
+			a.visit(literal, plain)
 		}
 		return
 	}
@@ -397,7 +400,7 @@ func (a *analysis) atConstructor(at int) {
 		receiver = a.before(receiver)
 	}
 	if isCloser(receiver) || receiver.Text == "constructor" || receiver.Text != "this" && (next.Text == "(" || next.IsString() || next.Text == ";" && isDot(a.before(receiver))) {
-		a.visit(name, false)
+		a.visit(name, plain)
 	}
 }
 
@@ -409,7 +412,7 @@ func (a *analysis) atRequire(at int) {
 	open := a.after(name)
 	if open.Text != "(" {
 		if name.Text == "require" && !isDot(open) && a.before(name).Text == "=" {
-			a.visit(name, false)
+			a.visit(name, plain)
 		}
 		return
 	}
@@ -417,7 +420,7 @@ func (a *analysis) atRequire(at int) {
 	if literal := a.after(open); literal.IsString() && len(literal.Text) > 2 && a.after(literal).Text == ")" && !strings.ContainsAny(literal.Text, `\,`) {
 		a.noteTarget(literal.Text[1:len(literal.Text)-1], name.Text == "import")
 	} else if a.before(name).Text != "function" && !a.declaresMethod(name, open) {
-		a.visit(name, false)
+		a.visit(name, plain)
 	}
 }
 
@@ -441,7 +444,11 @@ func (a *analysis) atJoin(at int) {
 	}
 	separator := a.after(open)
 	if last := a.before(a.before(name)); separator.IsString() && (len(separator.Text) == 2 || len(separator.Text) == 3 && (last.Text == "]" || last.Text == ")") && separator.Text[1] != ' ' && separator.Text[1] != ',') {
-		a.inspectEdited(a.visit(name, false))
+		if last.Text == ")" && a.before(a.groupStart(last)).Text == "reverse" {
+			a.visitDecoder(name)
+		} else {
+			a.inspectEdited(a.visit(name, idle))
+		}
 	}
 }
 
@@ -455,7 +462,7 @@ func (a *analysis) atEscapedName(at int) {
 	if e := a.byName[plain]; e != nil && e.sink != nil && e.sink.use == setsMarkup && !isDot(a.before(name)) {
 		a.checkAssignment(value{kind: isEntity, entity: e, at: span(name.Start, name.End), data: concealed}, name.End, nil)
 	}
-	a.visit(name, true)
+	a.visit(name, deep)
 }
 
 // atEscapedString follows a short string that escapes may be turning into a name.
@@ -466,7 +473,7 @@ func (a *analysis) atEscapedString(at int) {
 	}
 	literal := a.At(at)
 	if a.escapedEnd = literal.End; len(literal.Text) <= maxEscapedName && !closesSubstitution(literal) {
-		a.visit(literal, false)
+		a.visit(literal, plain)
 	}
 }
 
@@ -485,7 +492,7 @@ func (a *analysis) atLiteralMethod(at int) {
 	case "replace", "replaceAll", "concat", "slice", "substring", "substr", "toLowerCase":
 		// Compilers turn templates into concat, with a variable next.
 		if method.Text != "concat" || a.after(a.after(method)).IsString() {
-			a.inspectEdited(a.visit(method, false))
+			a.inspectEdited(a.visit(method, idle))
 		}
 	}
 }
@@ -494,11 +501,11 @@ func (a *analysis) atLiteralEnd(at int) {
 	switch a.Text[at] {
 	case 'H': // A piece of innerHTML that is kept in a variable.
 		if literal := a.At(at); len(literal.Text) < len(`"innerHTML"`) && a.before(literal).Text != "(" && !closesSubstitution(literal) {
-			a.visit(literal, false)
+			a.visit(literal, plain)
 		}
 	case '$':
 		if piece := a.At(at); piece.End == at+2 && piece.Text[0] == '`' {
-			a.inspectEdited(a.visit(piece, false))
+			a.inspectEdited(a.visit(piece, idle))
 		}
 	default:
 		if a.Map.At(at+1) != ops.String {

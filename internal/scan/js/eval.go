@@ -23,19 +23,27 @@ func (a *analysis) descend() bool {
 
 func (a *analysis) ascend() { a.depth-- }
 
-func (a *analysis) level() int {
-	if a.deep {
-		return 1
-	}
-	return 0
-}
+// effort says how hard the evaluator looks for the values of names.
+type effort uint8
 
-// evalDeep also follows arguments into and out of local functions, which is worth it only next to a sink.
+const (
+	// idle is for decoders and joins, which honest code is full of, when nothing is seen to use what they give.
+	// In a long text it looks only nearby.
+	idle effort = iota + 1
+	// plain is for what may be a sink.
+	plain
+	// deep is for what a sink is given. It also follows arguments into and out of local functions.
+	deep
+)
+
+// begin starts the evaluation of a candidate.
+func (a *analysis) begin(e effort) { a.effort, a.started, a.allowed = e, a.Work, baseSteps }
+
 func (a *analysis) evalDeep(n *node, f *frame) value {
-	was := a.deep
-	a.deep = true
+	was := a.effort
+	a.effort = deep
 	v := a.eval(n, f)
-	a.deep = was
+	a.effort = was
 	return v
 }
 
@@ -183,8 +191,8 @@ func (a *analysis) unescapeName(name string, at core.Span) (string, *core.Datum)
 	if !strings.Contains(name, `\`) {
 		return name, nil
 	}
-	plain, _ := cpu.Transform(ops.DecodeJSString, nil, []byte(name))
-	return string(plain), core.NewDatum(nil, &core.Trail{At: at}).Step(ops.DecodeJSString, plain)
+	spelled, _ := cpu.Transform(ops.DecodeJSString, nil, []byte(name))
+	return string(spelled), core.NewDatum(nil, &core.Trail{At: at}).Step(ops.DecodeJSString, spelled)
 }
 
 func (a *analysis) name(n *node, f *frame) value {
@@ -214,7 +222,15 @@ func (a *analysis) name(n *node, f *frame) value {
 	if JavaScript.Keywords[name] || name == "arguments" {
 		return value{}
 	}
-	b := a.resolve(name, n.start)
+	// What a sink is given is a step or two away. Further out lies the rest of the program.
+	reach := a.effort
+	if a.hops >= 2 && !a.followedNames[name] {
+		reach = idle
+	}
+	b := a.resolveWith(reach, name, n.start)
+	if b == nil {
+		return value{}
+	}
 	if e != nil && b.kind == undeclared {
 		return a.within(name, n.start, known)
 	}

@@ -19,11 +19,11 @@ func (a *analysis) hit(v value, end int) core.Hit {
 	}
 	h.Severity, h.Data, h.Message = core.Error, v.data, h.Message+", and its name is concealed"
 	if at := v.data.Trail; at != nil && v.data.Short(64) && at.At.End > 0 && a.Map.At(at.At.Start) == ops.Identifier && a.Text[at.At.Start:at.At.End] == a.At(at.At.Start).Text {
-		plain := string(a.Value(v.data))
-		h.Fix = &core.Fix{Title: "Spell the name as " + plain, Span: at.At, NewText: plain}
+		name := string(a.Value(v.data))
+		h.Fix = &core.Fix{Title: "Spell the name as " + name, Span: at.At, NewText: name}
 	} else if at != nil && at.Has(ops.DecodeJSString) && len(at.Chain()) == 1 && v.data.Short(64) && a.Map.At(at.At.Start) == ops.String {
-		plain := string(a.Value(v.data))
-		h.Fix = &core.Fix{Title: "Spell the name as " + plain, Span: at.At, NewText: plain}
+		name := string(a.Value(v.data))
+		h.Fix = &core.Fix{Title: "Spell the name as " + name, Span: at.At, NewText: name}
 	}
 	return h
 }
@@ -35,10 +35,12 @@ func (a *analysis) checkCall(c *call) value {
 	v := c.callee
 	s, h := v.entity.sink, a.hit(v, c.link.end)
 	// A timer nearly always gets a function, and a deep search for each would be wasted.
-	was, wasTooDeep := a.deep, a.tooDeep
-	if a.deep, a.tooDeep = true, false; s.use == runsString && !c.evaluated {
+	was, wasTooDeep := a.effort, a.tooDeep
+	if a.effort, a.tooDeep = deep, false; s.use == runsString && !c.evaluated {
 		if args := a.items(c.link); len(args) > 0 {
-			a.deep = args[0].kind == nodeChain && args[0].list[len(args[0].list)-1].kind == nodeCall && args[0].a.text != "this"
+			if args[0].kind == nodeName || args[0].kind == nodeChain && args[0].a.text == "this" {
+				a.effort = plain
+			}
 			c.given, c.evaluated = a.values(args[:1], c.frame, nil), true
 		}
 	}
@@ -47,7 +49,7 @@ func (a *analysis) checkCall(c *call) value {
 		args = a.arguments(c)
 	}
 	lost := a.tooDeep
-	a.deep, a.tooDeep = was, wasTooDeep
+	a.effort, a.tooDeep = was, wasTooDeep
 	first := value{kind: isUndefined}
 	if len(args) > 0 {
 		first = args[0]
@@ -179,12 +181,11 @@ func (a *analysis) checkAssignment(v value, pos int, f *frame) {
 
 func (a *analysis) checkAssigned(v value, source *node, f *frame) {
 	h := a.hit(v, source.end)
-	// In JSX the value stands in braces, and React wants it in an object.
-	if inner := a.Next(source.start + 1); source.kind == nodeObject && a.after(inner).Text != ":" {
-		source = a.expression(inner.Start)
-	}
+	was := a.effort
+	a.effort = idle // All that matters is whether it is a constant.
+	defer func() { a.effort = was }()
 	assigned := a.eval(source, f)
-	if assigned.kind == isObject {
+	if assigned.kind == isObject { // As React wants it.
 		a.property(assigned, key{})
 		if html := a.objects[assigned.node]["__html"]; html != nil {
 			if html.text == "string" {
@@ -223,10 +224,10 @@ func (a *analysis) checkEscape(v value, n *node) {
 }
 
 func (a *analysis) require(c *call) value {
-	was := a.deep
-	a.deep = true
+	was := a.effort
+	a.effort = deep
 	name := a.argument(c, 0)
-	a.deep = was
+	a.effort = was
 	module := a.load(name, span(c.link.start, c.link.end))
 	if c.callee.data != nil {
 		module.data = c.callee.data

@@ -10,11 +10,7 @@ import (
 const maxPropertyPath = 64
 
 // visit evaluates the chain of members and calls that a token is part of, and follows its value.
-func (a *analysis) visit(t token, deep bool) value {
-	level := 1
-	if deep {
-		level = 2
-	}
+func (a *analysis) visit(t token, level effort) value {
 	if a.seen[t.Start] >= level {
 		return value{}
 	}
@@ -30,12 +26,12 @@ func (a *analysis) visit(t token, deep bool) value {
 		n = a.parseChain(a.newNode(nodeBad, t.Start, t.Start, "receiver"))
 	}
 	remember(&a.seen, start.Start, level)
-	return a.follow(n, deep)
+	return a.follow(n, level)
 }
 
 // follow evaluates an expression as a candidate of its own, and queues the places that its value goes to.
-func (a *analysis) follow(n *node, deep bool) value {
-	a.deep, a.started, a.allowed = deep, a.Work, baseSteps
+func (a *analysis) follow(n *node, level effort) value {
+	a.begin(level)
 	v := a.eval(n, nil)
 	if v.kind == isEntity {
 		a.checkEscape(v, n)
@@ -153,6 +149,7 @@ func (a *analysis) followUses(b *binding, v value) {
 		return
 	}
 	b.followed = true
+	remember(&a.followedNames, b.name, true)
 	a.uses(b, func(name, next token) bool {
 		if v.kind == isEntity && isDot(next) && v.entity.sink == nil {
 			member := a.after(next).Text
@@ -214,7 +211,7 @@ func (a *analysis) visitWith(open token, object *entity) {
 // drain visits what has been queued. A queue, and not recursion, keeps a long series of aliases cheap.
 func (a *analysis) drain() {
 	for i := 0; i < len(a.queue) && !a.Exhausted(); i++ {
-		a.visit(a.queue[i], false)
+		a.visit(a.queue[i], plain)
 	}
 	a.queue = a.queue[:0]
 }
@@ -223,15 +220,16 @@ func (a *analysis) drain() {
 // called with constants, or in a loop.
 func (a *analysis) visitDecoder(t token) {
 	a.decodes = true
-	if v := a.visit(t, false); v.known() || !v.decoded() && !a.mentionsXOR(t) {
+	if v := a.visit(t, idle); v.known() || !v.decoded() && !a.mentionsXOR(t) {
 		return
 	}
 	const maxDecoder = 768
 	first := a.expressionStart(a.chainStart(t))
 	boundary := a.before(first)
 	if target := a.before(boundary); boundary.Text == "+=" && target.IsName() && !isDot(a.before(target)) {
-		b := a.resolve(target.Text, target.Start)
-		a.valueAt(b, b.scope.End)
+		if b := a.resolveWith(idle, target.Text, target.Start); b != nil {
+			a.valueAt(b, b.scope.End)
+		}
 	}
 	f := a.enclosingFunction(t.Start)
 	for pos, depth := first.Start, 0; depth < 3; depth++ {
@@ -248,17 +246,12 @@ func (a *analysis) visitDecoder(t token) {
 	for depth := 0; f != nil && f.end-f.start < maxDecoder && depth < 3 && !a.helpers[f]; depth++ {
 		remember(&a.helpers, f, true)
 		if open, _ := a.immediateCall(f); !open.None() {
-			a.queue = append(a.queue, open)
+			a.visit(open, idle)
 		} else if b := a.bindingOf(f); b != nil {
-			a.uses(b, func(_, next token) bool {
-				return next.Text == "(" && next != f.params && a.mayBeConstant(a.after(next))
-			}, func(name token) bool {
-				a.queue = append(a.queue, name)
-				return true
-			})
+			a.visitCalls(b, f)
 		} else if open := a.Prev(f.start); open.Text == "(" || open.Text == "," { // A callback.
 			open = a.chainStart(a.Next(max(0, a.Enclosing('(', f.start))))
-			if a.visit(open, false).known() {
+			if a.visit(open, idle).known() {
 				return
 			}
 			if f = a.enclosingFunction(open.Start); a.before(a.expressionStart(open)).Text == "=>" {
@@ -270,13 +263,26 @@ func (a *analysis) visitDecoder(t token) {
 	}
 }
 
+// visitCalls evaluates the calls of a helper that may be given constants.
+func (a *analysis) visitCalls(b *binding, f *function) {
+	if !a.mayIdle(b.scope.End - b.scope.Start) {
+		return
+	}
+	a.uses(b, func(_, next token) bool {
+		return next.Text == "(" && next != f.params && a.startsConstant(a.after(next))
+	}, func(name token) bool {
+		a.visit(name, idle)
+		return true
+	})
+}
+
 func (a *analysis) mentionsXOR(t token) bool {
 	return strings.Contains(a.Text[t.End:min(len(a.Text), t.End+128)], "^")
 }
 
-func (a *analysis) mayBeConstant(t token) bool {
+func (a *analysis) startsConstant(t token) bool {
 	next := a.after(t).Text
-	return t.IsString() || t.Text == "[" || t.IsName() && (next == ")" || next == "," || next == "[")
+	return t.IsString() || t.Text == "[" || t.IsName() && (next == ")" || next == "," || next == "[" || a.global.members[t.Text] != nil)
 }
 
 // visitConcatenation folds a sum in which two literals meet, if their seam could be hiding something.
@@ -298,10 +304,10 @@ func (a *analysis) visitConcatenation(plus token) {
 	n := a.parseBinary(first, additive)
 	for _, operand := range n.list {
 		if n.kind == nodeBinary && operand.kind == nodeOperand {
-			remember(&a.seen, operand.start, 1)
+			remember(&a.seen, operand.start, idle)
 		}
 	}
-	a.inspectEdited(a.follow(n, false))
+	a.inspectEdited(a.follow(n, idle))
 }
 
 // inspectEdited has a string that was assembled from constants searched for payloads.

@@ -82,10 +82,11 @@ func (a *analysis) invoke(c *call) (value, bool) {
 		return value{}, false
 	}
 	args := a.arguments(c)
-	if !a.deep && c.frame == nil && len(args) > 0 && !slices.ContainsFunc(args, func(v value) bool { return v.kind != isUnknown }) || !a.descend() {
+	if a.effort != deep && c.frame == nil && len(args) > 0 && !slices.ContainsFunc(args, func(v value) bool { return v.kind != isUnknown }) || !a.descend() {
 		return value{}, false
 	}
-	defer a.ascend()
+	a.hops++
+	defer func() { a.hops--; a.ascend() }()
 	f := &frame{parent: c.callee.frame, result: value{kind: isUndefined}}
 	if fn.statement == nil {
 		fn.statement = a.parseFunction(fn)

@@ -82,7 +82,7 @@ func (a *analysis) chain(n *node, f *frame) value {
 	for i := 0; i < len(n.list); i++ {
 		link := n.list[i]
 		if a.Work++; f == nil && len(n.list) > longChain {
-			remember(&a.seen, link.start, 2)
+			remember(&a.seen, link.start, deep)
 		}
 		if link.kind == nodeCall {
 			v, receiver = a.call(&call{callee: v, link: link, frame: f}, receiver), link
@@ -119,7 +119,7 @@ func (a *analysis) chain(n *node, f *frame) value {
 		}
 	}
 	if f == nil && v.kind != isEntity {
-		remember(&a.seen, n.start, a.level()+1)
+		remember(&a.seen, n.start, a.effort)
 	}
 	return v
 }
@@ -286,7 +286,7 @@ func isLoader(name string) bool {
 // unknownCall takes what is made of decoded data to be decoded data.
 func (a *analysis) unknownCall(c *call) value {
 	out := c.callee.derived()
-	if a.deep || c.frame != nil {
+	if a.effort == deep || c.frame != nil {
 		for _, arg := range a.arguments(c) {
 			if !out.decoded() {
 				out = arg.derived()

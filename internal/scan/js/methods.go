@@ -42,7 +42,7 @@ func (a *analysis) method(c *call, k key) (value, bool) {
 			return value{trail: v.trail.Then(core.StepReverse)}, true
 		}
 	case "map":
-		if mapper := a.argument(c, 0); a.deep && (mapper.function != nil || mapper.kind == isEntity) {
+		if mapper := a.argument(c, 0); a.effort == deep && (mapper.function != nil || mapper.kind == isEntity) {
 			return either(a.mapped(c, listOf([]value{v.derived()}, nil), mapper).element().derived(), v.derived()), true
 		}
 	case "join", "toString", "trim", "replace", "toLowerCase":
@@ -55,9 +55,10 @@ func (a *analysis) method(c *call, k key) (value, bool) {
 
 func (a *analysis) functionMethod(c *call, k key) (value, bool) {
 	v := c.callee
-	was := a.deep
-	a.deep = was || v.kind == isEntity && v.entity.sink != nil
-	defer func() { a.deep = was }()
+	if was := a.effort; v.kind == isEntity && v.entity.sink != nil {
+		a.effort = deep
+		defer func() { a.effort = was }()
+	}
 	switch k.name {
 	case "apply":
 		return a.applied(c, v, a.argument(c, 1)), true

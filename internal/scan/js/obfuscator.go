@@ -34,7 +34,7 @@ func (a *analysis) atOffset(at int) {
 	}
 	name := a.Prev(at)
 	if equals := a.before(name); name.IsName() && equals.Text == "=" && a.before(equals).Text == name.Text {
-		a.deep, a.started, a.allowed = false, a.Work, baseSteps
+		a.begin(plain)
 		a.examineAround(at)
 	}
 }
@@ -69,7 +69,7 @@ func (a *analysis) atShift(at int) {
 	if !ok || !strings.Contains(a.Text[max(0, at-48):at], "push") {
 		return
 	}
-	a.deep, a.started, a.allowed = false, a.Work, baseSteps
+	a.begin(plain)
 	if f := a.enclosingFunction(name.Start); f != nil && !a.helpers[f] {
 		remember(&a.helpers, f, true)
 		if checksum := a.checksumIn(f); checksum != nil {

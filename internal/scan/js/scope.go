@@ -61,13 +61,34 @@ func (a *analysis) info(name string) *nameInfo {
 }
 
 // resolve returns the binding that a name has at pos. A name with no declaration has one of kind undeclared.
-func (a *analysis) resolve(name string, pos int) *binding {
+func (a *analysis) resolve(name string, pos int) *binding { return a.resolveWith(plain, name, pos) }
+
+// nearby is how much an idle search may always look at.
+const nearby = 4 << 10
+
+// mayIdle reports whether an idle search can afford some more bytes.
+func (a *analysis) mayIdle(bytes int) bool {
+	if bytes <= nearby {
+		return true
+	}
+	if a.idled+bytes > 256<<10+len(a.Text)/2 {
+		return false
+	}
+	a.idled += bytes
+	return true
+}
+
+// resolveWith returns nil if an idle search gives up.
+func (a *analysis) resolveWith(e effort, name string, pos int) *binding {
 	info := a.info(name)
 	_, matched := a.words[name]
 	// Most names are declared just above their use. That can miss a declaration further down, so the names
 	// of sinks, whose occurrences are at hand, never rely on it.
 	for to, size := min(pos+len(name), len(a.Text)), 256; info.areas == nil && !matched && to > 0 && info.searched < len(a.Text)/4+1024; size *= 4 {
 		from := max(0, to-size)
+		if e == idle && !a.mayIdle(to-from) {
+			return nil
+		}
 		for _, at := range slices.Backward(a.occurrences(name, from, to)) {
 			if b := a.declaration(info, a.Next(int(at))); b != nil && b.scope.Start <= pos && pos < b.scope.End {
 				return b
@@ -76,6 +97,9 @@ func (a *analysis) resolve(name string, pos int) *binding {
 		info.searched, to = info.searched+to-from, from
 	}
 	if info.areas == nil {
+		if e == idle && !matched && !a.mayIdle(len(a.Text)) {
+			return nil
+		}
 		a.mapAreas(name, info)
 	}
 	return info.areas[sort.Search(len(info.areas), func(i int) bool { return info.areas[i].start > pos })-1].binding
@@ -126,7 +150,7 @@ func (a *analysis) occurrences(name string, from, to int) []int32 {
 		info.allKnown = true
 	}
 	// Many names in a long text are found faster by listing every name once.
-	if !info.allKnown && a.searched > 32*len(a.Text)+1<<16 {
+	if !info.allKnown && a.searched > 96*len(a.Text)+1<<16 {
 		if a.index == nil {
 			a.index = map[string][]int32{}
 			for start, end := range lex.RunsOf(a.Map, ops.Identifier, 0, len(a.Text)) {
