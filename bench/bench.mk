@@ -1,0 +1,22 @@
+# Benchmarks, on Linux. PARTS="lexer scan" runs only those; see docs/performance.md.
+
+BENCH := $(TOOLS)/bench
+BENCH_CORPUS := typescript@5.9.3 three@0.170.0 lodash@4.17.21 jquery@3.7.1 react-dom@18.3.1 \
+	monaco-editor@0.52.2 pdfjs-dist@4.8.69 core-js@3.39.0 rxjs@7.8.1 webpack@5.97.1 echarts@5.5.1 \
+	react-native-paper@5.12.5 react-native-vector-icons@10.2.0 react-virtualized-auto-sizer@1.0.24
+BENCH_PEERS := oxlint@1.99.0
+
+# The packages' install scripts never run.
+bench_fetch = mkdir -p "$(@D)" && npm install --prefix "$(@D)" --ignore-scripts --legacy-peer-deps --no-audit --no-fund --loglevel=error $(1) && touch "$@"
+
+$(BENCH)/corpus/.fetched: bench/bench.mk
+	$(call bench_fetch,$(BENCH_CORPUS))
+
+$(BENCH)/peers/.fetched: bench/bench.mk
+	$(call bench_fetch,$(BENCH_PEERS))
+
+.PHONY: bench
+bench: build $(BENCH)/corpus/.fetched $(BENCH)/peers/.fetched ## Fetch a pinned corpus and the peers, and measure side by side
+	CGO_ENABLED=0 $(GO) build -o bin/bench ./bench
+	VYRED_WGPU_LIB="$(WGPU_LIB)" bin/bench -vyred "$(CURDIR)/bin/vyred" -corpus "$(BENCH)/corpus/node_modules" \
+		-oxlint "$(BENCH)/peers/node_modules/.bin/oxlint" $(PARTS)
