@@ -67,7 +67,7 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		"exclude = [\n'a',\n7, #! list of strings\n'', #! not empty\n'[[:nope:]]', #! exclude pattern\n'src\\gen', #! separate folders with /\n'\\#a',\n]",
 		"severity = 'error' #! must be a table\n[sink] #! [[sink]]\nname = 'f'",
 		"[severity]\nevil = 'off' #! unknown rule\neval = 'loud' #! unknown severity\ninner-html = 2 #! must be\nexclude = [] #! before the first",
-		"[[sink]]\nname = 'f'\n[[sink]] #! needs a name\nrule = 'Bad Rule' #! rule ID\nseverity = 'off' #! cannot be\nnmae = 'g' #! unknown key",
+		"[[sink]]\nname = 'f'\n[[sink]] #! needs a name\nrule = 'Bad Rule' #! rule ID\nseverity = 'off' #! cannot be\ntitle = 'g' #! unknown key",
 		"[[sink]]\nname = 'f()' #! sink name\nlanguages = ['javascript',\n'cobol'] #! unknown language\nruns-code = 'yes' #! true or false\nmessage = 1 #! string",
 		"sink = [\n{name = 'f'},\n'g', #! [[sink]]\n{name = 3}, #! string\n]",
 	} {

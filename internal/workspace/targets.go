@@ -88,6 +88,9 @@ func (t *tree) findTargets() {
 				f.folder = in
 				t.targets[f.path()] = f
 				from = append(from, f)
+				if t.publish != nil && f.visible() {
+					t.changed = append(t.changed, f.path()) // Its scope may be new.
+				}
 			}
 		}
 	}
