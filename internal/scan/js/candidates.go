@@ -95,6 +95,7 @@ func compile(own []core.Sink) core.Checker {
 	add(names|literals, (*analysis).atShift, "shift")
 	add(names, (*analysis).atEscapedName, `\u`)
 	add(names, (*analysis).atAwait, "await", "yield")
+	add(names, (*analysis).atLet, "let")
 	add(ops.Classes(ops.Comment), (*analysis).atHTMLComment, "<!--", "-->")
 	add(literals, (*analysis).atEscapedString, `\x`, `\u00`, `\u{`, `\1`)
 	add(literals, (*analysis).atLiteralMethod, `".`, `'.`, "`.")
@@ -107,9 +108,7 @@ func compile(own []core.Sink) core.Checker {
 func (c *checker) Patterns() []ops.Pattern { return c.patterns }
 
 func (c *checker) Check(u *core.Unit, matches []ops.Match) {
-	if u.Language != JavaScript {
-		checkTypeArguments(u)
-	}
+	checkTypeSyntax(u)
 	if len(matches) == 0 {
 		return
 	}

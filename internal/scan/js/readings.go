@@ -3,6 +3,7 @@ package js
 import (
 	"strings"
 
+	"vyred/internal/scan/blob"
 	"vyred/internal/scan/core"
 	"vyred/ops"
 )
@@ -51,11 +52,15 @@ func (a *analysis) atAwait(at int) {
 		return
 	}
 	next := a.after(word)
-	if next.Text == "++" || next.Text == "--" {
-		next = a.after(next)
+	matters := next.Class == ops.Regex || a.LineBreakBetween(word.End, next.Start)
+	switch next.Text {
+	case "<", "++", "--", "{", "of":
+		matters = true
 	}
-	opensBlock := next.Text == "{" || next.Text == "function" || next.Text == "class" || next.Text == "async"
-	if next.Class != ops.Regex && next.Text != "<" && (!opensBlock || !a.LineBreakBetween(word.End, next.Start)) || isDot(a.before(word)) || a.isKeywordHere(word) {
+	if word.Text == "yield" && !isDot(a.before(word)) && (matters || startsDifferently(next)) && a.isDeepInGenerator(word) {
+		a.ambiguous(spot{at, "await"}, "", false)
+	}
+	if !matters || isDot(a.before(word)) || a.isKeywordHere(word) {
 		return
 	}
 	s := spot{at, "_"}
@@ -64,6 +69,50 @@ func (a *analysis) atAwait(at int) {
 		a.ambiguous(s, next.Text[1:slash], after == "." || after == ";" || after == ")" || after == ",")
 	} else {
 		a.ambiguous(s, "", false)
+	}
+}
+
+// startsDifferently reports whether a token reads one way after a value and another as an operand.
+func startsDifferently(t token) bool {
+	return t.Text == "/" || t.Text == "/=" || t.Text == "!" || t.Text == "function" || t.Text == "class" || t.Text == "async"
+}
+
+// isDeepInGenerator reports whether a yield may lie too deep for the tokenizer to have seen its generator.
+// It counts the tokens that may still be open, each of which accounts for a few of the tokenizer's frames.
+func (a *analysis) isDeepInGenerator(word token) bool {
+	const deep = 64
+	f := a.enclosingFunction(word.Start)
+	if f == nil || !f.generator {
+		return false
+	}
+	open := 0
+	for t := a.before(word); t.Start > f.body && open < deep && !a.Exhausted(); t = a.before(a.groupStart(t)) {
+		if t.Text == ";" {
+			t = a.Next(max(0, a.Enclosing('{', t.Start)))
+		}
+		if isOpener(t) || opensSubstitution(t) || t.Text == "?" || t.Text == "<" || t.Text == "class" {
+			open++
+		}
+	}
+	return open == deep
+}
+
+// atLet handles a let that ends its line where it cannot start a declaration, and so is a name.
+func (a *analysis) atLet(at int) {
+	if end := at + len("let "); a.Language != JavaScript || end < len(a.Text) && a.Text[end-1] == ' ' && blob.IsWord(a.Text[end]) {
+		return
+	}
+	word, ok := a.word(at)
+	if !ok {
+		return
+	}
+	prev, next := a.before(word), a.after(word)
+	if isDot(prev) || !a.LineBreakBetween(word.End, next.Start) {
+		return
+	}
+	isBody := prev.Text == "else" || prev.Text == "do" || prev.Text == ":" || prev.Text == ")" && !a.endsOperand(prev)
+	if isBody || next.IsName() && JavaScript.Keywords[next.Text] {
+		a.ambiguous(spot{at, "_"}, "", false)
 	}
 }
 
@@ -99,32 +148,4 @@ func (a *analysis) atHTMLComment(at int) {
 	line := a.Text[at+len(s.rewrite) : max(at+len(s.rewrite), a.Map.RunEnd(at))]
 	a.Work += len(line) >> 4
 	a.ambiguous(s, line, true)
-}
-
-// checkTypeArguments handles a < b > /c/, which is a division if b is a type and has a regex if not.
-func checkTypeArguments(u *core.Unit) {
-	for at := u.Settled(); ; at++ {
-		i := strings.IndexByte(u.Text[at:], '>')
-		if i < 0 || at+i+1 == len(u.Text) {
-			return
-		}
-		if at += i; u.Text[at+1] > ' ' && u.Text[at+1] != '/' || at == 0 || u.Text[at-1] == '=' || u.Map.At(at) != ops.Operator {
-			continue
-		}
-		if slash := u.Next(at + 1); slash.Text != "/" && slash.Text != "/=" || u.Text[at-1] == '/' {
-			continue
-		}
-		open := at
-		for depth := 1; depth > 0 && open > max(0, at-512); {
-			if open--; u.Map.At(open) == ops.Operator && u.Text[open] == '<' {
-				depth--
-			} else if u.Map.At(open) == ops.Operator && u.Text[open] == '>' {
-				depth++
-			}
-		}
-		// A closing tag is followed by a division only in code that makes no sense.
-		if u.Text[open] == '<' && u.Text[open+1] != '/' {
-			u.Reread(span(open, at+1), func(text []byte) { text[open], text[at] = '%', '%' })
-		}
-	}
 }
