@@ -109,6 +109,10 @@ func appendJSString(dst, src []byte) []byte {
 		if dst, src = copyUntil(dst, src, '\\'); len(src) < 2 {
 			return append(dst, src...)
 		}
+		if c := jsShortEscapes[src[1]]; c != 0 {
+			dst, src = append(dst, c), src[2:]
+			continue
+		}
 		r, length := jsEscape(src)
 		if r < 0 {
 			dst, src = appendOtherJSEscape(dst, src)
@@ -124,9 +128,13 @@ func appendJSString(dst, src []byte) []byte {
 	}
 }
 
-var jsControlEscapes = [256]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v'}
+// jsShortEscapes holds the control escapes, and the commonest of those that stand for themselves.
+var jsShortEscapes = [256]byte{
+	'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v',
+	'\\': '\\', '"': '"', '\'': '\'', '`': '`', '/': '/',
+}
 
-// jsEscape returns the code point that the escape at the start of src names, or -1 if it names none.
+// jsEscape returns the code point that the escape at the start of src gives by number, or -1.
 func jsEscape(src []byte) (r rune, length int) {
 	switch c := src[1]; {
 	case c == 'x':
@@ -145,8 +153,6 @@ func jsEscape(src []byte) (r rune, length int) {
 		}
 		r, digits := leadingNumber(src[1:min(longest, len(src))], 8)
 		return r, 1 + digits
-	case jsControlEscapes[c] != 0:
-		return rune(jsControlEscapes[c]), 2
 	}
 	return -1, 0
 }

@@ -106,7 +106,12 @@ func (b *chunkBatch) gather(exits, sizes []uint32, decoded []byte) {
 	for _, size := range sizes {
 		total += int(size)
 	}
-	joined := slices.Grow(b.outputs[b.pieces[0].region].Bytes, total) // It may hold earlier pieces.
+	first := &b.pieces[0]
+	joined := b.outputs[first.region].Bytes // It holds the earlier pieces of a long region.
+	if first.offset == 0 && !first.last() {
+		joined = make([]byte, 0, len(b.regions[first.region])) // Output is seldom longer than input.
+	}
+	joined = slices.Grow(joined, total)
 	for i, piece := range b.pieces {
 		for task := b.bounds[i]; task < b.bounds[i+1]; task++ {
 			joined = append(joined, decoded[4*b.tasks[task].Out:][:sizes[task]]...)
