@@ -28,6 +28,8 @@ type Options struct {
 	Progress func(Result)
 }
 
+const defaultRepeats = 100
+
 // Result is how one subject did on one op.
 type Result struct {
 	Op      ops.ID
@@ -74,7 +76,7 @@ func Run(ctx context.Context, subjects []Subject, options Options) ([]Result, er
 			return results, err
 		}
 		for _, subject := range subjects {
-			result := suite.check(ctx, subject, cmp.Or(options.Repeats, 100))
+			result := suite.check(ctx, subject, cmp.Or(options.Repeats, defaultRepeats))
 			if ctx.Err() != nil {
 				return results, ctx.Err()
 			}

@@ -33,12 +33,32 @@ func closeWithTest(t *testing.T, subjects ...Subject) []Subject {
 	return subjects
 }
 
+// suites keeps the reference's answers from one test to the next.
+var suites = map[ops.ID]*suite{}
+
+func suiteOf(t *testing.T, id ops.ID) *suite {
+	if suites[id] == nil {
+		op, err := ops.Lookup(id)
+		if err == nil {
+			suites[id], err = newSuite(op, 0)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return suites[id]
+}
+
 // conformEachOp leaves the hundred repeats to `vyred conform`.
 func conformEachOp(t *testing.T, subjects []Subject) {
 	for _, op := range ops.All() {
+		// The race detector is slow, and one op of each path through the host's code shows it all there is.
+		if raceDetector && !slices.Contains([]ops.ID{ops.DecodeHex, ops.DecodeUnicode, ops.HashFNV1a32, ops.TokenizeJS}, op.ID) {
+			continue
+		}
 		t.Run(string(op.ID), func(t *testing.T) {
-			for _, r := range mustRun(t, subjects, Options{Ops: []ops.ID{op.ID}, Repeats: 2}) {
-				if r.Failure != nil {
+			for _, subject := range subjects {
+				if r := suiteOf(t, op.ID).check(t.Context(), subject, 2); r.Failure != nil {
 					t.Errorf("%s: %v", r.Subject, r.Failure)
 				} else if r.Inputs < 500 {
 					t.Errorf("%s: only %d inputs", r.Subject, r.Inputs)
@@ -198,7 +218,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		},
 	} {
 		subject := Subject{Name: "tampered", Backend: tampered{CPU().Backend, fault}}
-		if failure := mustRun(t, []Subject{subject}, Options{Ops: []ops.ID{ops.Tokenize}})[0].Failure; failure == nil || !strings.Contains(failure.Error(), want) {
+		if failure := suiteOf(t, ops.TokenizeJS).check(t.Context(), subject, defaultRepeats).Failure; failure == nil || !strings.Contains(failure.Error(), want) {
 			t.Errorf("the failure is %v; want one that says %q", failure, want)
 		}
 	}
