@@ -5,6 +5,8 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"io"
+	"math/bits"
+	"sync"
 
 	"vyred/ops"
 )
@@ -44,10 +46,7 @@ func startsDeflate(data []byte) bool {
 		return data[1]^data[3] == 0xFF && data[2]^data[4] == 0xFF
 	case 1: // Fixed codes: text starts with literals, which take eight bits each, the highest first.
 		for symbol := range 8 {
-			code := 0
-			for bit := range 8 {
-				code = code<<1 | bitsAt(3+symbol*8+bit, 1)
-			}
+			code := int(bits.Reverse8(byte(bitsAt(3+symbol*8, 8))))
 			if code < 0x30 { // A match, which repeats what came before.
 				return symbol >= 3
 			}
@@ -68,6 +67,9 @@ func startsDeflate(data []byte) bool {
 	return false
 }
 
+// inflaters are reused because each holds a 32 KiB window, and most are given a false start.
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
+
 // Inflate decompresses at most limit bytes, and reports whether there were more. Damage ends the output
 // without an error, since a lenient decoder would have used what came before it.
 func Inflate(format ops.ID, data []byte, limit int) (out []byte, cut bool) {
@@ -80,9 +82,14 @@ func Inflate(format ops.ID, data []byte, limit int) (out []byte, cut bool) {
 		}
 		reader = unzipped
 	case Zlib:
-		reader = flate.NewReader(bytes.NewReader(data[min(2, len(data)):]))
+		data = data[min(2, len(data)):]
+		fallthrough
 	default:
-		reader = flate.NewReader(bytes.NewReader(data))
+		reader = inflaters.Get().(io.Reader)
+		defer inflaters.Put(reader)
+		if reader.(flate.Resetter).Reset(bytes.NewReader(data), nil) != nil {
+			return nil, false
+		}
 	}
 	out, _ = io.ReadAll(io.LimitReader(reader, int64(limit)+1))
 	return out[:min(len(out), limit)], len(out) > limit

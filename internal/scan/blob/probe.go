@@ -80,7 +80,7 @@ func Probe(dst []Reading, run []byte) []Reading {
 		return append(dst, Reading{ops.DecodeBase32, 0, len(run)})
 	}
 	first := 0
-	if promising(unpack(head[:0], run, &base64Value, 6)) {
+	if promising(base64Head(&head, run)) {
 		dst, first = append(dst, Reading{ops.DecodeBase64JS, 0, len(run)}), 1
 	}
 	// Bytes cut off the front before decoding shift the rest.
@@ -118,6 +118,16 @@ func base64Quad(q []byte) (a, b, c byte) {
 	return byte(v >> 16), byte(v >> 8), byte(v)
 }
 
+func base64Head(head *[headLen]byte, run []byte) []byte {
+	if len(run) < headLen/3*4 {
+		return unpack(head[:0], run, &base64Value, 6)
+	}
+	for i := range headLen / 3 {
+		head[3*i], head[3*i+1], head[3*i+2] = base64Quad(run[4*i : 4*i+4])
+	}
+	return head[:]
+}
+
 func printableQuad(q []byte) bool {
 	a, b, c := base64Quad(q)
 	return printable[a]&printable[b]&printable[c] != 0
@@ -127,7 +137,8 @@ func printableQuad(q []byte) bool {
 func base64HidesText(run []byte, aligned bool) bool {
 	var window [96]byte
 	for i := 0; i+4 <= len(run); i += 8 {
-		if !printableQuad(run[i : i+4]) {
+		// These bits are the highest of the three bytes, and seven in eight samples have one set.
+		if q := run[i : i+3]; base64Value[q[0]]&32|base64Value[q[1]]&8|base64Value[q[2]]&2 != 0 || !printableQuad(run[i:i+4]) {
 			continue
 		}
 		end := i + 4

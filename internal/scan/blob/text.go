@@ -55,7 +55,12 @@ const minCode, minText = 7, 24
 // Stretches yields the bounds of the printable parts of binary data that may be code or encoded text.
 func Stretches(data []byte) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for i := 0; i < len(data); i++ {
+		for i := 0; i+minCode <= len(data); i++ {
+			// Looking at the far end first passes over most binary data in strides.
+			if far := data[i+minCode-4 : i+minCode]; printable[far[0]]&printable[far[1]]&printable[far[2]]&printable[far[3]] == 0 {
+				i += minCode - 4
+				continue
+			}
 			n := printableLen(data[i:])
 			if (n >= minText || n >= minCode && hasCall(data[i:i+n])) && !yield(i, i+n) {
 				return

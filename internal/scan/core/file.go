@@ -64,7 +64,7 @@ func (f *file) explain(d *Datum, value []byte) {
 	if f.explanations == nil {
 		f.explanations = map[*Datum]string{}
 	}
-	f.explanations[d] = excerpt(value, 0)
+	f.explanations[d], _ = excerpt(value, 0)
 }
 
 // finish turns what was collected into the report of the file that was given as data.

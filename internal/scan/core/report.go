@@ -24,6 +24,8 @@ type Finding struct {
 	Chain []ops.ID
 	// Decoded is the text that the chain leads to, cut to MaxDecodedText bytes around the sink.
 	Decoded string
+	// DecodedAt is the offset of the sink in Decoded, or 0.
+	DecodedAt int
 	// Seed identifies the finding by its rule and content. It survives moved lines, and changes with the code
 	// or payload. Equal code gives equal seeds: mix in the path and a count to get a fingerprint.
 	Seed [16]byte

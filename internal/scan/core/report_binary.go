@@ -25,7 +25,7 @@ func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		w.strings(f.Rule, f.Message, f.Decoded)
-		w.ints(int(f.Severity), f.Start, f.End-f.Start, f.From.Line, f.From.Column, f.To.Line-f.From.Line, f.To.Column, len(f.Chain))
+		w.ints(int(f.Severity), f.Start, f.End-f.Start, f.From.Line, f.From.Column, f.To.Line-f.From.Line, f.To.Column, f.DecodedAt, len(f.Chain))
 		for _, step := range f.Chain {
 			w.strings(string(step))
 		}
@@ -58,6 +58,7 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 		f := Finding{Rule: in.string(), Message: in.string(), Decoded: in.string(), Severity: Severity(in.int()), Span: in.span()}
 		f.From = Position{in.int(), in.int()}
 		f.To = Position{f.From.Line + in.int(), in.int()}
+		f.DecodedAt = min(in.int(), len(f.Decoded))
 		for steps := in.int(); steps > 0 && !in.bad; steps-- {
 			f.Chain = append(f.Chain, ops.ID(in.string()))
 		}

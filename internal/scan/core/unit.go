@@ -68,7 +68,7 @@ func (u *Unit) Report(h Hit) {
 	if h.Data != nil {
 		f.Chain, f.explained = h.Data.Trail.Chain(), h.Data
 		if len(h.Data.pending) == 0 && !h.Data.Unknown() {
-			f.Decoded = excerpt(h.Data.bytes, 0)
+			f.Decoded, _ = excerpt(h.Data.bytes, 0)
 		}
 	}
 	if l := u.layer; l != nil {
@@ -81,7 +81,7 @@ func (u *Unit) Report(h Hit) {
 		}
 		l.reported[h.Rule] = f.Severity
 		f.Chain, f.hidden, f.explained = l.chain, true, nil
-		f.Decoded = excerpt(u.Bytes, h.Start)
+		f.Decoded, f.DecodedAt = excerpt(u.Bytes, h.Start)
 		f.Message = l.describe(h.Message, concealed)
 	} else if h.Fix != nil && !u.reread {
 		f.Fix = &Fix{h.Fix.Title, u.inFile(h.Fix.Span), strings.Clone(h.Fix.NewText)}
@@ -120,19 +120,20 @@ func (u *Unit) seed(h *Hit) (seed [16]byte) {
 	return seed
 }
 
-// excerpt cuts text to MaxDecodedText bytes that take in an offset.
-func excerpt(text []byte, offset int) string {
+// excerpt cuts text to MaxDecodedText bytes that take in an offset, and returns where that offset went.
+func excerpt(text []byte, offset int) (string, int) {
 	start := 0
 	if offset > MaxDecodedText/2 && len(text) > MaxDecodedText {
 		start = offset - 64
 		start += bytes.LastIndexByte(text[start:offset], '\n') + 1
 	}
-	valid := strings.ToValidUTF8(string(text[start:min(len(text), start+MaxDecodedText)]), "\uFFFD")
+	before := strings.ToValidUTF8(string(text[start:offset]), "\uFFFD")
+	valid := before + strings.ToValidUTF8(string(text[offset:min(len(text), start+MaxDecodedText)]), "\uFFFD")
 	end := min(len(valid), MaxDecodedText)
 	for end < len(valid) && !utf8.RuneStart(valid[end]) {
 		end--
 	}
-	return valid[:end]
+	return valid[:end], min(len(before), end)
 }
 
 // What a decode-limit finding says.

@@ -27,9 +27,6 @@ type write struct {
 	kind writeKind
 }
 
-// shortText is the size up to which an idle search looks into every variable.
-const shortText = 32 << 10
-
 // maxAlternatives bounds the other assignments, or calls, that are weighed for one variable.
 const maxAlternatives = 32
 

@@ -123,7 +123,7 @@ func (c *checker) Check(u *core.Unit, matches []ops.Match) {
 	}
 	for _, at := range a.members {
 		if name := a.Next(at); (a.escaped && a.document.members[name.Text] != nil || a.loaded && a.childProcess.members[name.Text] != nil) && !u.Exhausted() {
-			a.visit(name, deep)
+			a.visit(name, a.ifShort(deep))
 			a.drain()
 		}
 	}
@@ -168,7 +168,7 @@ func (a *analysis) memberAt(at int) (name, next token, ok bool) {
 
 func (a *analysis) atGlobal(at int) {
 	name, ok := a.word(at)
-	if !ok {
+	if !ok || name.Text != "document" && name.End+1 < len(a.Text) && a.Text[name.End] == '.' {
 		return
 	}
 	next := a.after(name)
@@ -187,11 +187,32 @@ func (a *analysis) atGlobal(at int) {
 		default:
 			return
 		}
-		if a.escaped = a.escaped || name.Text == "document"; next.Text == "=" || next.Text == "&&" || precedence(next.Text) == 6 || next.Text == ":" && prev.Text != "?" || prev.Text == "{" {
+		if a.escaped = a.escaped || name.Text == "document"; next.Text == "=" || next.Text == "&&" || precedence(next.Text) == 6 || next.Text == ":" && prev.Text != "?" || prev.Text == "{" || !a.mayBeKept(name, prev, next) {
 			return
 		}
 	}
 	a.visit(name, plain)
+}
+
+// mayBeKept rules out the commonest ways in which a global is named and goes nowhere that is followed: as a
+// parameter, as an argument of a function that is written elsewhere, and as a member of something else.
+func (a *analysis) mayBeKept(name, prev, next token) bool {
+	if dot := a.before(name); isDot(dot) {
+		owner := a.before(dot).Text
+		return a.global.members[owner] == a.global || namesWindow(owner) || owner == ")"
+	}
+	if prev.Text != "(" && prev.Text != "," || next.Text != ")" && next.Text != "," {
+		return true
+	}
+	if prev.Text == "," {
+		prev = a.listHead(prev)
+	}
+	switch callee := a.before(prev); callee.Text {
+	case "}", ")", "call", "with", "get", "getOwnPropertyDescriptor":
+		return true
+	default:
+		return prev.Text == "(" && !callee.IsName()
+	}
 }
 
 func (a *analysis) atGlobalKey(at int) {
@@ -253,6 +274,7 @@ func (a *analysis) atSink(at int) {
 	switch {
 	case e.sink.use == setsMarkup:
 		a.atMarkupProperty(e, name, prev, next)
+	case e.sink.use == runsString && next.Text == "(" && !a.mayBeText(a.after(next)):
 	case !isDot(prev):
 		if a.global.members[name.Text] != nil && a.isReference(e, name, prev, next) {
 			a.visit(name, plain)
@@ -269,12 +291,27 @@ func (a *analysis) atSink(at int) {
 			a.members = append(a.members, at)
 		}
 	case e.sink.use == runsString:
-		if next.Text != "(" || a.functionStartingAt(a.after(next)) == nil {
+		if next.Text == "(" || a.global.members[a.before(prev).Text] == a.global {
 			a.visit(name, plain)
 		}
 	case e != a.function || next.Text == "(" || !isDot(next) && a.global.members[a.before(prev).Text] != nil:
 		a.visit(name, deep)
 	}
+}
+
+// mayBeText evaluates what a timer is given before anything else, since it is nearly always a function.
+func (a *analysis) mayBeText(first token) bool {
+	switch first.Text {
+	case "function", "async", "this", ")":
+		return false
+	case "(":
+		if next := a.after(first); next.Text == ")" || next.Text == "function" || next.Text == "(" && a.after(next).Text == ")" {
+			return false
+		}
+	}
+	a.begin(a.effortFor(first))
+	v := a.eval(a.expression(first.Start), nil)
+	return v.kind == isString || v.decoded()
 }
 
 // isReference tells a use of a global from a key, a label, a declaration, a type or a word in a sentence.
@@ -283,9 +320,6 @@ func (a *analysis) isReference(e *entity, name, prev, next token) bool {
 		return false
 	}
 	if next.Text == "(" || next.Text == "<" {
-		if e.sink.use == runsString && a.functionStartingAt(a.after(next)) != nil {
-			return false
-		}
 		return !a.declaresMethod(name, next)
 	}
 	if isDot(next) {
@@ -303,6 +337,9 @@ func (a *analysis) isReference(e *entity, name, prev, next token) bool {
 		// A member of a class, an enum or an export list.
 		open := a.Enclosing('{', name.Start)
 		return !a.startsMember(name) || open < 0 || !a.isClassBody(open) && a.Prev(open).Text != "export" && a.before(a.Prev(open)).Text != "enum" && a.past(open).Text != "from"
+	}
+	if e.sink.use == runsString && len(a.Text) > shortText {
+		return false
 	}
 	return prev.Text == "=" || prev.Text == "(" || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
 }
@@ -357,9 +394,11 @@ func (a *analysis) atSinkInString(at int) {
 		return
 	}
 	if whole {
-		if prev := a.before(literal); prev.Text == "[" && a.endsOperand(a.before(prev)) || prev.Text == "[" && isDot(a.before(prev)) {
-			a.visit(prev, deep)
-		} else if prev.Text == "=" && !everyday[word] {
+		if prev := a.before(literal); prev.Text == "[" && (a.endsOperand(a.before(prev)) || isDot(a.before(prev))) {
+			if assigns(a.after(a.after(literal)).Text) == (e.sink.use == setsMarkup) {
+				a.visit(prev, deep)
+			}
+		} else if prev.Text == "=" && !everyday[word] && a.before(prev).IsName() && !isDot(a.before(a.before(prev))) {
 			a.visit(literal, plain)
 		}
 		return
@@ -387,6 +426,9 @@ func (a *analysis) atSinkInString(at int) {
 }
 
 func (a *analysis) atConstructor(at int) {
+	if a.Map.At(at) == ops.Identifier && (at < 2 || a.Text[at-1] != '.' && !isDot(a.Prev(at))) {
+		return
+	}
 	name, next, ok := a.memberAt(at)
 	if !ok {
 		if literal, _, whole := a.wholeString(at); whole && a.before(literal).Text == "=" {
@@ -398,7 +440,10 @@ func (a *analysis) atConstructor(at int) {
 	if isDot(receiver) {
 		receiver = a.before(receiver)
 	}
-	if isCloser(receiver) || receiver.Text == "constructor" || receiver.Text != "this" && (next.Text == "(" || next.IsString() || next.Text == ";" && isDot(a.before(receiver))) {
+	switch {
+	case isCloser(receiver) || receiver.Text == "constructor" || nativeMethods[receiver.Text] && isDot(a.before(receiver)):
+		a.visit(name, a.ifShort(plain))
+	case receiver.Text != "this" && (next.Text == "(" || next.IsString()) && (len(a.Text) <= shortText || a.after(next).IsString()):
 		a.visit(name, plain)
 	}
 }
@@ -406,6 +451,9 @@ func (a *analysis) atConstructor(at int) {
 func (a *analysis) atRequire(at int) {
 	name, ok := a.word(at)
 	if !ok {
+		return
+	}
+	if rest := a.Text[name.End:]; len(rest) > 1 && rest[0] == ' ' && (rest[1] == '{' || blob.IsLetter(rest[1])) {
 		return
 	}
 	open := a.after(name)
@@ -419,7 +467,7 @@ func (a *analysis) atRequire(at int) {
 	if literal := a.after(open); literal.IsString() && len(literal.Text) > 2 && a.after(literal).Text == ")" && !strings.ContainsAny(literal.Text, `\,`) {
 		a.noteTarget(literal.Text[1:len(literal.Text)-1], name.Text == "import")
 	} else if a.before(name).Text != "function" && !a.declaresMethod(name, open) {
-		a.visit(name, plain)
+		a.visit(name, a.ifShort(plain))
 	}
 }
 
@@ -431,9 +479,18 @@ func (a *analysis) atDecoder(at int) {
 		if member := a.after(next).Text; isDot(next) && member == "from" || next.Text == "[" && member != "]" || next.Text == "(" {
 			a.visitDecoder(name)
 		}
+	case strings.HasPrefix(name.Text, "fromC") && len(a.Text) > shortText && !a.mayDecodeConstants(name, next):
+		a.decodes = true
 	case next.Text == "(" || isDot(next) || next.IsString() || isMember || name.Text == "atob":
 		a.visitDecoder(name)
 	}
+}
+
+// mayDecodeConstants tells the uses of fromCharCode that decoders make from those of parsers.
+func (a *analysis) mayDecodeConstants(name, next token) bool {
+	first := a.after(next)
+	return isDot(next) && first.Text == "apply" || first.Text == "..." || first.Text == "parseInt" || first.Class == ops.Number && a.after(first).Text == "," ||
+		a.mentionsXOR(name) || strings.Contains(a.Text[max(0, name.Start-48):name.Start], "map(")
 }
 
 func (a *analysis) atJoin(at int) {
@@ -445,7 +502,7 @@ func (a *analysis) atJoin(at int) {
 	if last := a.before(a.before(name)); separator.IsString() && (len(separator.Text) == 2 || len(separator.Text) == 3 && (last.Text == "]" || last.Text == ")") && separator.Text[1] != ' ' && separator.Text[1] != ',') {
 		if last.Text == ")" && a.before(a.groupStart(last)).Text == "reverse" {
 			a.visitDecoder(name)
-		} else {
+		} else if len(a.Text) <= shortText || last.IsName() && !isDot(a.before(last)) || isCloser(last) && a.before(last).IsString() {
 			a.inspectEdited(a.visit(name, idle))
 		}
 	}
@@ -479,7 +536,7 @@ func (a *analysis) atEscapedString(at int) {
 // atLiteralMethod handles a quote before a dot: the start of a relative path, or a literal with a method.
 func (a *analysis) atLiteralMethod(at int) {
 	if a.Map.At(at+1) == ops.String {
-		if at > 4 && a.Map.At(at-1) != ops.String {
+		if at > 4 && a.Text[at-1] != '(' && a.Map.At(at-1) != ops.String {
 			if word := a.Prev(at).Text; word == "from" || word == "import" {
 				literal := a.Next(at).Text
 				a.noteTarget(literal[1:max(1, len(literal)-1)], true)
@@ -499,7 +556,7 @@ func (a *analysis) atLiteralMethod(at int) {
 func (a *analysis) atLiteralEnd(at int) {
 	switch a.Text[at] {
 	case 'H': // A piece of innerHTML that is kept in a variable.
-		if literal := a.At(at); len(literal.Text) < len(`"innerHTML"`) && a.before(literal).Text != "(" && !closesSubstitution(literal) {
+		if literal := a.At(at); len(literal.Text) < len(`"innerHTML"`) && a.before(literal).Text == "=" && !closesSubstitution(literal) {
 			a.visit(literal, plain)
 		}
 	case '$':

@@ -36,6 +36,17 @@ const (
 	deep
 )
 
+// shortText is the size up to which any search is cheap.
+const shortText = 64 << 10
+
+// ifShort returns an effort that is rarely repaid, if the text is short, and idle if not.
+func (a *analysis) ifShort(e effort) effort {
+	if len(a.Text) > shortText {
+		return idle
+	}
+	return e
+}
+
 // begin starts the evaluation of a candidate.
 func (a *analysis) begin(e effort) { a.effort, a.started, a.allowed = e, a.Work, baseSteps }
 

@@ -34,13 +34,10 @@ var inertCode = regexp.MustCompile(`^\s*(["']use strict["'];?\s*)?(return\s+)?([
 func (a *analysis) checkCall(c *call) value {
 	v := c.callee
 	s, h := v.entity.sink, a.hit(v, c.link.end)
-	// A timer nearly always gets a function, and a deep search for each would be wasted.
 	was, wasTooDeep := a.effort, a.tooDeep
 	if a.effort, a.tooDeep = deep, false; s.use == runsString && !c.evaluated {
 		if args := a.items(c.link); len(args) > 0 {
-			if args[0].kind == nodeName || args[0].kind == nodeChain && args[0].a.text == "this" {
-				a.effort = plain
-			}
+			a.effort = a.effortFor(a.Next(args[0].start))
 			c.given, c.evaluated = a.values(args[:1], c.frame, nil), true
 		}
 	}
@@ -87,6 +84,15 @@ func (a *analysis) checkCall(c *call) value {
 	}
 	a.Report(h)
 	return out
+}
+
+// effortFor returns the effort for the argument of a timer or of require, which is nearly always harmless.
+// Only a call with a constant for an argument is always worth a deep search.
+func (a *analysis) effortFor(first token) effort {
+	if open := a.after(first); open.Text == "(" && (a.after(open).IsString() || a.after(open).Text == "[" || a.after(open).Class == ops.Number) {
+		return deep
+	}
+	return a.ifShort(deep)
 }
 
 func (a *analysis) escalate(h *core.Hit, s *sink, decoded value) {
@@ -225,7 +231,7 @@ func (a *analysis) checkEscape(v value, n *node) {
 
 func (a *analysis) require(c *call) value {
 	was := a.effort
-	a.effort = deep
+	a.effort = a.effortFor(a.Next(c.link.start + 1))
 	name := a.argument(c, 0)
 	a.effort = was
 	module := a.load(name, span(c.link.start, c.link.end))
@@ -287,9 +293,12 @@ func noteTarget(u *core.Unit, target string) {
 	const maxPath = 4096
 	switch path.Ext(target) {
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".node":
-	default:
-		if target != "" && len(target) <= maxPath && !strings.HasSuffix(target, "/") {
-			u.Target(target)
+		// Such a file is scanned anyway, unless it lies in the one folder that is left out.
+		if !strings.Contains(target, ".git") || !strings.Contains("/"+target, "/.git/") {
+			return
 		}
+	}
+	if target != "" && len(target) <= maxPath && !strings.HasSuffix(target, "/") {
+		u.Target(target)
 	}
 }

@@ -155,6 +155,10 @@ func (a *analysis) followUses(b *binding, v value) {
 			member := a.after(next).Text
 			return v.entity.members[member] != nil || member == "default" || member == "[" || strings.Contains(member, `\`)
 		}
+		if v.kind == isEntity && v.entity.sink != nil && next.Text != "(" && next.Text != ")" && !next.IsString() && a.before(name).Text != "=" {
+			member := a.after(next).Text
+			return isDot(next) && (member == "call" || member == "apply" || member == "bind" || member == "(") || next.Text == "," && a.before(name).Text == "("
+		}
 		if v.entity == a.global && next.Text != "[" && a.before(name).Text != "=" {
 			return false
 		}
@@ -277,7 +281,7 @@ func (a *analysis) visitCalls(b *binding, f *function) {
 }
 
 func (a *analysis) mentionsXOR(t token) bool {
-	return strings.Contains(a.Text[t.End:min(len(a.Text), t.End+128)], "^")
+	return strings.Contains(a.Text[t.End:min(len(a.Text), t.End+64)], "^")
 }
 
 func (a *analysis) startsConstant(t token) bool {

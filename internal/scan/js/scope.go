@@ -71,7 +71,7 @@ func (a *analysis) mayIdle(bytes int) bool {
 	if bytes <= nearby {
 		return true
 	}
-	if a.idled+bytes > 256<<10+len(a.Text)/2 {
+	if a.idled+bytes > 4*shortText+len(a.Text)/16 {
 		return false
 	}
 	a.idled += bytes

@@ -80,12 +80,12 @@ func (s *Source) Enclosing(opener byte, pos int) int {
 }
 
 func (s *Source) allowance(index *bracketIndex) int {
-	return max(0, 1024+len(s.Text)/8-index.scanned)
+	return max(0, 1024+len(s.Text)/32-index.scanned)
 }
 
 func (s *Source) buildBrackets(kind int) {
 	opener, closer := openers[kind:kind+1], closers[kind]
-	size := 2*strings.Count(s.Text, opener) + 16
+	size := len(s.Text)/48 + 16
 	store := make([]int32, 3*size)
 	at, partner, inside := store[:0:size], store[size:size:2*size], store[2*size:2*size]
 	find := func(c byte, from int) int {
