@@ -69,6 +69,9 @@ type engine = pipeline.Backend
 // Info describes the device.
 func (b *Backend) Info() Info { return b.info }
 
+// hardwareWidth is pipeline.Options.Width for a large GPU. WebGPU does not tell the true figure.
+const hardwareWidth = 128 << 10
+
 // Open opens the fastest adapter. It takes wgpu-native from the path in VYRED_WGPU_LIB if that is set,
 // else from beside the executable, else from the system's library folders.
 func Open(o Options) (*Backend, error) {
@@ -93,9 +96,13 @@ func Open(o Options) (*Backend, error) {
 	if err != nil {
 		return nil, &Error{ErrNoAdapter, fmt.Sprintf("%s: %v", about.Name, err), driverRemedy()}
 	}
+	width := hardwareWidth
+	if about.Software {
+		width = 0 // Idle invocations are not free there.
+	}
 	return &Backend{
 		pipeline.New(d, pipeline.Options{
-			BatchBytes: o.BatchBytes, ChunkBytes: o.ChunkBytes, MaxBinding: o.MaxBinding, MaxGroups: o.MaxGroups, Poison: o.Poison, Profile: o.Profile,
+			Width: width, BatchBytes: o.BatchBytes, ChunkBytes: o.ChunkBytes, MaxBinding: o.MaxBinding, MaxGroups: o.MaxGroups, Poison: o.Poison, Profile: o.Profile,
 		}),
 		Info{path, lib.Version, about.Name, about.Driver, about.API, about.Software},
 	}, nil

@@ -17,7 +17,7 @@ const (
 	// and its length with the entry state in the upper half. A task for Lex goes on with the window.
 	ChunkWords = 4
 	TaskWords  = ChunkWords + Window/4
-	// UnknownState is the entry state of a chunk that Survey must try every seed on.
+	// UnknownState is the entry state of a chunk that WarmUp must try every seed on.
 	UnknownState = 0xFFFF
 	// Window is how many frames of the entry stack an invocation sees, the top one last.
 	Window = 32
@@ -29,19 +29,15 @@ const (
 	// GaveUp says that the chunk needs more stack or more steps than an invocation has.
 	GaveUp = 1 << 24
 
-	// WarmUp is how far before its chunk a survey starts, so that a wrong guess can wear off.
-	WarmUp = 64
 	// MaxChunk keeps an invocation within ir.MaxIterations. Chunks start at multiples of 32 bytes.
-	MaxChunk = 8192
+	MaxChunk = 2048
 
-	// LexGroup and SurveyGroup are how many chunks a group takes.
-	LexGroup    = 64
-	SurveyGroup = ir.MaxGroupSize / Seeds
-	// Seeds is how many summaries Survey writes for a chunk. A grammar's further seeds go untried.
-	Seeds = 8
+	// LexGroup is the number of invocations in a group of Lex or Survey.
+	LexGroup = 64
 
 	stackFrames = 2 * Window
-	stepBudget  = 4 * MaxChunk
+	// A software device runs up to 16 invocations in step and counts their loops together.
+	stepBudget = (ir.MaxIterations - MaxChunk) / 16
 )
 
 // The header that PackTable puts before a table's entries.
@@ -77,13 +73,16 @@ func PackTable(t *transducer.Table) []uint32 {
 	return words
 }
 
-// LexProgram binds the text, the tables, the tasks, the summaries and the classes, and takes the number of tasks.
+// LexProgram binds the text, the tables, the tasks, the summaries and the classes. It takes the
+// number of tasks, and a stride: only every stride'th invocation gets one. Neighbours wait for each other's
+// slow bytes, so a few tasks end much sooner if they are spread over the device.
 func LexProgram() *ir.Program {
 	return ir.NewProgram("lex", LexGroup, func(k *ir.Builder) {
 		text, tables, tasks := k.Input("text"), k.Input("tables"), k.Input("tasks")
 		summaries, classes := k.Output("summaries"), k.Output("classes")
-		id := k.GlobalID()
-		k.ReturnIf(id.Ge(k.Param("count")))
+		count, stride := k.Param("count"), k.Param("stride")
+		id := k.GlobalID().Div(stride)
+		k.ReturnIf(id.Ge(count).Or(k.GlobalID().Rem(stride).Ne(0)))
 
 		task := tasks.Load4(id.Mul(TaskWords / 4))
 		m := newMachine(k, text, tables, task, task[3].Shr(16))
@@ -98,59 +97,5 @@ func LexProgram() *ir.Program {
 	})
 }
 
-// SurveyProgram binds the text, the tables, the chunks and the summaries, and takes the number of chunks.
-// Most seeds have come to the same state by the end of the warm-up. The group hands the rest to its first
-// invocations, so that whole warps have nothing more to do.
-func SurveyProgram() *ir.Program {
-	return ir.NewProgram("survey", SurveyGroup*Seeds, func(k *ir.Builder) {
-		text, tables, chunks := k.Input("text"), k.Input("tables"), k.Input("chunks")
-		summaries := k.Output("summaries")
-		count := k.Param("count")
-		// A trial is seed*SurveyGroup+chunk, so that neighbours are in the same kind of token.
-		states, queue := k.Shared("states", SurveyGroup*Seeds), k.Shared("queue", SurveyGroup*Seeds)
-		queued := k.AtomicShared("queued", 1)
-		chunkOf := func(trial ir.Value) ir.Value { return k.GroupID().Mul(SurveyGroup).Add(trial.Rem(SurveyGroup)) }
-		summaryOf := func(trial ir.Value) ir.Value { return chunkOf(trial).Mul(Seeds).Add(trial.Div(SurveyGroup)) }
-
-		trial := k.LocalID()
-		seed, state := trial.Div(SurveyGroup), k.Var("entry", UnknownState)
-		k.If(chunkOf(trial).Lt(count), func() {
-			chunk := chunks.Load4(chunkOf(trial))
-			state.Set(chunk[3].Shr(16))
-			k.If(state.Eq(UnknownState).And(seed.Lt(tables.Load(chunk[2].Add(headerSeedCount)))), func() {
-				m := newMachine(k, text, tables, chunk, tables.Load(chunk[2].Add(headerSeeds).Add(seed)))
-				m.assumeUnseen()
-				m.run(chunk[0].Sub(WarmUp), chunk[0], nil)
-				state.Set(m.state)
-			})
-		})
-		states.Store(trial, state)
-		k.If(trial.Eq(0), func() { queued.Store(0, 0) })
-		k.Barrier()
-		fresh := k.Var("fresh", state.Ne(UnknownState))
-		k.ForStep(trial.Rem(SurveyGroup), trial, SurveyGroup, func(earlier ir.Value) {
-			fresh.Set(fresh.And(states.Load(earlier).Ne(state)))
-		})
-		k.If(fresh, func() {
-			queue.Store(queued.AtomicAdd(0, 1), trial)
-		}).ElseIf(chunkOf(trial).Lt(count), func() {
-			summaries.Store4(summaryOf(trial).Mul(SummaryWords/4), 0, GaveUp, 0, 0)
-		})
-		k.Barrier()
-		k.ReturnIf(trial.Ge(queued.Load(0)))
-
-		// The frames of the warm-up are dropped: those of a wrong guess would outlast its state.
-		trial = queue.Load(trial)
-		chunk := chunks.Load4(chunkOf(trial))
-		m := newMachine(k, text, tables, chunk, states.Load(trial))
-		m.assumeUnseen()
-		m.run(chunk[0], chunk[0].Add(chunk[3].And(0xFFFF)), nil)
-		m.summarize(summaries, summaryOf(trial))
-	})
-}
-
-// Lex and Survey return the validated programs.
-var (
-	Lex    = sync.OnceValue(func() *ir.Module { return ir.MustValidate(LexProgram()) })
-	Survey = sync.OnceValue(func() *ir.Module { return ir.MustValidate(SurveyProgram()) })
-)
+// Lex returns the validated LexProgram.
+var Lex = sync.OnceValue(func() *ir.Module { return ir.MustValidate(LexProgram()) })

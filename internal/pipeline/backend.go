@@ -25,6 +25,8 @@ type Options struct {
 	TextBytes int
 	// ChunkBytes is how much text one invocation lexes. It is rounded to what the kernels take.
 	ChunkBytes int
+	// Width is about how many invocations the device runs at once. Fewer tasks are spread over that many.
+	Width int
 	// MaxBinding and MaxGroups lower device.DefaultLimits.
 	MaxBinding, MaxGroups int
 	// Poison and Profile are as in device.Options. Profile may be called from several goroutines at once.
@@ -67,7 +69,7 @@ func New(d device.Device, o Options) *Backend {
 	o.MaxGroups = min(cmp.Or(o.MaxGroups, limits.MaxGroups), limits.MaxGroups)
 	o.TextBytes = min(cmp.Or(o.TextBytes, o.BatchBytes, defaultTextBytes), o.MaxBinding/4*3)
 	o.BatchBytes = min(cmp.Or(o.BatchBytes, defaultBatchBytes), o.MaxBinding/4)
-	o.ChunkBytes = device.AlignUp(min(max(cmp.Or(o.ChunkBytes, defaultChunkBytes), kernel.WarmUp), kernel.MaxChunk), spanAlignment)
+	o.ChunkBytes = device.AlignUp(min(max(cmp.Or(o.ChunkBytes, defaultChunkBytes), kernel.WarmUpBytes), kernel.MaxChunk), spanAlignment)
 	b := &Backend{device: d, options: o, slots: make(chan struct{}, o.Lanes), closed: make(chan struct{})}
 	for range o.Lanes {
 		b.idle = append(b.idle, device.NewLane(d, device.Options{

@@ -103,7 +103,8 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	size := device.AlignUp(last.origin()+last.visibleTo, spanAlignment)
 	batch := lexBatches.Get().(*lexBatch)
 	defer batch.release()
-	batch.lane, batch.text, batch.classes = lane, lane.Alloc(size), lane.Alloc(size/2)
+	batch.lane, batch.width = lane, b.options.Width
+	batch.text, batch.classes = lane.Alloc(size), lane.Alloc(size/2)
 
 	staged := lane.Upload(batch.text)
 	inStripes(spans, size, func(s *span, from, to int) { copy(staged[s.origin()+from:], s.text[from:to]) })
@@ -142,7 +143,7 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 // inStripes shares out the copying of a buffer's spans, since one core moves a fraction of what the bus can.
 func inStripes(spans []span, size int, move func(s *span, from, to int)) {
 	const stripe = 2 << 20
-	inParallel((size+stripe-1)/stripe, func(n int) {
+	inParallel(partsOf(stripe, size), func(n int) {
 		start, end := n*stripe, (n+1)*stripe
 		i := sort.Search(len(spans), func(i int) bool { return spans[i].origin()+spans[i].visibleTo > start })
 		for ; i < len(spans) && spans[i].offset < end; i++ {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"math/bits"
 	"sync"
 
 	"vyred/internal/device"
@@ -15,12 +16,15 @@ const (
 	hostShare = 200
 	// A walker gets whole spans, of about so many chunks in all.
 	walkerChunks = 2048
+	// maxStride leaves one task to the 32 invocations that most GPUs run in step.
+	maxStride = 32
 )
 
 // lexBatch lexes the spans of one text buffer.
 type lexBatch struct {
 	lane                  *device.Lane
 	text, tables, classes device.Buffer
+	width                 int // Options.Width.
 
 	chunks    []chunk
 	stitchers []stitcher
@@ -47,7 +51,7 @@ func resized[T any](s []T, n int) []T {
 // split cuts the spans into chunks, and shares them among walkers.
 func (b *lexBatch) split(spans []span, tables *lexTables, chunkBytes int) {
 	b.tables = b.lane.Constant(tables.words)
-	chunksOf := func(s *span) int { return (s.to - s.from + chunkBytes - 1) / chunkBytes }
+	chunksOf := func(s *span) int { return partsOf(chunkBytes, s.to-s.from) }
 	total := 0
 	for i := range spans {
 		total += chunksOf(&spans[i])
@@ -130,8 +134,11 @@ func (b *lexBatch) survey(ctx context.Context) error {
 			n++
 		}
 	}
-	groups := (count + kernel.SurveyGroup - 1) / kernel.SurveyGroup
-	b.lane.Dispatch(kernel.Survey(), groups, []device.Buffer{b.text, b.tables, chunks, summaries}, uint32(count))
+	queues, lengths := b.lane.Alloc(4*kernel.QueueWords(count)), b.lane.Alloc(4*kernel.Seeds)
+	b.lane.Clear(lengths)
+	buffers := []device.Buffer{b.text, b.tables, chunks, summaries, queues, lengths}
+	b.lane.Dispatch(kernel.WarmUp(), partsOf(kernel.WarmUpGroup, count), buffers, uint32(count))
+	b.lane.Dispatch(kernel.Survey(), partsOf(kernel.LexGroup, count*kernel.Seeds), buffers, uint32(count))
 	surveys := b.lane.Download(summaries)
 	if err := b.lane.Submit(ctx); err != nil {
 		return err
@@ -160,8 +167,9 @@ func (b *lexBatch) runAsked(ctx context.Context, count int) error {
 	}
 	staged := view[task](b.lane.Upload(tasks))
 	eachAsked(func(c *chunk, index int) { staged[index] = c.task })
-	groups := (count + kernel.LexGroup - 1) / kernel.LexGroup
-	b.lane.Dispatch(kernel.Lex(), groups, []device.Buffer{b.text, b.tables, tasks, summaries, b.classes}, uint32(count))
+	stride := min(1<<(bits.Len(uint(b.width/count|1))-1), maxStride)
+	b.lane.Dispatch(kernel.Lex(), partsOf(kernel.LexGroup, count*stride),
+		[]device.Buffer{b.text, b.tables, tasks, summaries, b.classes}, uint32(count), uint32(stride))
 	download := b.lane.Download(summaries)
 	if err := b.lane.Submit(ctx); err != nil {
 		return err

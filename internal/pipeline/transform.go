@@ -167,4 +167,5 @@ func putRecords[T any](lane *device.Lane, records []T) device.Buffer {
 	return lane.Put(unsafe.Slice((*uint32)(unsafe.Pointer(&records[0])), len(records)*int(unsafe.Sizeof(records[0]))/4))
 }
 
-func groupsOf(size, invocations int) int { return (invocations + size - 1) / size }
+// partsOf returns how many parts of a size it takes to hold n.
+func partsOf(size, n int) int { return (n + size - 1) / size }

@@ -44,7 +44,7 @@ func (b *chunkBatch) run(ctx context.Context, first kernel.DecodeState) (kernel.
 		return 0, err
 	}
 	states, sizes, out := putRecords(lane, entries), lane.Alloc(4*len(b.tasks)), lane.Alloc(4*room)
-	lane.Dispatch(b.decoder.Decode(), groupsOf(kernel.DecodeGroup, len(b.tasks)),
+	lane.Dispatch(b.decoder.Decode(), partsOf(kernel.DecodeGroup, len(b.tasks)),
 		[]device.Buffer{b.text, b.table, putRecords(lane, b.tasks), states, sizes, out})
 	exits, written, decoded := lane.Download(states), lane.Download(sizes), lane.Download(out)
 	if err := lane.Submit(ctx); err != nil {
@@ -85,7 +85,7 @@ func (b *chunkBatch) survey(ctx context.Context, entries []kernel.DecodeState) e
 		leading = append(leading, b.tasks[b.bounds[i]:b.bounds[i+1]-1]...)
 	}
 	exits := b.lane.Alloc(4 * modes * len(leading))
-	b.lane.Dispatch(b.decoder.Survey(), groupsOf(kernel.DecodeGroup, modes*len(leading)),
+	b.lane.Dispatch(b.decoder.Survey(), partsOf(kernel.DecodeGroup, modes*len(leading)),
 		[]device.Buffer{b.text, b.table, putRecords(b.lane, leading), exits})
 	readback := b.lane.Download(exits)
 	if err := b.lane.Submit(ctx); err != nil {

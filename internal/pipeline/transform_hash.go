@@ -28,7 +28,7 @@ func (t *transformCall) hash(ctx context.Context) error {
 		progress := putRecords(lane, entries)
 		buffers := []device.Buffer{uploadPieces(lane, pieces, 4), lane.Constant(t.decoder.Table()), putRecords(lane, tasks), progress}
 		for range longest/stride + 1 {
-			lane.Dispatch(t.decoder.Hash(), groupsOf(kernel.DecodeGroup, len(tasks)), buffers)
+			lane.Dispatch(t.decoder.Hash(), partsOf(kernel.DecodeGroup, len(tasks)), buffers)
 		}
 		readback := lane.Download(progress)
 		if err := lane.Submit(ctx); err != nil {

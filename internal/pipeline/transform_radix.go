@@ -32,7 +32,7 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 		pieces := batches[i].pieces
 		text := uploadPieces(lane, pieces, radix.Unit())
 		out := lane.Alloc(radix.Size(text.Size))
-		lane.Dispatch(t.decoder.Decode(), groupsOf(kernel.RadixGroup, text.Size/radix.Unit()),
+		lane.Dispatch(t.decoder.Decode(), partsOf(kernel.RadixGroup, text.Size/radix.Unit()),
 			[]device.Buffer{text, lane.Constant(t.decoder.Table()), out})
 		decoded := lane.Download(out)
 		if err := lane.Submit(ctx); err != nil {
