@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"vyred/internal/scan"
 	"vyred/internal/workspace"
@@ -72,7 +73,7 @@ func (t Terminal) finding(f *Finding) string {
 		label = ""
 	}
 	label = "decoded"
-	rows, more := preview(f.Decoded, Magenta, previewLines, columns)
+	rows, more := preview(nearSink(f.Decoded, f.DecodedAt, columns), Magenta, previewLines, columns)
 	for _, cells := range rows {
 		line(label, t.paintRow(cells))
 		label = ""
@@ -81,6 +82,20 @@ func (t Terminal) finding(f *Finding) string {
 		line("", t.Paint(Dim, "… "+Count(more, "more line")))
 	}
 	return out.String()
+}
+
+// nearSink drops the start of a payload if the sink would otherwise fall outside its preview.
+func nearSink(decoded string, sink, columns int) string {
+	lineStart := strings.LastIndexAny(decoded[:sink], "\r\n") + 1
+	lead := strings.TrimLeftFunc(decoded[lineStart:sink], isBlank)
+	if newRow(lead, Plain).columns() > columns/2 {
+		for newRow(lead, Plain).columns() > columns/4 {
+			lead = lead[len(cut(lead, max(len(lead)/4, utf8.UTFMax))):]
+		}
+	} else if above, _ := preview(decoded[:lineStart], Plain, previewLines, columns); len(above) < previewLines {
+		return decoded
+	}
+	return "…" + lead + decoded[sink:]
 }
 
 // excerpt returns the clipped source line, and the marks to put under it.

@@ -114,6 +114,23 @@ func TestExcerptFitsAndItsMarksLineUp(t *testing.T) {
 	})
 }
 
+func TestPreviewShowsTheSink(t *testing.T) {
+	for lead, want := range map[string]string{
+		"a();\nb();\nif (c) ":         "decoded │ a();",
+		strings.Repeat(" ", 500):      "decoded │ eval(x)",
+		strings.Repeat("a();\r\n", 4): "decoded │ …eval(x)",
+		strings.Repeat("名();", 300):   "名();eval(x)",
+		strings.Repeat("\x1b;", 300):  "eval(x)",
+	} {
+		f := hiding(found(1, "eval", scan.Error, "«blob»"), lead+"eval(x)", ops.DecodeHex)
+		f.DecodedAt = len(lead)
+		got := text(t, reportOf(file("a.js", f)), Terminal{Columns: 80})
+		if !strings.Contains(got, want) || !strings.Contains(got, "eval(x)") || strings.Contains(got, "<0x") {
+			t.Errorf("%q or the sink is not in:\n%s", want, got)
+		}
+	}
+}
+
 func TestLayers(t *testing.T) {
 	peeled := scan.Peeled{Layers: []scan.Layer{
 		{Op: ops.DecodeURL, Bytes: []byte(strings.Repeat("H4sI", 100)), Kind: scan.KindText},
