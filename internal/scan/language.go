@@ -7,7 +7,12 @@ import (
 	"strings"
 
 	"vyred/internal/scan/core"
+	"vyred/internal/scan/golang"
+	"vyred/internal/scan/java"
 	"vyred/internal/scan/js"
+	"vyred/internal/scan/php"
+	"vyred/internal/scan/python"
+	"vyred/internal/scan/rust"
 )
 
 // The languages that callers name.
@@ -22,6 +27,7 @@ var (
 // Languages is the registry. It must not be changed.
 var Languages = []*Language{
 	JavaScript, TypeScript, TSX, JSON, PackageJSON,
+	python.Python, python.PathFile, golang.Go, rust.Rust, java.Java, php.PHP,
 }
 
 // LanguageOf returns the language that a file's name gives it, in any letter case, or nil.

@@ -75,8 +75,10 @@ func New(options Options) (*Scanner, error) {
 		}
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", sinks))
+	engine := core.NewEngine(sinks, LanguageByID("html"))
+	engine.Interpreted = Languages
 	return &Scanner{
-		Engine: core.NewEngine(sinks, LanguageByID("html")),
+		Engine: engine,
 		recipe: fmt.Sprintf("rules%d.report%d.%x", rulesVersion, core.ReportVersion, digest[:12]),
 	}, nil
 }

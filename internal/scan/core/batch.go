@@ -140,7 +140,7 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	if u.file.keepRegions && u.Language.Unclosed != nil && !u.Hidden() && !u.reread {
 		u.reportUnclosed()
 	}
-	if len(b.own) < len(matches) {
+	if len(b.own) < len(matches) && !u.Language.Inert {
 		u.checkCommon(matches, c.own)
 	}
 }

@@ -14,6 +14,9 @@ const MaxLayers = 16
 
 // Engine holds compiled rules. It is safe for concurrent use.
 type Engine struct {
+	// Interpreted holds the languages in which a command line can have code run. It is set before the first scan.
+	Interpreted []*Language
+
 	sinks     []Sink
 	markup    *Language
 	languages sync.Map // *Language to *compiled

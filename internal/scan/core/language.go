@@ -29,6 +29,8 @@ type Language struct {
 	// CommentOpen and CommentClose surround a one-line comment. CommentOpen is empty if there are no comments.
 	CommentOpen, CommentClose string
 	Keywords                  map[string]bool
+	// FoldsKeywords says that a keyword is one in any letter case.
+	FoldsKeywords bool
 
 	// Syntax splits runs into tokens.
 	Syntax lex.Syntax
@@ -39,6 +41,10 @@ type Language struct {
 	Content func(literal string) (start, end int, op ops.ID)
 	// Payloads is the language that stored payloads are read in, and whose user sinks apply. Nil means this one.
 	Payloads *Language
+	// Prologue returns what is put before a layer so that it starts in code. It may be nil.
+	Prologue func(layer []byte, runs bool) string
+	// Inert says that nothing in a file counts but what its rules embed.
+	Inert bool
 	// Compile returns the rules, with those of the user's sinks that apply. It is called once per scanner.
 	Compile func(sinks []Sink) Checker
 	// Unclosed lists the tokens of an open buffer that lack their end. It may be nil.
@@ -49,7 +55,9 @@ type Language struct {
 }
 
 // IsKeyword reports whether a name is a keyword wherever it is not a property.
-func (l *Language) IsKeyword(name []byte) bool { return l.Keywords[string(name)] }
+func (l *Language) IsKeyword(name []byte) bool {
+	return l.Keywords[string(name)] || l.FoldsKeywords && l.Keywords[strings.ToLower(string(name))]
+}
 
 func (l *Language) String() string { return l.Name }
 

@@ -157,10 +157,19 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 	} else if op := blob.Escaping(data); op != "" {
 		further(op, data)
 	}
-	b.enqueue(Unit{Language: l.language, file: f, layer: l}, data)
+	b.enqueueLayer(f, l, data)
 	if markup := b.engine.markup; markup != nil && markup != l.language && !l.runs && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		b.enqueue(Unit{Language: markup, file: f, layer: l}, data)
 	}
+}
+
+func (b *batch) enqueueLayer(f *file, l *layer, text []byte) {
+	u := Unit{Language: l.language, file: f, layer: l}
+	if l.language.Prologue != nil {
+		prologue := l.language.Prologue(text, l.runs)
+		u.prologue, text = len(prologue), append([]byte(prologue), text...)
+	}
+	b.enqueue(u, text)
 }
 
 // checkStretches has the text among binary data checked, and reports whether there is any.
@@ -170,7 +179,7 @@ func (b *batch) checkStretches(f *file, l *layer, data []byte) (found bool) {
 		// The last bytes of the binary data may be printable by chance, and open a string or join a name.
 		for skip := range 4 {
 			if text := data[start+skip : end]; skip == 0 || start > 0 && !l.carried && f.spend(l, len(text)) {
-				b.enqueue(Unit{Language: l.language, file: f, layer: l}, text)
+				b.enqueueLayer(f, l, text)
 			}
 		}
 	}

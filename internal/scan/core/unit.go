@@ -26,6 +26,8 @@ type Unit struct {
 	// reread is set for another reading of a text, and counts the bytes in which all readings so far agree.
 	reread  bool
 	settled int
+	// prologue counts the bytes that were put before a layer's text.
+	prologue int
 }
 
 // Hit is a finding as a rule sees it. The engine weighs it by how the unit came to be.
@@ -72,8 +74,9 @@ func (u *Unit) Report(h Hit) {
 		}
 	}
 	if l := u.layer; l != nil {
-		concealed := false
-		if f.Severity, concealed = l.weigh(&h, u.Text); l.reported[h.Rule] >= f.Severity {
+		concealed, inLayer := false, h
+		inLayer.Span = Span{max(0, h.Start-u.prologue), max(0, h.End-u.prologue)}
+		if f.Severity, concealed = l.weigh(&inLayer, u.Text[u.prologue:]); l.reported[h.Rule] >= f.Severity {
 			return
 		}
 		if l.reported == nil {
@@ -81,7 +84,7 @@ func (u *Unit) Report(h Hit) {
 		}
 		l.reported[h.Rule] = f.Severity
 		f.Chain, f.hidden, f.explained = l.chain, true, nil
-		f.Decoded, f.DecodedAt = excerpt(u.Bytes, h.Start)
+		f.Decoded, f.DecodedAt = excerpt(u.Bytes[u.prologue:], inLayer.Start)
 		f.Message = l.describe(h.Message, concealed)
 	} else if h.Fix != nil && !u.reread {
 		f.Fix = &Fix{h.Fix.Title, u.inFile(h.Fix.Span), strings.Clone(h.Fix.NewText)}
@@ -167,6 +170,26 @@ func (u *Unit) Embed(language *Language, text []byte, place func(Span) Span) {
 		inner.place = func(span Span) Span { return outer(place(span)) }
 	}
 	u.batch.enqueue(inner, text)
+}
+
+// Respelled reports whether a span of embedded code is written with more or fewer bytes in the text around it.
+func (u *Unit) Respelled(span Span) bool {
+	if u.place == nil {
+		return false
+	}
+	written := u.place(span)
+	return written.End-written.Start != span.End-span.Start
+}
+
+// Interpreter returns the language that a program such as python3 runs, or nil.
+func (u *Unit) Interpreter(program string) *Language {
+	program = strings.TrimRight(program, "0123456789.")
+	for _, l := range u.batch.engine.Interpreted {
+		if slices.Contains(l.Interpreters, program) {
+			return l
+		}
+	}
+	return nil
 }
 
 // maxReadings bounds the other readings of one file, which also count as decoded bytes.

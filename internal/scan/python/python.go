@@ -1,0 +1,93 @@
+// Package python holds the rules for Python and its .pth files.
+package python
+
+import (
+	"strings"
+
+	"vyred/internal/scan/core"
+	"vyred/internal/scan/flow"
+	"vyred/internal/scan/lex"
+	"vyred/ops"
+)
+
+// Python is the language of source files.
+var Python = &core.Language{
+	Name: "python", Op: ops.TokenizePython,
+	Extensions:   []string{".py", ".pyw", ".pyi"},
+	Interpreters: []string{"python", "pythonw", "pypy"},
+	EditorIDs:    []string{"python"},
+	CommentOpen:  "#",
+	Keywords: core.WordSet(`False None True and as assert async await break class continue def del elif else except finally for
+		from global if import in is lambda nonlocal not or pass raise return try while with yield`),
+	Syntax:   lex.Syntax{Operators: strings.Fields("== != <= >= += -= ^= := -> ** //")},
+	Content:  flow.Content(func(opening string) bool { return strings.ContainsAny(opening, "rR") }),
+	Unclosed: flow.Unclosed,
+}
+
+// PathFile is the language of .pth files, whose import lines run whenever the interpreter starts.
+var PathFile = variant("python-pth")
+
+// transcoded is Python that its coding line has been applied to.
+var transcoded = variant("python-transcoded")
+
+func variant(name string) *core.Language {
+	l := *Python
+	l.Name, l.Payloads, l.Extensions, l.Interpreters, l.EditorIDs = name, Python, nil, nil, nil
+	return &l
+}
+
+func init() {
+	Python.Compile = func(sinks []core.Sink) core.Checker { return codingRules{newDialect().Compile(sinks)} }
+	transcoded.Compile = func(sinks []core.Sink) core.Checker {
+		d := newDialect()
+		d.Disguised = escapedOnItsLine
+		return d.Compile(sinks)
+	}
+	// PyTorch's binary checkpoints have the same extension.
+	PathFile.Extensions, PathFile.Inert, PathFile.Unclosed = []string{".pth"}, true, nil
+	PathFile.Compile = func([]core.Sink) core.Checker { return pathRules{} }
+}
+
+func newDialect() *flow.Dialect {
+	return &flow.Dialect{
+		Root: names(), Methods: methods(), Triggers: triggers,
+		Signs: append([]ops.Pattern{{Text: "::-1", Classes: ops.Classes(ops.Operator)}}, flow.CommandFlags...),
+		Spots: flow.WideNames,
+		Quoted: map[string]string{
+			"eval(": core.RuleEval, "exec(": core.RuleEval, "os.system(": core.RuleShellExec, "os.popen(": core.RuleShellExec,
+			"pickle.loads(": core.RuleUnsafeDeserialize, "marshal.loads(": core.RuleUnsafeDeserialize,
+		},
+		Members: []string{"."}, Concat: "+", Selves: []string{"self", "cls"},
+		Lines: true, Indented: true, Tuples: true,
+		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix,
+	}
+}
+
+// pathRules reads a .pth file as site.py does: each line that starts with import is a program of its own.
+type pathRules struct{}
+
+func (pathRules) Patterns() []ops.Pattern {
+	return []ops.Pattern{{Text: "import ", Classes: ops.AnyClass}, {Text: "import\t", Classes: ops.AnyClass}}
+}
+
+// lineEnds are those of str.splitlines, which newer versions use. Older ones know only the first two.
+var lineEnds = []string{"\n", "\r", "\v", "\f", "\x1C", "\x1D", "\x1E", "\u0085", "\u2028", "\u2029", "\uFEFF"}
+
+func (pathRules) Check(u *core.Unit, matches []ops.Match) {
+	for _, m := range matches {
+		start := int(m.Start)
+		first := start == 0
+		for _, end := range lineEnds {
+			first = first || strings.HasSuffix(u.Text[:start], end)
+		}
+		if !first || u.Exhausted() {
+			continue
+		}
+		line := u.Bytes[start:]
+		if end := strings.IndexAny(u.Text[start:], "\r\n"); end >= 0 {
+			line = line[:end]
+		}
+		u.Work += 4 * len(line)
+		u.Embed(transcoded, line, func(s core.Span) core.Span { return core.Span{Start: start + s.Start, End: start + s.End} })
+	}
+}
