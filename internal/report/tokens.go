@@ -35,10 +35,8 @@ func TokensJSON(w *bufio.Writer, path string, op ops.ID, tokens ops.TokenMap) er
 			if _, err := w.Write(out); err != nil {
 				return err
 			}
-			out = out[:0]
-			if w.Available() > flushAt {
-				out = w.AvailableBuffer()
-			}
+			// The old slice may be the writer's own buffer, which now holds what was written.
+			out = w.AvailableBuffer()
 		}
 		start = end
 	}
