@@ -184,6 +184,32 @@ func TestPolicyReloadsForFilesAndBuffers(t *testing.T) {
 	l.shows()
 }
 
+func TestPolicyIsReadAgainOnlyWhenItChanges(t *testing.T) {
+	s := newSandbox(t, files{ignoreFileName: "", config.FileName: "-> shared/settings", "shared/settings": "", "a.js": plain})
+	outlastTick()
+	l := s.start(DaemonOptions{MaxWatches: -1}, ".")
+	l.shows("a.js eval warning")
+	l.with(func() { l.policies = 0 })
+	l.write(files{"b.js": plain})
+	l.shows("a.js eval warning", "b.js eval warning")
+	l.with(func() {
+		if l.policies != 0 {
+			t.Errorf("a new file renewed the policy %d times", l.policies)
+		}
+	})
+	l.write(files{"shared/settings": "severity.eval = 'error'"})
+	l.shows("a.js eval error", "b.js eval error")
+}
+
+func TestARequiredFileFollowsThePolicy(t *testing.T) {
+	s := newSandbox(t, files{"a.js": "require('./b.txt')", "b.txt": plain})
+	outlastTick()
+	l := s.start(DaemonOptions{}, ".")
+	l.shows("b.txt eval warning")
+	l.write(files{config.FileName: "severity.eval = 'error'"})
+	l.shows("b.txt eval error")
+}
+
 func TestANewRepositorysDataIsLeftOut(t *testing.T) {
 	l := newSandbox(t, files{".git/hooks/a.js": plain}).start(DaemonOptions{}, ".")
 	l.shows(".git/hooks/a.js eval")

@@ -273,6 +273,7 @@ func (l *loop) bearsOnPolicy(path string, why cause) bool {
 func (l *loop) applyChanges(ctx context.Context, changes map[string]cause, walkFollows bool) {
 	w := walker{tree: l.tree}
 	var anew []string
+	relist := map[string]bool{}
 	// In this order a folder that has gone is dropped before the changes in it are looked at.
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		why := changes[path]
@@ -284,11 +285,20 @@ func (l *loop) applyChanges(ctx context.Context, changes map[string]cause, walkF
 		for parent := filepath.Dir(path); parent != path; path, parent, why = parent, filepath.Dir(parent), listed {
 			if in := l.folders[parent]; in != nil {
 				w.revisit(in, filepath.Base(path), why)
+				// Where letter case does not count, the old spelling of a renamed file still seems to exist.
+				if runtime.GOOS != "linux" && why == replaced {
+					relist[parent] = true
+				}
 				break
 			}
 		}
 	}
 	if !walkFollows {
+		for path := range relist {
+			if in := l.folders[path]; in != nil {
+				w.list(in, scope{})
+			}
+		}
 		l.descendInto(ctx, w.found)
 		l.rewalk(ctx, anew)
 	}

@@ -58,7 +58,8 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	if why != listed && l.names > 1 {
 		w.shared[l.identity] = true
 	}
-	if !same || f.note == nil {
+	// A plain file comes this far with the same stamp only if that was too young to be trusted.
+	if !same || f.note == nil && !l.isLink {
 		w.notePolicyFile(f)
 	}
 	w.update(f, &l, stored, hit)
@@ -68,6 +69,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 func (l *look) classify(d *dir, name string, named bool) {
 	// An unreadable key or image is no news, but a file that may be code must not go unmentioned.
 	mayBeCode := l.language != nil || named || filepath.Ext(name) == ""
+	l.settled = l.language == nil && l.settledAt(time.Now())
 	switch {
 	case l.isLink && l.source == "":
 		l.language = nil
@@ -84,7 +86,6 @@ func (l *look) classify(d *dir, name string, named bool) {
 		if l.source != "" {
 			d, name = &anywhere, l.source
 		}
-		l.settled = l.settledAt(time.Now())
 		l.language, l.err = sniff(d, name)
 	}
 	switch {
@@ -132,6 +133,8 @@ func (t *tree) follow(l *look, path string, named bool) {
 		l.problem = reason(err)
 	case named:
 		l.info, l.source = target, real
+	case isPolicyFile(filepath.Base(path)):
+		l.stamp = target.stamp // It is read through the link, so it changes with its target.
 	case t.policy.isRoot(path):
 	case !inside:
 		l.unfollowed = Link{path, real, LinkLeaves}
