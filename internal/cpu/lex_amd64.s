@@ -21,9 +21,9 @@
 	ADDQ    DX, SP_                               \
 	MOVL    AX, DX                                \
 	SHRL    $24, DX                               \
-	MOVBLZX (SP_), TOP                            \
+	MOVBLZX (SP_), R14                            \
 	ANDL    $63, DX                               \
-	CMOVLEQ TOP, DX                               \
+	CMOVLEQ R14, DX                               \
 	MOVB    DX, (SP_)                             \
 	MOVQ    vectorTable_frames(TABLE)(DX*8), TOP  \
 	ADDQ    CELLS, TOP
@@ -51,38 +51,29 @@ TEXT ·lexVector(SB), NOSPLIT, $0-8
 	VMOVD   AX, X7
 	VPBROADCASTB X7, Y7
 
-resume:
-	MOVBLZX (TEXT_END)(AT*1), R14
-	MOVQ    vectorTable_columns(TABLE)(R14*8), R14
-
-// R14 holds the column of the byte at hand. Fetching it a step ahead lets a mispredicted branch resolve sooner.
 	PCALIGN $64
 step:
-	MOVQ    R14, DX
-	MOVBLZX 1(TEXT_END)(AT*1), R14
-	MOVQ    vectorTable_columns(TABLE)(R14*8), R14
+	MOVBLZX (TEXT_END)(AT*1), R14
+	MOVQ    vectorTable_columns(TABLE)(R14*8), DX
 	MOVL    STATE, BEFORE
 	ADDQ    CELLS, DX
-	JS      special
+	JS      bracket
 	MOVBLZX 2(DX)(STATE*1), AX
 	MOVWLZX (DX)(STATE*1), STATE
 	MOVB    AX, (OUT_END)(AT*1)
+	CMPL    R14, $10
+	JEQ     lineBreak
 	CMPL    AX, $16
 	JAE     flagged
-	INCQ    AT
-	JS      step
-	JMP     done
 
 advance:
 	INCQ AT
-	JS   resume
+	JS   step
 	JMP  done
 
 	PCALIGN $32
-special:
+bracket:
 	BTRQ    $63, DX
-	BTRQ    $62, DX
-	JCS     lineBreak
 	MOVWLZX (DX)(STATE*1), DX
 
 row:
@@ -98,15 +89,12 @@ row:
 	JMP     done
 
 lineBreak:
-	MOVBLZX 2(DX)(STATE*1), AX
-	MOVWLZX (DX)(STATE*1), STATE
-	MOVB    AX, (OUT_END)(AT*1)
-	CMPL    AX, $16
-	JAE     flagged
-	MOVL    (R15)(STATE*1), DX
-	ANDL    $~(15<<16), DX
-	CMPL    DX, STATE
-	JNE     advance
+	CMPL AX, $16
+	JAE  flagged
+	MOVL (R15)(STATE*1), DX
+	ANDL $~(15<<16), DX
+	CMPL DX, STATE
+	JNE  advance
 
 	// The state stays on a space, so the indentation needs no steps.
 	VPCMPEQB     1(TEXT_END)(AT*1), Y7, Y0
@@ -117,7 +105,7 @@ lineBreak:
 	TZCNTL       AX, AX
 	ADDQ         AX, AT
 	INCQ         AT
-	JS           resume
+	JS           step
 	JMP          done
 
 // AX holds the cell's class and flags, and STATE its low half.
@@ -134,16 +122,14 @@ flagged:
 	MOVQ SP_, DX
 	SUBQ vectorRun_stack(RUN), DX
 	CMPQ DX, vectorRun_topLimit(RUN)
-	JLT  resume
+	JLT  step
 	JMP  done
 
 skip:
-	MOVQ         vectorTable_stops(TABLE), DX
-	ADDQ         CELLS, DX
-	VPBROADCASTB 0(DX)(STATE*1), Y1
-	VPBROADCASTB 1(DX)(STATE*1), Y2
-	VPBROADCASTB 2(DX)(STATE*1), Y3
-	VPBROADCASTB 3(DX)(STATE*1), Y4
+	VPBROADCASTB 0(CELLS)(STATE*1), Y1
+	VPBROADCASTB 1(CELLS)(STATE*1), Y2
+	VPBROADCASTB 2(CELLS)(STATE*1), Y3
+	VPBROADCASTB 3(CELLS)(STATE*1), Y4
 	VPBROADCASTB 2(R15)(STATE*1), Y5
 	INCQ         AT
 	JNS          done
@@ -167,7 +153,7 @@ skipMore:
 
 stopped:
 	ADDQ AX, AT
-	JS   resume
+	JS   step
 	JMP  done
 
 probe:
@@ -184,7 +170,7 @@ probeMore:
 	JGE     leave
 	MOVBLZX (TEXT_END)(R14*1), DX
 	MOVQ    vectorTable_columns(TABLE)(DX*8), DX
-	MOVL    DX, DX
+	BTRQ    $63, DX
 	ADDQ    CELLS, DX
 	MOVL    (DX)(STATE*1), AX
 	MOVL    AX, DX

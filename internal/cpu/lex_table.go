@@ -14,12 +14,11 @@ import (
 // says how the stack moves. In a string or comment it skips 32 bytes at a time, and after a line break
 // it skips the indentation.
 type vectorTable struct {
-	// columns holds the byte offset in cells of each byte's column, with a tag in the top two bits.
+	// columns holds the byte offset in cells of each byte's column, with bit 63 set for a column of rows.
 	columns [transducer.EndOfText + 1]uint64
 	// frames holds the byte offset in cells of each frame's column, which is indexed by row.
 	frames [64]uint64
-	// stops is the byte offset of a column that holds, for a state that can skip, the bytes that end the skip.
-	stops uint64
+	// cells starts with a column that holds, for a state that can skip, the bytes that end the skip.
 	cells []uint32
 }
 
@@ -32,9 +31,8 @@ const (
 	cellLeave = cellProbe | cellRow // Go takes over for this byte.
 
 	// A row's cell has the frame to write, or 0, in bits 24 to 29, and the change of depth, signed, above.
-	cellDepthShift  = 30
-	rowColumn       = 1 << 63
-	lineBreakColumn = 3 << 62
+	cellDepthShift = 30
+	rowColumn      = 1 << 63
 )
 
 // stackBytes are the bytes that tend to read or change the stack in code.
@@ -66,7 +64,6 @@ func newVectorTable(t *transducer.Table) *vectorTable {
 		}
 		v.columns[c] = built[key]
 	}
-	v.columns['\n'] |= lineBreakColumn
 	for f := range transducer.Frame(t.RowLen) {
 		v.frames[f] = uint64(4 * len(v.cells))
 		for _, e := range b.rowOrigin {
