@@ -1,13 +1,12 @@
 package workspace
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +15,6 @@ import (
 
 	"vyred/internal/cpu"
 	"vyred/internal/scan"
-	"vyred/ops"
 )
 
 // The benchmarks run on the folder in VYRED_CORPUS, or else on a made-up one. They never write into it.
@@ -97,26 +95,37 @@ func BenchmarkScan(b *testing.B) {
 	b.ReportMetric(100*float64(indexBytes)/float64(sourceBytes), "index-%-of-source")
 }
 
-// blindBackend looks at no text, which leaves little but the cost of getting it there.
-type blindBackend struct{ ops.Backend }
-
-func (blindBackend) Tokenize(_ context.Context, sources []ops.Source) ([]ops.Tokens, error) {
-	tokens := make([]ops.Tokens, len(sources))
-	for i, s := range sources {
-		tokens[i].Map = ops.NewTokenMap(slices.Grow(s.Into, ops.PackedLen(len(s.Text)))[:ops.PackedLen(len(s.Text))], len(s.Text))
+// walkAndRead does what a scan without an index does, but for the scanning.
+func walkAndRead(b *testing.B, path string) {
+	named, err := newRoot(path)
+	must(b, err)
+	t := newTree(Options{}, newNotices(nil))
+	t.policy, t.sizesLater = newPolicy([]root{named}, Settings{}, &projects{}, t.notices), true
+	r := reader{tree: t}
+	defer t.queue.dropFree()
+	defer r.leaveFolder()
+	for t.walkAll(b.Context()); len(t.arrived) > 0; {
+		t.queue.push(t.arrived)
+		t.arrived = nil
+		for batch, memory := t.queue.take(nil); batch != nil; batch, memory = t.queue.take(nil) {
+			rest := memory.bytes
+			for _, f := range batch {
+				it := item{file: f, stamp: f.stamp}
+				data, err := r.read(&it, rest)
+				rest, it.done = rest[len(data):], !errors.Is(err, errNoRoom)
+				t.conclude(&it)
+			}
+			t.queue.release(memory)
+		}
 	}
-	return tokens, nil
 }
 
-// BenchmarkWalkAndRead compares all that a scan does but scanning with the standard library's walk and read.
+// BenchmarkWalkAndRead compares walkAndRead with the standard library's walk and read.
 func BenchmarkWalkAndRead(b *testing.B) {
 	s := corpus(b)
 	var ours, standard time.Duration
 	for b.Loop() {
-		ours += cpuTime(func() {
-			_, err := Scan(b.Context(), Options{Backend: blindBackend{cpu.New()}}, []string{s.root})
-			must(b, err)
-		})
+		ours += cpuTime(func() { walkAndRead(b, s.root) })
 		standard += cpuTime(func() {
 			must(b, filepath.WalkDir(s.root, func(path string, entry fs.DirEntry, err error) error {
 				if err == nil && entry.Type().IsRegular() && scan.LanguageOf(path) != nil {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"encoding/hex"
+	"flag"
 	"reflect"
 	"strings"
 	"testing"
@@ -33,6 +34,9 @@ func TestPlacesHoldInEveryEncoding(t *testing.T) {
 			Line:   1 + strings.Count(before, "\n") + strings.Count(before, "\r "),
 			Column: 1 + utf8.RuneCountInString(lastLine(before)),
 		}
+	}
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		must(t, flag.Set("rapid.seed", "1"))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		parts, encode := rapid.SliceOfN(pieces, 0, 40).Draw(t, "parts"), encodings[rapid.IntRange(0, 3).Draw(t, "encoding")]

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"vyred/internal/scan"
@@ -19,8 +21,10 @@ type pointing struct {
 	// targets holds the files that are scanned because they are pointed at. They are in no folder's files.
 	targets map[string]*file
 	outside []Link
-	// targetsStale says that the set of targets may have changed.
-	targetsStale bool
+	// sought holds the names, in lower case, that the last search looked for on disk.
+	sought map[string]bool
+	// targetsStale says that the set of targets may have changed, and strayed that it may do so without an event.
+	targetsStale, strayed bool
 }
 
 func isJavaScript(l *scan.Language) bool {
@@ -29,14 +33,26 @@ func isJavaScript(l *scan.Language) bool {
 
 // countName notes that a file came or went. It needs mu.
 func (t *tree) countName(name string, change int) {
-	if !t.targetsStale && !isJavaScript(scan.LanguageOf(name)) {
-		t.targetsStale = true
-	}
+	name = strings.ToLower(name)
+	t.targetsStale = t.targetsStale || t.sought[name]
 	if filepath.Ext(name) == "" {
-		name = strings.ToLower(name)
+		t.targetsStale = true
 		if t.bareNames[name] += change; t.bareNames[name] == 0 {
 			delete(t.bareNames, name)
 		}
+	}
+}
+
+// repoint notes that a file's targets are about to become those of a record. It needs mu.
+func (t *tree) repoint(f *file, r *record) {
+	if slices.Equal(f.record.targets(), r.targets()) {
+		return
+	}
+	// A search takes time in proportion to the whole tree, and few edits call for one.
+	matters := func(target string) bool { return t.mayExist(f, target) }
+	t.targetsStale = t.targetsStale || slices.ContainsFunc(f.record.targets(), matters) || slices.ContainsFunc(r.targets(), matters)
+	if delete(t.pointers, f); len(r.targets()) > 0 && !f.isTarget {
+		t.pointers[f] = true
 	}
 }
 
@@ -64,7 +80,7 @@ func (t *tree) pursueTargets(again bool) {
 // findTargets starts from the files of the walk each time, so targets that only point at each other go.
 func (t *tree) findTargets() {
 	before, tried := t.targets, map[string]bool{}
-	t.targets, t.outside = map[string]*file{}, nil
+	t.targets, t.outside, t.sought, t.strayed = map[string]*file{}, nil, map[string]bool{}, false
 	var from []*file
 	for f := range t.pointers {
 		from = append(from, f)
@@ -73,11 +89,15 @@ func (t *tree) findTargets() {
 		pointer := from[len(from)-1]
 		from = from[:len(from)-1]
 		for _, target := range pointer.record.targets() {
-			written, ok := t.candidate(pointer, target)
-			if !ok || tried[written] {
+			if !t.mayExist(pointer, target) {
 				continue
 			}
-			tried[written] = true
+			written := filepath.Join(filepath.Dir(cmp.Or(pointer.source(), pointer.path())), target)
+			if tried[written] {
+				continue
+			}
+			tried[written], t.sought[strings.ToLower(filepath.Base(written))] = true, true
+			t.strayed = t.strayed || throughGit(written) || pointer.folder.partial || !within(pointer.folder.scope.root, written)
 			if in, name, ok := t.resolve(pointer.folder, written); ok && t.targets[join(in.path, name)] == nil {
 				f := before[join(in.path, name)]
 				if f == nil {
@@ -102,20 +122,16 @@ func (t *tree) findTargets() {
 	t.targetsStale = false
 }
 
-// candidate returns the path that a target spells, unless it is plain that no file has it.
-func (t *tree) candidate(pointer *file, target string) (string, bool) {
-	in := pointer.folder
-	if source := pointer.source(); source != "" {
-		return filepath.Join(filepath.Dir(source), target), true
+// mayExist is false if it is plain that no file has the path that a target spells.
+func (t *tree) mayExist(pointer *file, target string) bool {
+	in, name := pointer.folder, path.Base(target)
+	if strings.Contains(name, ".") || t.bareNames[strings.ToLower(name)] > 0 {
+		return true
 	}
-	if path.Ext(target) != "" || t.bareNames[strings.ToLower(path.Base(target))] > 0 || in.partial || throughGit(target) || throughGit(in.path) {
-		return filepath.Join(in.path, target), true
-	}
-	if !strings.Contains(target, "..") {
-		return "", false
-	}
-	written := filepath.Join(in.path, target)
-	return written, !within(in.scope.root, written)
+	// The count of names covers only what the walk sees.
+	inRoot, _ := below(in.scope.root, in.path)
+	depth := strings.Count(inRoot, separator) + bit(inRoot != "")
+	return in.partial || pointer.source() != "" || strings.Count(target, "..") > depth || throughGit(target) || throughGit(inRoot)
 }
 
 // resolve returns the file that a path leads to, if that needs a scan as JavaScript and is not to have one anyway.

@@ -134,12 +134,7 @@ func (f *file) visible() bool { return f.record.visible() || f.note != nil && f.
 // settle gives a file the outcome of a look: a record if it was scanned, and otherwise maybe a problem.
 func (t *tree) settle(f *file, scanned bool, r *record, problem string) {
 	wasVisible := f.visible()
-	if !slices.Equal(f.record.targets(), r.targets()) {
-		t.targetsStale = true
-		if delete(t.pointers, f); len(r.targets()) > 0 && !f.isTarget {
-			t.pointers[f] = true
-		}
-	}
+	t.repoint(f, r)
 	t.scannedFiles += bit(scanned) - bit(f.scanned)
 	f.scanned, f.record = scanned, r
 	if f.note == nil && problem != "" {
@@ -174,6 +169,7 @@ func (t *tree) explain(in *folder, err error) string {
 func (t *tree) dropFile(f *file) {
 	t.settle(f, false, nil, "")
 	f.queued = false
+	t.targetsStale = t.targetsStale || t.links[f]
 	delete(t.links, f)
 	if !f.isTarget {
 		t.countName(f.name, -1)

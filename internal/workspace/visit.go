@@ -50,10 +50,11 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	} else if f.language != l.language {
 		w.targetsStale = true
 	}
-	if l.isLink {
-		w.links[f] = true
-	} else if known {
-		delete(w.links, f)
+	if wasLink := w.links[f]; l.isLink || wasLink {
+		w.targetsStale = w.targetsStale || !same || l.isLink != wasLink
+		if w.links[f] = true; !l.isLink {
+			delete(w.links, f)
+		}
 	}
 	if why != listed && l.names > 1 {
 		w.shared[l.identity] = true

@@ -1,0 +1,226 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// look brings the tree in line with the disk, as far as the work asks.
+func (l *loop) look(ctx context.Context, w *work) {
+	if w.resume || w.distrust {
+		l.each(func(f *file) {
+			f.cancelled = f.cancelled && !w.resume
+			f.current = f.current && (exactStamps || !w.distrust)
+		})
+	}
+	// Changes go first even before a full walk, which would trust stamps that an event overrules.
+	l.applyChanges(ctx, w.changes, w.full)
+	if !w.full {
+		if w.poll || len(w.waiters) > 0 {
+			l.poll(ctx, w.pollAll)
+		}
+		l.revisitAliases(ctx, len(w.waiters) > 0)
+	}
+	if l.policyChanged {
+		d := l.daemon
+		d.mu.Lock()
+		d.renewPolicy()
+		l.policy, d.work.full = d.policy, false
+		d.mu.Unlock()
+	}
+	if w.full || l.policyChanged {
+		l.walkAnew(ctx)
+	}
+}
+
+func (l *loop) walkAnew(ctx context.Context) {
+	clear(l.retry)
+	clear(l.shared)
+	l.watchOutposts()
+	l.walkAll(ctx)
+	l.watchOutposts() // The walk may have dropped a folder that is an outpost now.
+	l.daemon.tellMistakes(l.policy, true)
+	l.changed = append(l.changed, l.visiblePaths()...)
+	l.workSince++
+}
+
+// watchOutposts watches where a policy file for a root may lie outside the tree.
+func (l *loop) watchOutposts() {
+	wanted := map[string]bool{}
+	folders := slices.Collect(maps.Keys(l.policy.files))
+	for _, r := range l.policy.folders {
+		folders = append(folders, r.path)
+	}
+	for _, at := range folders {
+		top := topOf(at)
+		wanted[filepath.Join(top, gitFolder, "info")] = true
+		for at != top {
+			at = filepath.Dir(at)
+			wanted[at] = true
+		}
+	}
+	for path := range l.outposts {
+		if !wanted[path] && l.folders[path] == nil {
+			l.watcher.remove(path)
+		}
+	}
+	for path := range wanted {
+		if l.folders[path] == nil && exists(path) {
+			l.watcher.add(path)
+		}
+	}
+	l.outposts = wanted
+}
+
+// bearsOnPolicy reports a change to the policy that a visit would not notice.
+func (l *loop) bearsOnPolicy(path string, why cause) bool {
+	parent, name := filepath.Dir(path), filepath.Base(path)
+	in := l.folders[parent]
+	if in == nil && !l.outposts[parent] || in != nil && in.scope.thirdParty {
+		return false
+	}
+	// A .git folder that is in the tree may be a repository in the making.
+	return name == gitFolder && why == replaced || in != nil && throughGit(strings.TrimPrefix(parent, in.scope.root)) ||
+		(in == nil || in.partial) && isPolicyFile(name) || in == nil && name == "exclude" && throughGit(parent)
+}
+
+func (l *loop) applyChanges(ctx context.Context, changes map[string]cause, walkFollows bool) {
+	w := walker{tree: l.tree}
+	var anew []string
+	relist := map[string]bool{}
+	// In this order a folder that has gone is dropped before the changes in it are looked at.
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		why := changes[path]
+		l.policyChanged = l.policyChanged || l.bearsOnPolicy(path, why)
+		if in := l.folders[path]; in != nil && why == replaced && (in.partial || l.policy.isRoot(path)) {
+			anew = append(anew, path)
+		}
+		// An editor may report a file deep in a folder that is not known yet.
+		for parent := filepath.Dir(path); parent != path; path, parent, why = parent, filepath.Dir(parent), listed {
+			if in := l.folders[parent]; in != nil {
+				w.revisit(in, filepath.Base(path), why)
+				// Where letter case does not count, the old spelling of a renamed file still seems to exist.
+				if runtime.GOOS != "linux" && why == replaced {
+					relist[parent] = true
+				}
+				break
+			}
+		}
+	}
+	if !walkFollows {
+		for path := range relist {
+			if in := l.folders[path]; in != nil {
+				w.list(in, scope{})
+			}
+		}
+		l.descendInto(ctx, w.found)
+		l.rewalk(ctx, anew)
+	}
+}
+
+// revisit looks at one name in a folder that is not open.
+func (w *walker) revisit(in *folder, name string, why cause) {
+	if in.partial && !w.isNamed(in, name) || in.files == nil {
+		return
+	}
+	d, err := openDir(in.path)
+	if err != nil {
+		w.listed(in, nil, err)
+		return
+	}
+	defer d.close()
+	w.visit(in, &d, entry{name: name}, why)
+}
+
+// descendInto walks those of the folders that are still wanted and lie in no other.
+func (l *loop) descendInto(ctx context.Context, found []descent) {
+	paths := map[string]bool{}
+	found = slices.DeleteFunc(found, func(d descent) bool {
+		again := paths[d.path]
+		paths[d.path] = true
+		return again
+	})
+	l.descend(ctx, slices.DeleteFunc(found, func(d descent) bool {
+		parent := l.folders[filepath.Dir(d.path)]
+		if parent == nil {
+			return true
+		}
+		if excluded, ok := parent.others[filepath.Base(d.path)]; excluded || !ok {
+			return true
+		}
+		for at := parent.path; l.folders[at] != nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+			if paths[at] {
+				return true
+			}
+		}
+		return false
+	}))
+}
+
+// rewalk walks known folders again, with all below them.
+func (l *loop) rewalk(ctx context.Context, paths []string) {
+	for _, path := range paths {
+		if in := l.folders[path]; in != nil && in.partial {
+			l.listNamed(path)
+		} else if in != nil {
+			l.descend(ctx, []descent{{path: path}})
+		}
+	}
+}
+
+// poll lists the folders that have no watch, or all, and tries again what failed.
+func (l *loop) poll(ctx context.Context, all bool) {
+	start := time.Now()
+	paths := l.watcher.unwatched()
+	if all {
+		paths = slices.Sorted(maps.Keys(l.folders))
+	}
+	w := walker{tree: l.tree}
+	for _, path := range paths {
+		if in := l.folders[path]; in != nil {
+			w.list(in, scope{})
+		}
+	}
+	l.descendInto(ctx, w.found)
+	var failed []string
+	for in := range l.retry {
+		failed = append(failed, in.path)
+	}
+	clear(l.retry)
+	l.rewalk(ctx, failed)
+	if !all {
+		l.pollCost = time.Since(start)
+	}
+}
+
+// revisitAliases looks at the files that change without an event under their own name: links, and the other names
+// of a changed file. Links that can only ever be listed are looked at only if all is set.
+func (l *loop) revisitAliases(ctx context.Context, all bool) {
+	var aliases []*file
+	for f := range l.links {
+		if all || f.source() != "" || filepath.Ext(f.name) != "" {
+			aliases = append(aliases, f)
+		}
+	}
+	if len(l.shared) > 0 {
+		l.each(func(f *file) {
+			if l.shared[f.stamp.identity] && !f.isTarget {
+				aliases = append(aliases, f)
+			}
+		})
+		clear(l.shared)
+	}
+	w := walker{tree: l.tree}
+	for _, f := range aliases {
+		if f.folder.files[f.name] == f {
+			w.revisit(f.folder, f.name, listed)
+		}
+	}
+	l.descendInto(ctx, w.found)
+	l.targetsStale = l.targetsStale || all && l.strayed
+}
