@@ -75,6 +75,8 @@ func (c *console) readSource(path string, op ops.ID) (ops.Source, error) {
 	}
 	if op == "" {
 		switch language := scan.Detect(path, data); {
+		case language != nil && language.Op == "":
+			return ops.Source{}, fmt.Errorf("%s: %s has no tokenizer op of its own; choose one with --op", path, language)
 		case language != nil:
 			op = language.Op
 		case path == standardInput:

@@ -11,7 +11,7 @@ import (
 
 // An examples file has groups that start with "== FILE RULE:SEVERITY...", and lines of "--" between the
 // sources of a group. Each source, saved under that name, has exactly those kinds of finding.
-func TestExamples(t *testing.T) {
+func eachExample(t *testing.T, visit func(title, name, source string, want []string)) {
 	paths, _ := filepath.Glob("testdata/examples/*.txt")
 	if len(paths) == 0 {
 		t.Fatal("no examples")
@@ -23,22 +23,36 @@ func TestExamples(t *testing.T) {
 		}
 		for _, group := range strings.Split(string(data), "\n== ")[1:] {
 			heading, sources, _ := strings.Cut(group, "\n")
-			name, want := strings.Fields(heading)[0], slices.Sorted(slices.Values(strings.Fields(heading)[1:]))
+			words := strings.Fields(heading)
 			for i, source := range strings.Split(sources, "\n--\n") {
-				t.Run(fmt.Sprintf("%s/%s/%d", filepath.Base(path), heading, i), func(t *testing.T) {
-					// Neither line endings nor a BOM may change a finding.
-					for _, saved := range []string{source, "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n")} {
-						found := findings(t, name, saved)
-						var got []string
-						for _, f := range found {
-							got = append(got, label(f))
-						}
-						if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
-							t.Fatalf("%s\nwant %v, got:%s", saved, want, describe(found))
-						}
-					}
-				})
+				visit(fmt.Sprintf("%s/%s/%d", filepath.Base(path), heading, i), words[0], source, slices.Sorted(slices.Values(words[1:])))
 			}
 		}
 	}
+}
+
+func TestExamples(t *testing.T) {
+	eachExample(t, func(title, name, source string, want []string) {
+		t.Run(title, func(t *testing.T) {
+			// Neither line endings nor a BOM may change a finding.
+			for _, saved := range []string{source, "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n")} {
+				if found := findings(t, name, saved); labels(found) != strings.Join(want, " ") {
+					t.Fatalf("%s\nwant %v, got:%s", saved, want, describe(found))
+				}
+			}
+		})
+	})
+}
+
+// The rules search a long text less widely, which must not let padding hide anything.
+func TestExamplesInALongFile(t *testing.T) {
+	padding := "\n;/*" + strings.Repeat(" ", 70<<10) + "*/"
+	eachExample(t, func(title, name, source string, want []string) {
+		if !strings.HasSuffix(name, ".js") && !strings.HasSuffix(name, ".ts") {
+			return
+		}
+		if found := findings(t, name, source+padding); labels(found) != strings.Join(want, " ") {
+			t.Errorf("%s: %s\nwant %v, got:%s", title, source, want, describe(found))
+		}
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"vyred/internal/scan/php"
 	"vyred/internal/scan/python"
 	"vyred/internal/scan/rust"
+	"vyred/internal/scan/web"
 )
 
 // The languages that callers name.
@@ -28,6 +29,7 @@ var (
 var Languages = []*Language{
 	JavaScript, TypeScript, TSX, JSON, PackageJSON,
 	python.Python, python.PathFile, golang.Go, rust.Rust, java.Java, php.PHP,
+	web.HTML, web.Vue, web.Svelte,
 }
 
 // LanguageOf returns the language that a file's name gives it, in any letter case, or nil.

@@ -11,6 +11,7 @@ import (
 
 	"vyred/internal/cpu"
 	"vyred/internal/scan"
+	"vyred/internal/scan/core"
 )
 
 var scanner = func() *scan.Scanner {
@@ -37,6 +38,9 @@ func scanWith(t testing.TB, s *scan.Scanner, name, source string) scan.Result {
 	for i, f := range results[0].Findings {
 		if f.Start < 0 || f.Start >= f.End || f.End > len(data) {
 			t.Fatalf("%s has the span %v in %d bytes", f.Rule, f.Span, len(data))
+		}
+		if strings.HasPrefix(f.Message, core.Fault) {
+			t.Fatalf("%s: %.200q", f.Message, source)
 		}
 		if i < 16 && len(data) < 1<<16 && bytes.Equal(scan.Text(data), data) {
 			if line := 1 + len(lineBreak.FindAllIndex(data[:f.Start], -1)); f.From.Line != line {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"vyred/internal/scan/core"
+	"vyred/internal/scan/web"
 	"vyred/ops"
 )
 
@@ -75,7 +76,7 @@ func New(options Options) (*Scanner, error) {
 		}
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", sinks))
-	engine := core.NewEngine(sinks, LanguageByID("html"))
+	engine := core.NewEngine(sinks, web.HTML)
 	engine.Interpreted = Languages
 	return &Scanner{
 		Engine: engine,

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"hash/maphash"
 	"slices"
 
@@ -123,9 +124,18 @@ func tokenize(ctx context.Context, backend ops.Backend, sources []ops.Source, la
 	return tokens, nil
 }
 
+// Fault starts the message of the finding for a file on which the rules broke down.
+const Fault = "analysis stopped at a bug in vyred"
+
 // check runs the language's rules and then the common ones on a tokenized unit.
 func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	u.Source, u.batch = lex.New(u.Bytes, tokens, &u.Language.Syntax), b
+	// Scanned text is hostile. If it ever trips a rule, the file must not pass, and the others must go on.
+	defer func() {
+		if fault := recover(); fault != nil {
+			u.Limit(Span{0, 1}, fmt.Sprintf("%s: %v", Fault, fault))
+		}
+	}()
 	c := b.engine.compiled(u.Language)
 	b.own = b.own[:0]
 	for _, m := range matches {

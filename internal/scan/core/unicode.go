@@ -54,7 +54,7 @@ func (c *common) invisible(at int, first rune, size int) {
 			continue
 		}
 		// Joiners belong in Persian and Indic names, next to their letters.
-		if before, _ := utf8.DecodeLastRuneInString(c.Text[:pos]); before >= utf8.RuneSelf && !blob.IsInvisible(before) && !blob.IsFiller(r) && c.Map.At(pos-1) == ops.Identifier {
+		if before, _ := utf8.DecodeLastRuneInString(c.Text[:pos]); pos > 0 && before >= utf8.RuneSelf && !blob.IsInvisible(before) && !blob.IsFiller(r) && c.Map.At(pos-1) == ops.Identifier {
 			continue
 		}
 		name := Span{c.Map.RunStart(pos), c.Map.RunEnd(pos)}

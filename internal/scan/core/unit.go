@@ -155,6 +155,16 @@ func (u *Unit) workLeft() int { return 1<<20 + 32*len(u.Text) - u.Work }
 // they must do no more than a constant amount for each match. The engine reports the limit.
 func (u *Unit) Exhausted() bool { return u.workLeft() < 0 }
 
+// CanFold reports whether the rules may go on with work that a loop or a helper makes as long as it likes.
+// That gets only half of the Work, so that the rest of the unit is still checked.
+func (u *Unit) CanFold() bool {
+	if u.workLeft() > u.Work {
+		return true
+	}
+	u.Limit(Span{0, 1}, limitWork)
+	return false
+}
+
 // Target records a relative path that the file loads as JavaScript.
 func (u *Unit) Target(path string) {
 	if targets := &u.file.report.Targets; len(*targets) == 0 || (*targets)[len(*targets)-1] != path {

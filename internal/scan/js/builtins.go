@@ -74,7 +74,8 @@ func builtins() []builtin {
 		{"Promise.resolve", same},
 		{"require", (*analysis).require},
 		{"import", (*analysis).require},
-		{"zlib.inflateSync", decoder(core.StepZlib)},
+		{"path.join", (*analysis).joinPath},
+		{"path.resolve", (*analysis).joinPath},
 	}
 }
 
@@ -161,10 +162,6 @@ func (a *analysis) fromCharCodes(c *call) value {
 }
 
 func (a *analysis) newBuffer(c *call) value {
-	// The encoding comes first, since most buffers have none that matters.
-	if items := a.items(c.link); a.effort != deep && c.frame == nil && len(items) == 1 && items[0].kind == nodeChain && items[0].a.text == "this" {
-		return value{}
-	}
 	v := a.argument(c, 0)
 	switch encoding, _ := a.string(a.argument(c, 1)); strings.ToLower(encoding) {
 	case "base64", "base64url":

@@ -2,8 +2,8 @@ package js
 
 import (
 	"cmp"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"vyred/internal/scan/core"
@@ -18,12 +18,10 @@ func (a *analysis) hit(v value, end int) core.Hit {
 		return h
 	}
 	h.Severity, h.Data, h.Message = core.Error, v.data, h.Message+", and its name is concealed"
-	if at := v.data.Trail; at != nil && v.data.Short(64) && at.At.End > 0 && a.Map.At(at.At.Start) == ops.Identifier && a.Text[at.At.Start:at.At.End] == a.At(at.At.Start).Text {
-		name := string(a.Value(v.data))
-		h.Fix = &core.Fix{Title: "Spell the name as " + name, Span: at.At, NewText: name}
-	} else if at != nil && at.Has(ops.DecodeJSString) && len(at.Chain()) == 1 && v.data.Short(64) && a.Map.At(at.At.Start) == ops.String {
-		name := string(a.Value(v.data))
-		h.Fix = &core.Fix{Title: "Spell the name as " + name, Span: at.At, NewText: name}
+	if t := v.data.Trail; v.data.Short(64) && slices.Equal(t.Chain(), []ops.ID{ops.DecodeJSString}) && a.Map.At(t.At.Start) != ops.Operator {
+		if name := string(a.Value(v.data)); a.byName[name] != nil {
+			h.Fix = &core.Fix{Title: "Spell the name as " + name, Span: t.At, NewText: name}
+		}
 	}
 	return h
 }
@@ -177,7 +175,7 @@ func (a *analysis) checkMarkup(h *core.Hit, v value, lenient bool) {
 // checkAssignment reports a property such as innerHTML, named just before pos, if it is assigned to.
 func (a *analysis) checkAssignment(v value, pos int, f *frame) {
 	op := a.Next(pos)
-	if op.Text == ")" && a.Text[max(0, a.Open(op.Start)):op.Start] != "" && !a.endsOperand(a.Prev(max(0, a.Open(op.Start)))) {
+	if op.Text == ")" && !a.endsOperand(a.Prev(max(0, a.Open(op.Start)))) {
 		op = a.after(op)
 	}
 	if assigns(op.Text) {
@@ -210,95 +208,23 @@ func (a *analysis) checkAssigned(v value, source *node, f *frame) {
 // checkEscape reports a sink that is named and not called. Once eval is passed on there is no telling who calls it.
 func (a *analysis) checkEscape(v value, n *node) {
 	s := v.entity.sink
-	named := v.at.Start >= n.start && v.at.End <= n.end && n.kind != nodeGroup
-	if s == nil || !named || v.data == nil && s.path != "eval" || s.use == setsMarkup {
+	if s == nil || s.use == setsMarkup || n.kind == nodeGroup || v.at.Start < n.start || v.at.End > n.end {
 		return
 	}
-	if spelled := a.Text[v.at.Start:v.at.End]; !strings.Contains(spelled, "eval") && (v.data == nil || v.data.Trail == nil || v.data.Trail.At.Start < n.start && n.kind == nodeName) {
-		return // An alias, which was reported where it was made.
-	}
 	prev, next := a.Prev(n.start), a.Next(n.end)
+	method := a.before(prev).Text
+	isCallback := prev.Text == "(" && (method == "map" || method == "forEach" || method == "then") && s.use != runsString && s.use != startsShell
+	isAlias := n.kind == nodeName && n.text != "eval" && !strings.Contains(n.text, `\`)
+	if !isCallback && (isAlias || v.data == nil && s.path != "eval") {
+		return
+	}
 	tested := func(t token) bool { return precedence(t.Text) == 6 || t.Text == "instanceof" || t.Text == "in" }
 	if v.data == nil && (prev.Text == "typeof" || prev.Text == "!" || prev.Text == "delete" || tested(prev) || tested(next) || assigns(next.Text) ||
 		next.Text == "&&" || next.Text == "?" || prev.Text == "(" && next.Text == ")" && a.isControlHead(prev.Start)) {
 		return
 	}
-	if a.Stored() && v.data == nil && prev.Text != "=" && (prev.Text != "(" || next.Text != "," && next.Text != ")") {
-		return // A word in decoded prose.
+	if a.Stored() && v.data == nil && !isCallback && (prev.Text != "=" || !declares(a.before(a.before(prev)).Text)) {
+		return // A word in decoded prose or settings.
 	}
 	a.Report(a.hit(v, n.end))
-}
-
-func (a *analysis) require(c *call) value {
-	was := a.effort
-	a.effort = a.effortFor(a.Next(c.link.start + 1))
-	name := a.argument(c, 0)
-	a.effort = was
-	module := a.load(name, span(c.link.start, c.link.end))
-	if c.callee.data != nil {
-		module.data = c.callee.data
-		a.Report(core.Hit{Rule: core.RuleHiddenImport, Severity: core.Error, Span: c.callee.at, Data: c.callee.data,
-			Message: "the name of " + c.callee.entity.path + " is concealed"})
-	}
-	if target, known := a.string(name); known {
-		a.noteTarget(target, c.callee.entity.path == "import")
-		if label, code, ok := strings.Cut(target, ","); ok && strings.HasPrefix(label, "data:") && !strings.HasSuffix(label, "base64") {
-			a.Run(a.decode(text(core.NewDatum([]byte(code), name.data.Trail)), ops.DecodeURL).data, JavaScript, c.callee.at)
-		}
-	}
-	if module.kind != isEntity {
-		return value{}
-	}
-	return module
-}
-
-// load returns the module with a name, and reports the name if it is hidden.
-func (a *analysis) load(name value, at core.Span) value {
-	spelled, known := a.string(name)
-	e, trail := a.module(spelled), name.origin()
-	var module value
-	if e != nil {
-		module, a.loaded = value{kind: isEntity, entity: e, at: at}, true
-	}
-	// Paths are often taken from URLs.
-	fromURL := !known && len(trail.Chain()) == 1 && trail.Has(ops.DecodeURL)
-	if name.decoded() && !fromURL || e != nil && e.guarded && trail.Altered() {
-		h := core.Hit{Rule: core.RuleHiddenImport, Severity: core.Error, Span: at, Evidence: at, Data: a.toString(name).data,
-			Message: "the name of the module that is loaded here is concealed"}
-		if trail.At.Start >= at.Start && trail.At.End <= at.End || at.End == 0 {
-			h.Span = trail.At
-		}
-		a.Report(h)
-		module.data = h.Data
-	}
-	return module
-}
-
-// assets are what bundlers, and only they, let code import.
-var assets = core.WordSet(`.css .scss .sass .less .svg .png .jpg .jpeg .gif .webp .avif .ico .woff .woff2 .ttf .wasm .html .vue .svelte .md
-	.mdx .astro .graphql .yaml .yml .glsl`)
-
-// noteTarget records a path that is loaded as JavaScript although its name does not say so.
-func (a *analysis) noteTarget(target string, imported bool) {
-	if isRelative(target) && (!imported || !assets[path.Ext(target)] && (a.Language == JavaScript || path.Ext(target) != "")) {
-		noteTarget(a.Unit, target)
-	}
-}
-
-func isRelative(target string) bool {
-	return strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
-}
-
-func noteTarget(u *core.Unit, target string) {
-	const maxPath = 4096
-	switch path.Ext(target) {
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".node":
-		// Such a file is scanned anyway, unless it lies in the one folder that is left out.
-		if !strings.Contains(target, ".git") || !strings.Contains("/"+target, "/.git/") {
-			return
-		}
-	}
-	if target != "" && len(target) <= maxPath && !strings.HasSuffix(target, "/") {
-		u.Target(target)
-	}
 }

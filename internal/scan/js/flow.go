@@ -47,8 +47,6 @@ func (a *analysis) isFollowed(v value) bool {
 	switch v.kind {
 	case isEntity:
 		return v.entity.guarded || v.entity.path == "require" || v.entity.path == "atob" || v.data != nil
-	case isFunction:
-		return v.function != nil && v.function.table != nil
 	case isString:
 		if !v.known() || !v.data.Short(32) {
 			return false
@@ -87,11 +85,14 @@ func (a *analysis) flow(n *node, v value) {
 	case a.Prev(boundary.Start).Text == "with" && v.kind == isEntity:
 		a.visitWith(boundary, v.entity)
 	case !a.endsOperand(a.before(boundary)) && a.before(boundary).Text != "}":
+		for outer := a.before(boundary); outer.Text == "(" && a.past(boundary.Start).Text == ")" && !a.endsOperand(a.before(outer)) && !a.isControlHead(outer.Start); outer = a.before(outer) {
+			boundary = outer
+		}
 		if !a.isControlHead(boundary.Start) {
 			a.queue = append(a.queue, boundary)
 		}
 	default:
-		a.passedTo(boundary, first, v)
+		a.passedTo(boundary, v)
 	}
 }
 
@@ -170,7 +171,7 @@ func (a *analysis) followUses(b *binding, v value) {
 }
 
 // passedTo follows a value into the call whose arguments open at a parenthesis.
-func (a *analysis) passedTo(open, argument token, v value) {
+func (a *analysis) passedTo(open token, v value) {
 	callee := a.before(open)
 	if callee.Text == "call" && isDot(a.before(callee)) {
 		callee = a.before(a.before(callee))
@@ -196,7 +197,7 @@ func (a *analysis) passedTo(open, argument token, v value) {
 	if v.kind == isEntity && (v.entity == a.global || v.entity == a.document) && callee.Text != "get" && callee.Text != "getOwnPropertyDescriptor" {
 		return
 	}
-	if v.kind != isString || v.origin().Altered() || callee.Text == "get" || argument.Text == "" {
+	if v.kind != isString || v.origin().Altered() || callee.Text == "get" {
 		a.queue = append(a.queue, open)
 	}
 }

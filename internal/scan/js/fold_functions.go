@@ -67,7 +67,7 @@ func (f *frame) settle(v value) value {
 
 func (a *analysis) allow(items int) { a.allowed = max(a.allowed, baseSteps+stepsPerItem*items) }
 
-func (a *analysis) affordable() bool { return a.Work-a.started < a.allowed && !a.Exhausted() }
+func (a *analysis) affordable() bool { return a.Work-a.started < a.allowed && a.CanFold() }
 
 // invoke folds a call of a local function.
 func (a *analysis) invoke(c *call) (value, bool) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"vyred/internal/scan/core"
+	"vyred/ops"
 )
 
 // key is a member's name or an element's index.
@@ -94,8 +95,16 @@ func (a *analysis) chain(n *node, f *frame) value {
 		} else {
 			k = a.key(link, f)
 		}
+		// Shadowing does not silence a concealed name.
+		if owner := a.global.members[receiver.text]; k.concealed != nil && v.kind != isEntity && owner.has(k.name) && owner.guarded {
+			v = value{kind: isEntity, entity: owner}
+		}
 		if i+1 < len(n.list) && n.list[i+1].kind == nodeCall {
 			c := &call{callee: v, link: n.list[i+1], frame: f}
+			if k.name == "decode" && strings.EqualFold(receiver.text, "base64") {
+				v, receiver, i = a.decode(a.argument(c, 0), ops.DecodeBase64JS), c.link, i+1
+				continue
+			}
 			if v.list != nil && v.list.shared && mutates(k.name) {
 				c.callee = a.mutable(receiver, v, f)
 			}

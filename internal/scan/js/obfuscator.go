@@ -1,7 +1,9 @@
 package js
 
 import (
+	"cmp"
 	"crypto/rc4" // The obfuscator's cipher, needed only to read its strings.
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -72,8 +74,8 @@ func (a *analysis) atShift(at int) {
 	a.begin(plain)
 	if f := a.enclosingFunction(name.Start); f != nil && !a.helpers[f] {
 		remember(&a.helpers, f, true)
-		if checksum := a.checksumIn(f); checksum != nil {
-			a.Report(core.Hit{Rule: core.RuleObfuscated, Severity: core.Hint, Span: span(checksum.start, checksum.end), Message: obfuscatedMessage, Quoted: true})
+		if checksum, _ := a.checksumIn(f); checksum != nil {
+			// The checksum calls the accessor, and that reports the array. Failing that, this is what there is to show.
 			a.eval(checksum, &frame{})
 			if len(a.rotations) == 0 {
 				a.Report(core.Hit{Rule: core.RuleObfuscated, Severity: core.Error, Span: span(checksum.start, checksum.end), Message: obfuscatedMessage})
@@ -82,27 +84,30 @@ func (a *analysis) atShift(at int) {
 	}
 }
 
-// checksumIn returns the sum of parsed strings that a rotating function tests, or nil.
-func (a *analysis) checksumIn(f *function) *node {
-	const maxRotator = 16 << 10
+// maxRotator is how much of a function is searched for the rotation.
+const maxRotator = 16 << 10
+
+// checksumIn returns the sum of parsed strings that a rotating function tests, or nil. If the sum is written
+// into its test, it also returns what it is compared with.
+func (a *analysis) checksumIn(f *function) (checksum, target *node) {
 	body := a.Text[f.body:min(f.end, f.body+maxRotator)]
 	a.Work += len(body) >> 5
 	first := strings.Index(body, "parseInt(")
 	if first < 0 || strings.Count(body, "parseInt(") < 3 || strings.Count(body, "shift") < 2 || !strings.Contains(body, "catch") || a.Map.At(f.body+first) != ops.Identifier {
-		return nil
+		return nil, nil
 	}
 	start := a.expressionStart(a.Next(f.body + first))
 	for a.before(start).Text == "(" && a.before(a.before(start)).Text != "if" && !a.Exhausted() {
 		start = a.expressionStart(a.before(start))
 	}
 	n := a.parseAssignment(start)
-	if n.kind == nodeBinary && precedence(n.list[1].text) == 6 { // Inlined into its test.
+	if n.kind == nodeBinary && precedence(n.list[1].text) == 6 {
 		if n.list[0].kind == nodeBinary {
-			return n.list[0]
+			return n.list[0], n.list[1].a
 		}
-		return n.list[1].a
+		return n.list[1].a, n.list[0]
 	}
-	return n
+	return n, nil
 }
 
 // tableOf returns the table that a function reads, or nil if it is no accessor. It reports each table once.
@@ -129,10 +134,23 @@ func (a *analysis) tableOf(f *function) *stringTable {
 	}
 	remember(&a.rotations, f.table.id(), rotation)
 	a.reportTable(f.table)
-	if b := a.bindingOf(f); b != nil {
-		a.followUses(b, value{kind: isFunction, function: f})
-	}
 	return f.table
+}
+
+// visitKeys evaluates every computed key of an obfuscated text, where any may name a sink.
+func (a *analysis) visitKeys() {
+	for at := 0; a.CanFold(); at++ {
+		i := strings.IndexByte(a.Text[at:], '[')
+		if i < 0 {
+			return
+		}
+		if at += i; a.Map.At(at) == ops.Operator && a.endsOperand(a.Prev(at)) {
+			if first := a.Next(at + 1); a.after(first).Text != "]" {
+				a.visit(a.Next(at), plain)
+				a.drain()
+			}
+		}
+	}
 }
 
 // accessedBy recognises i = i - offset or i -= offset, for the first of two parameters, and then array[i].
@@ -212,20 +230,26 @@ func (a *analysis) rotate(t *stringTable) (rotation int, found bool) {
 		return 0, false
 	}
 	size := len(t.array.list.items)
-	a.uses(a.resolve(name.Text, name.Start), func(name, next token) bool { return next.Text == "," && a.before(name).Text == "(" }, func(name token) bool {
-		end := a.before(a.before(name))
-		if end.Text == ")" {
-			end = a.before(end)
+	a.uses(a.resolve(name.Text, name.Start), func(_, next token) bool { return next.Text == "," || next.Text == "(" }, func(name token) bool {
+		// A minifier may have moved the arguments into the function.
+		rotator, argument := a.enclosingFunction(name.Start), a.expression(a.after(name).End)
+		if end := a.before(a.before(name)); a.after(name).Text == "," {
+			if end.Text == ")" {
+				end = a.before(end)
+			}
+			if end.Text != "}" {
+				return true
+			}
+			rotator = a.functionOfBlock(a.Open(end.Start))
 		}
-		if end.Text != "}" {
+		if rotator == nil || !strings.Contains(a.Text[rotator.body:min(rotator.end, rotator.body+maxRotator)], "shift") {
 			return true
 		}
-		rotator, target := a.functionOfBlock(a.Open(end.Start)), a.eval(a.expression(a.after(name).End), nil)
-		if rotator == nil || target.kind != isNumber || !strings.Contains(a.Text[rotator.body:rotator.end], "shift") {
+		checksum, compared := a.checksumIn(rotator)
+		target := a.eval(cmp.Or(compared, argument), nil)
+		if found = target.kind == isNumber; !found {
 			return true
 		}
-		found = true
-		checksum := a.checksumIn(rotator)
 		if checksum == nil {
 			rotation = max(0, int(toInt32(target.number))) % size
 			return false
@@ -248,7 +272,7 @@ func (a *analysis) rotate(t *stringTable) (rotation int, found bool) {
 func (a *analysis) addsUp(checksum *node, target float64) bool {
 	f := &frame{}
 	if checksum.kind == nodeBinary {
-		if first := a.eval(checksum.list[0], f); first.kind != isNumber || first.number != first.number {
+		if first := a.eval(checksum.list[0], f); first.kind != isNumber || math.IsNaN(first.number) {
 			return false
 		}
 	}
@@ -303,35 +327,4 @@ func (a *analysis) reportTable(t *stringTable) {
 	at := t.array.trail.At
 	a.Report(core.Hit{Rule: core.RuleObfuscated, Severity: core.Error, Span: at, Message: obfuscatedMessage,
 		Data: core.NewDatum(nil, &core.Trail{At: at}).Step(core.StepTable, listing)})
-}
-
-// unpack undoes the packer that starts function(p,a,c,k,e,d): each word of p is a number, in base a, that
-// picks a word of k.
-func (a *analysis) unpack(c *call) (value, bool) {
-	f := c.callee.function
-	if f.params.Text != "(" || !strings.HasPrefix(strings.ReplaceAll(a.Text[f.params.Start:min(f.body, f.params.Start+32)], " ", ""), "(p,a,c,k,e,") {
-		return value{}, false
-	}
-	packed, base, words := a.argument(c, 0), int(a.argument(c, 1).number), a.argument(c, 3)
-	source, known := a.string(packed)
-	if !known || words.kind != isList || base < 2 || base > 62 {
-		return value{trail: packed.origin().Then(core.StepTable)}, true
-	}
-	const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	var out []byte
-	for pos := 0; pos < len(source) && !a.Exhausted(); {
-		end, index := pos, 0
-		for ; end < len(source) && blob.IsWord(source[end]) && source[end] != '$'; end++ {
-			index = min(index*base+strings.IndexByte(digits, source[end]), 1<<24)
-		}
-		word := source[pos:max(end, pos+1)]
-		if pos += len(word); end > pos-len(word) && index >= 0 && index < len(words.list.items) {
-			if replacement, _ := a.string(words.list.items[index]); replacement != "" {
-				word = replacement
-			}
-		}
-		out = append(out, word...)
-		a.Work += 1 + len(word)>>2
-	}
-	return text(packed.data.Step(core.StepTable, out)), true
 }

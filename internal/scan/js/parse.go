@@ -85,7 +85,7 @@ func (a *analysis) parseAssignment(t token) *node {
 			n.a, n.b, n.c = condition, yes, no
 		}
 	case assigns(op.Text):
-		source, target := a.parseAssignment(a.after(op)), n
+		source, target := a.expression(op.End), n
 		n = a.newNode(nodeAssign, t.Start, source.end, op.Text)
 		n.a, n.b = target, source
 	}

@@ -40,6 +40,8 @@ type nameInfo struct {
 	// all of them are found, and areas says which one holds from each offset on.
 	searched int
 	areas    []area
+	// walked counts the occurrences that were looked at as uses.
+	walked int
 	// all holds every occurrence, if known.
 	all      []int32
 	allKnown bool
@@ -195,11 +197,20 @@ func (a *analysis) isWhole(at, length int) bool {
 
 // uses calls visit for each occurrence of a binding's name that refers to it and that wanted accepts.
 func (a *analysis) uses(b *binding, wanted func(name, next token) bool, visit func(name token) bool) {
-	for _, at := range a.occurrences(b.name, b.scope.Start, min(b.scope.End, len(a.Text))) {
-		if a.Exhausted() {
-			return
+	info, all := a.info(b.name), a.occurrences(b.name, b.scope.Start, min(b.scope.End, len(a.Text)))
+	if info.walked += len(all); info.walked > len(a.Text)/8 && info.areas == nil {
+		a.mapAreas(b.name, info)
+	}
+	for i := 0; i < len(all) && !a.Exhausted(); i++ {
+		name := a.Next(int(all[i]))
+		// A scope that hides the name is passed over whole, or nested ones would each be walked again and again.
+		if info.areas != nil {
+			if inner := a.resolve(b.name, name.Start); inner != b && inner.scope.End <= b.scope.End {
+				next, _ := slices.BinarySearch(all, int32(inner.scope.End))
+				i = max(i, next-1)
+				continue
+			}
 		}
-		name := a.Next(int(at))
 		if wanted(name, a.after(name)) && !isDot(a.before(name)) && a.resolve(b.name, name.Start) == b && !visit(name) {
 			return
 		}

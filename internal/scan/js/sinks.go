@@ -104,7 +104,7 @@ func newWorld(own []core.Sink) *world {
 	}
 	w.document.members["defaultView"], w.anyObject.members["contentWindow"] = w.global, w.global
 	w.anyObject.members["ownerDocument"], w.anyObject.members["contentDocument"] = w.document, w.document
-	w.anyObject.members["require"] = members["require"]
+	w.anyObject.members["require"], w.anyObject.members["Buffer"] = members["require"], members["Buffer"]
 	for _, s := range own {
 		row := &sink{path: s.Name, rule: s.Rule, use: isCalled, does: "is called", severity: s.Severity, message: s.Message}
 		if s.RunsCode {
@@ -144,7 +144,7 @@ func (w *world) define(path string, guarded bool) *entity {
 // module returns the entity of one of Node's modules, or nil.
 func (w *world) module(name string) *entity {
 	switch name = strings.TrimPrefix(name, "node:"); name {
-	case "child_process", "vm", "zlib":
+	case "child_process", "vm":
 		return w.global.members[name]
 	}
 	return nil

@@ -122,6 +122,11 @@ func (a *analysis) groupStart(t token) token {
 
 // skipExpression returns where the expression that starts at pos ends, without understanding it.
 func (a *analysis) skipExpression(pos int) int {
+	if end, known := a.ends[pos]; known {
+		return end
+	}
+	// The bodies of arrows inside the expression end where it does.
+	var bodies []int
 	last, depth := token{Class: ops.Unknown, Start: pos, End: pos}, 0
 	for t := a.Next(pos); !t.None() && !a.Exhausted(); t = a.after(last) {
 		if closesSubstitution(t) {
@@ -130,12 +135,18 @@ func (a *analysis) skipExpression(pos int) int {
 		if depth < 0 || depth == 0 && (t.Text == "," || t.Text == ";" || isCloser(t) || !last.None() && a.separated(last, t)) {
 			break
 		}
+		if depth == 0 && last.Text == "=>" {
+			bodies = append(bodies, t.Start)
+		}
 		if opensSubstitution(t) {
 			depth++
 		}
 		if last = t; isOpener(t) {
 			last = a.Prev(a.closeEnd(t.Start))
 		}
+	}
+	for _, body := range bodies {
+		remember(&a.ends, body, last.End)
 	}
 	return last.End
 }
