@@ -49,11 +49,7 @@ func (*Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Token
 		if err := admit(ctx, source.Text); err != nil {
 			return nil, err
 		}
-		tokens := lexer.Tokenize(source.Into, source.Text)
-		results[i] = ops.Tokens{Map: tokens, HostBytes: len(source.Text)}
-		if source.Patterns != nil {
-			results[i].Matches = Match(nil, source.Text, tokens, source.Patterns)
-		}
+		results[i] = lexer.scan(source)
 	}
 	return results, nil
 }

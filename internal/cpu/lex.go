@@ -48,6 +48,7 @@ const blockSize = 4096
 // lexScratch is what lexing one text needs. Vector code may write a little past a block.
 type lexScratch struct {
 	machine transducer.Machine
+	matches []ops.Match
 	classes [blockSize + 2*vectorWidth]byte
 }
 
@@ -55,15 +56,35 @@ var scratches = sync.Pool{New: func() any { return new(lexScratch) }}
 
 // Tokenize returns the map of a whole text, stored in into if that has the capacity.
 func (l *Lexer) Tokenize(into, text []byte) ops.TokenMap {
-	size := ops.PackedLen(len(text))
-	if cap(into) < size {
-		into = make([]byte, size)
+	return l.scan(ops.Source{Text: text, Into: into}).Map
+}
+
+// scan lexes and matches a stretch at a time, so that matching finds the text and its map in the cache.
+func (l *Lexer) scan(source ops.Source) ops.Tokens {
+	const stretch = 8 * matchBlock
+	text, packed := source.Text, source.Into
+	if size := ops.PackedLen(len(text)); cap(packed) >= size {
+		packed = packed[:size]
+	} else {
+		packed = make([]byte, size)
 	}
+	tokens := ops.Tokens{Map: ops.NewTokenMap(packed, len(text)), HostBytes: len(text)}
 	scratch := scratches.Get().(*lexScratch)
 	defer scratches.Put(scratch)
 	scratch.machine.Reset()
-	l.lex(&scratch.machine, text, 0, len(text), into[:size], scratch)
-	return ops.NewTokenMap(into[:size], len(text))
+	matches := scratch.matches[:0]
+	for from, lexed := 0, 0; from < len(text); from += stretch {
+		ahead := min(from+stretch+ops.MaxPatternLen, len(text))
+		if lexed < ahead {
+			l.lex(&scratch.machine, text, lexed, ahead, packed[lexed/2:], scratch)
+			lexed = ahead
+		}
+		if source.Patterns != nil {
+			matches = matcherFor(source.Patterns).matchFrom(matches, text, tokens.Map, from, min(from+stretch, len(text)))
+		}
+	}
+	tokens.Matches, scratch.matches = append(tokens.Matches, matches...), matches
+	return tokens
 }
 
 // Lex moves a machine over text[from:to] and writes the classes of those bytes, packed, from packed[0].

@@ -48,12 +48,15 @@ func Match(dst []ops.Match, text []byte, tokens ops.TokenMap, patterns *ops.Patt
 }
 
 func (m *matcher) match(dst []ops.Match, text []byte, tokens ops.TokenMap) []ops.Match {
+	return m.matchFrom(dst, text, tokens, 0, len(text))
+}
+
+// matchFrom appends the matches that start in the blocks from one offset up to another. It needs the
+// classes of ops.MaxPatternLen bytes more.
+func (m *matcher) matchFrom(dst []ops.Match, text []byte, tokens ops.TokenMap, from, to int) []ops.Match {
 	var marks blockMarks
-	for base := 0; base < len(text); base += matchBlock {
+	for base := from; base < to; base += matchBlock {
 		size := min(matchBlock, len(text)-base)
-		if m.vector {
-			prefetchVector(tokens.Packed()[base/2 : (base+size)/2]) // The map of a long text has left the cache.
-		}
 		var before byte
 		if base > 0 {
 			before = byteKinds[text[base-1]]

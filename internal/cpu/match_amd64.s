@@ -173,15 +173,3 @@ groups:
 	MOVQ R9, blockMarks_literalGroups(DI)
 	VZEROUPPER
 	RET
-
-// func prefetchVector(data []byte)
-TEXT ·prefetchVector(SB), NOSPLIT, $0-24
-	MOVQ data_base+0(FP), SI
-	MOVQ data_len+8(FP), CX
-
-line:
-	PREFETCHT0 (SI)
-	ADDQ       $64, SI
-	SUBQ       $64, CX
-	JG         line
-	RET

@@ -22,11 +22,6 @@ func probeVector(marks *blockMarks, text []byte, size int, filter *wordFilter, c
 //go:noescape
 func findRunsVector(marks *blockMarks, size int, shifts *runShifts)
 
-// prefetchVector asks for data to be brought into the cache.
-//
-//go:noescape
-func prefetchVector(data []byte)
-
 // base64Vector decodes blocks of 32 digits up to the first that holds a foreign byte, and returns how
 // many digits it took. It writes 4 bytes past their output.
 //

@@ -13,8 +13,6 @@ func probeVector(*blockMarks, []byte, int, *wordFilter, uint64) { panic(noVector
 
 func findRunsVector(*blockMarks, int, *runShifts) { panic(noVector) }
 
-func prefetchVector([]byte) { panic(noVector) }
-
 func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 
 func hexVector(_, _ []byte, _ *digitRows) int { panic(noVector) }
