@@ -57,36 +57,6 @@ func (l *matchLiteral) caseBit(i int) byte {
 	return 0
 }
 
-// nibbleFilter tests three bytes by their low and high nibbles, which a byte shuffle can look up. Each
-// bit stands for a group of literals; an offset passes if some bit survives all six lookups.
-type nibbleFilter [3][2][16]byte
-
-// newNibbleFilter groups literals by their first byte. Where first bytes must share a bit, neighbours
-// blur each other least, and high bytes, which are rare in code, are the first to share.
-func newNibbleFilter(literals []matchLiteral) (f nibbleFilter) {
-	var firsts []byte
-	for i := range literals {
-		firsts = append(firsts, ^literals[i].Text[0])
-	}
-	slices.Sort(firsts)
-	firsts = slices.Compact(firsts)
-	for i := range literals {
-		f.add(&literals[i], 1<<(8*slices.Index(firsts, ^literals[i].Text[0])/len(firsts)))
-	}
-	return f
-}
-
-func (f *nibbleFilter) add(l *matchLiteral, group byte) {
-	for i := range f {
-		for c := range 256 {
-			if i >= len(l.Text) || (byte(c)^l.Text[i])&^l.caseBit(i) == 0 {
-				f[i][0][c&15] |= group
-				f[i][1][c>>4] |= group
-			}
-		}
-	}
-}
-
 // runShifts finds runs of ops.MaxPatternLen or less by doubling: ANDing the marks with themselves moved by
 // each shift in turn leaves those that start a run long enough.
 type runShifts [5]uint64
