@@ -33,7 +33,7 @@ export class Payloads implements vscode.TextDocumentContentProvider {
       return;
     }
     const source = "text" in params ? "selection" : posix.parse(vscode.Uri.parse(params.textDocument.uri).path).name;
-    // The folder shows the layers in the breadcrumbs, and the extension tells the server how to colour the text.
+    // The folder shows the layers in the tab's tooltip, and the extension tells the server how to colour the text.
     const layers = decoded.layers.map((layer) => layer.op).join(" → ");
     const uri = vscode.Uri.from({
       scheme: decodedScheme,

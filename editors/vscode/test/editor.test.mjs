@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, onPath, Workbench } from "./workbench.mjs";
+import { eventually, onPath, soon, Workbench } from "./workbench.mjs";
 
 const version = process.env.VYRED_VERSION;
 const vsix = join(import.meta.dirname, `../../../dist/vyred-${version}-${process.platform}-${process.arch}.vsix`);
@@ -32,7 +32,7 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
   code.write("quiet.js", "eval(input); // vyred-ignore eval: checked\n");
   code.write("view.ts", "export class Greeter {}\nexport function show(box: HTMLElement, name: string) {\n  box.innerHTML = name;\n}\n");
   code.write("bundle.min.js", `var a=1;${"a=a+1;".repeat(4000)}`);
-  code.configure({ "editor.semanticTokenColorCustomizations": { enabled: true, rules: { class: "#ff00aa", keyword: "#00ffaa" } } });
+  code.configure({ "editor.semanticTokenColorCustomizations": { enabled: true, rules: { class: "#ff00aa", keyword: "#00ffaa" } } }, "User");
   await code.start(vsix);
   const { page } = code;
 
@@ -75,7 +75,7 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     await wantFindings(5);
   });
 
-  await step("an encoded literal has a diagnostic, a mark, a hint and a hover", async () => {
+  await step("an encoded literal has a diagnostic, a mark and a hint", async () => {
     await code.open("loader.js");
     await code.editor.locator(".squiggly-error").first().waitFor();
     await wantText(/→ document\.write/);
@@ -83,18 +83,20 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
       const styles = await code.editor.locator(".cdr").evaluateAll((all) => all.map((mark) => getComputedStyle(mark).borderBottomStyle));
       assert.ok(styles.includes("dotted"));
     });
-    await code.goTo(1, 15);
-    await code.command("Show or Focus Hover");
-    await page.locator(".monaco-hover", { hasText: "const second" }).filter({ hasText: "decode.base64_js" }).waitFor();
   });
 
-  await step("the payload opens read-only, in vyred's colours", async () => {
-    await page.locator(".monaco-hover a", { hasText: "Open the whole payload" }).click();
+  await step("its hover shows the payload, and opens it read-only in vyred's colours", async () => {
+    const hover = page.locator(".monaco-hover", { hasText: "const second" }).filter({ hasText: "decode.base64_js" });
+    await eventually(async () => {
+      await code.goTo(1, 15);
+      await code.command("Show or Focus Hover");
+      await hover.locator("a", { hasText: "Open the whole payload" }).click(soon);
+    });
     await eventually(async () => assert.equal(await code.text(), payload));
     await wantColour("const", keywordColour);
     await page.keyboard.type("x");
     await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
-    await code.command("View: Close Editor");
+    await code.command("View: Close All Editor Groups");
   });
 
   await step("a selection is decoded", async () => {
@@ -102,7 +104,7 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     await page.keyboard.press("Control+A");
     await code.command("vyred: Decode Selection");
     await eventually(async () => assert.equal(await code.text(), payload));
-    await code.command("View: Close Editor");
+    await code.command("View: Close All Editor Groups");
   });
 
   await step("a minified file gets vyred's colours, and TypeScript keeps its own", async () => {
@@ -153,7 +155,7 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
   });
 
   await step("a missing server gives the remedy", async () => {
-    code.configure({ "vyred.serverPath": join(code.home, "absent") }, "Machine");
+    code.configure({ "vyred.serverPath": join(code.home, "absent") });
     await wantMessage("Correct vyred.serverPath");
     await code.status.filter({ hasText: "stopped" }).waitFor();
   });
@@ -163,9 +165,9 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     const reply = JSON.stringify({ jsonrpc: "2.0", id: 0, result: { capabilities: {} } });
     const script = `#!/bin/sh\nread -r _\nprintf 'Content-Length: ${reply.length}\\r\\n\\r\\n${reply}'\nsleep 1\nexit 1\n`;
     writeFileSync(crashing, script, { mode: 0o755 });
-    code.configure({ "vyred.serverPath": crashing }, "Machine");
+    code.configure({ "vyred.serverPath": crashing });
     await wantMessage("crashed 3 times");
-    code.configure({ "vyred.serverPath": "" }, "Machine");
+    code.configure({ "vyred.serverPath": "" });
     await wantFindings(4);
   });
 });

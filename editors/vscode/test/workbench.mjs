@@ -10,6 +10,9 @@ import { chromium } from "playwright-core";
 /** Only bounds a failing test: every wait ends as soon as its condition holds. */
 const patienceMs = 120_000;
 
+/** Bounds one try at something that the workbench may close by itself, such as a menu or a hover. */
+export const soon = { timeout: 10_000 };
+
 export function onPath(name) {
   return process.env.PATH.split(delimiter)
     .map((folder) => join(folder, name))
@@ -64,8 +67,8 @@ export class Workbench {
     writeFileSync(path, text, options);
   }
 
-  /** Adds to the user's settings, or to those of the machine. VS Code watches both files. */
-  configure(settings, scope = "User") {
+  /** Adds to the settings. code-server watches those of the machine, and reads those of the user once. */
+  configure(settings, scope = "Machine") {
     this.#settings[scope] = { ...this.#settings[scope], ...settings };
     mkdirSync(join(this.home, "data", scope), { recursive: true });
     writeFileSync(join(this.home, "data", scope, "settings.json"), JSON.stringify(this.#settings[scope]));
@@ -73,7 +76,7 @@ export class Workbench {
 
   async start(vsix, pageOptions = { viewport: { width: 1280, height: 800 } }) {
     this.configure({});
-    this.configure({}, "Machine");
+    this.configure({}, "User");
     const codeServer = onPath("code-server");
     // No variable of the caller's reaches the extension, so it must find its own server and library.
     const env = { HOME: this.home, PATH: `${dirname(codeServer)}${delimiter}/usr/bin${delimiter}/bin`, EXTENSIONS_GALLERY: "{}" };
@@ -128,12 +131,12 @@ export class Workbench {
   /** Types into the quick input, and takes the row with a label. Starts over if something closes it. */
   async #pick(typed, label) {
     const input = this.page.locator(".quick-input-box input");
-    const soon = { timeout: 10_000 };
     await eventually(async () => {
       await this.page.keyboard.press("F1");
       await input.fill(typed, soon);
-      await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click(soon);
+      await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label }).waitFor(soon);
     });
+    await this.page.keyboard.press("Enter");
   }
 
   command(title) {
@@ -168,7 +171,7 @@ export class Workbench {
     await eventually(async () => {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("Control+Period");
-      await row.waitFor({ timeout: 10_000 });
+      await row.waitFor(soon);
     });
     // The menu ignores the pointer until it has moved.
     const box = await row.boundingBox();
