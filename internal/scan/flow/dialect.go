@@ -66,6 +66,8 @@ type Dialect struct {
 	Operand func(r *Reader) (Value, bool)
 	// Suffix is Operand for what follows a value.
 	Suffix func(r *Reader, v Value) (Value, bool)
+	// Unknown is shown each call of a name that is not in the table.
+	Unknown func(r *Reader, name string, c *Call)
 }
 
 // rules is a dialect with the user's sinks. Its patterns are the triggers, and then the quoted sinks.

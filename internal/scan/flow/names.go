@@ -40,6 +40,9 @@ func (n *Name) Find(path string) *Name {
 // IsSink reports whether the name was added by Sink.
 func (n *Name) IsSink() bool { return n != nil && n.sink }
 
+// HoldsSinks reports whether the name is a module with sinks.
+func (n *Name) HoldsSinks() bool { return n != nil && n.guards && n.action == nil }
+
 // Define adds functions.
 func (n *Name) Define(paths string, action Action) {
 	for _, path := range expand(paths) {

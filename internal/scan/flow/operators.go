@@ -70,15 +70,22 @@ func (r *Reader) Concatenate(a, b Value) Value {
 	return v
 }
 
-// affords reports whether a string of a length is worth building. Honest code doubles strings too.
-func (r *Reader) affords(length int) bool { return length <= 2*len(r.Text)+1<<12 }
+// affords reports whether a string of a length is worth building. Honest code doubles strings too, but
+// a name can always be put together.
+func (r *Reader) affords(length int) bool {
+	return length <= maxWord/4 || length <= 2*len(r.Text)+1<<12 && r.hasSpare()
+}
+
+// hasSpare reports whether long values are still folded. They get only part of the unit's work, so that
+// a table which is used often cannot keep the rest of the file from being read.
+func (r *Reader) hasSpare() bool { return r.Work < 1<<18+8*len(r.Text) }
 
 // transform applies a step to the bytes of d, which may be nil.
 func (r *Reader) transform(d *core.Datum, step ops.ID, apply func(data []byte) []byte) *core.Datum {
 	if d == nil {
 		return core.UnknownDatum((*core.Trail)(nil).Then(step))
 	}
-	if d.Partial || r.Exhausted() {
+	if d.Partial || !d.Short(maxWord) && !r.hasSpare() {
 		return core.UnknownDatum(d.Trail.Then(step))
 	}
 	data := r.Value(d)

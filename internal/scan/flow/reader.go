@@ -74,6 +74,7 @@ func (r *Reader) readFile() {
 	r.cursor = cursor{limit: len(r.Text), scope: r.globals}
 	if r.rules.Begin != nil {
 		r.rules.Begin(r)
+		r.waiting = nil // The reading proper meets these functions again.
 	}
 	r.Last = Token{}
 	r.Seek(0)

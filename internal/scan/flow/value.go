@@ -98,7 +98,11 @@ func (r *Reader) Items(v Value) []Value {
 	if v.list == nil {
 		return nil
 	}
-	items := v.list.all()
+	l := *v.list
+	if !r.hasSpare() {
+		l.items, l.codes = l.items[:min(len(l.items), maxWords):min(len(l.items), maxWords)], l.codes[:min(len(l.codes), maxWords)]
+	}
+	items := l.all()
 	r.Work += len(items) >> 2
 	return items
 }

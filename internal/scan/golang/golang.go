@@ -3,6 +3,7 @@ package golang
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"vyred/internal/scan/core"
@@ -27,7 +28,7 @@ var Go = &core.Language{
 			Triggers: "exec execabs Command CommandContext Exec ForkExec StartProcess DecodeString",
 			Members:  []string{"."}, Concat: "+",
 			Lines: true, BlockScopes: true, Tuples: true,
-			String: readString, Operand: operand,
+			String: readString, Operand: operand, Suffix: suffix,
 		}).Compile(sinks)
 	},
 }
@@ -40,6 +41,7 @@ func names() *flow.Name {
 	n := flow.NewRoot()
 	n.Guard("exec.Command syscall.{Exec,ForkExec} os.StartProcess", flow.Spawn)
 	n.Guard("exec.CommandContext", flow.From(1, flow.Spawn))
+	n.Guard("exec.Cmd", flow.Spawn)
 	n.Define("exec.LookPath", flow.Same)
 	n.Link("execabs", "exec")
 	n.Link("unix", "syscall")
@@ -109,6 +111,15 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	return flow.Value{}, true
+}
+
+// suffix reads an exec.Cmd literal as a call with its lists.
+func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
+	if v.Kind != flow.Ref || r.Tok.Text != "{" || r.Last.Text != "Cmd" {
+		return v, false
+	}
+	lists := slices.DeleteFunc(r.Group(), func(field flow.Value) bool { return field.Kind != flow.List })
+	return r.Invoke(&flow.Call{Whole: core.Span{Start: v.Start, End: r.Last.End}}, v, lists...), true
 }
 
 // composite reads a slice or array type, with the literal or the conversion that it starts.

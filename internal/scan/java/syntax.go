@@ -53,6 +53,9 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		}
 	case isPrimitive[text]:
 		r.Advance()
+	case text == "yield" && r.Following().Text != "(":
+		r.Advance()
+		return r.Unary(), true
 	default:
 		return flow.Value{}, false
 	}
@@ -132,11 +135,17 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		r.Advance()
 		r.Accept("]")
 		return flow.Value{}, true
-	case r.AtName() && (r.Last.IsName() || r.Last.Text == ">" || r.Last.Text == "]"):
+	case r.AtName() && (r.Last.IsName() || r.Last.Text == ">" || r.Last.Text == "]") && declares(r):
 		declaration(r, v.Ref.Member("()"))
 		return flow.Value{}, true
 	}
 	return v, false
+}
+
+// declares tells a declared name from a type that follows an annotation.
+func declares(r *flow.Reader) bool {
+	next := r.Following().Text
+	return len(next) == 1 && strings.Contains("=;,:()", next) || next == "[" && r.Tok.Text >= "a"
 }
 
 // passTypeArguments passes `<A, B[]>`, and reports false if what starts here is a comparison.

@@ -47,12 +47,10 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 			return r.ListLiteral(), true
 		}
 	case "new":
-		if r.Advance(); r.AtName() && r.Tok.Text[0] != '$' || r.Tok.Text == `\` {
-			for r.Accept(`\`); r.Advance().IsName() && r.Accept(`\`); {
-			}
-		}
+		r.Advance()
+		passClassName(r)
 	case "#":
-		attribute(r)
+		attributes(r)
 	case "function", "fn":
 		return function(r), true
 	case "use":
@@ -74,13 +72,23 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
-// attribute passes `#[...]`, which names classes and holds only constants.
-func attribute(r *flow.Reader) {
-	if r.Advance(); r.Tok.Text == "[" {
-		if end := r.Close(r.Tok.Start); end < len(r.Text) {
-			r.Seek(end + 1)
+func passClassName(r *flow.Reader) {
+	for r.Accept(`\`); r.AtName() && r.Tok.Text[0] != '$'; {
+		if r.Advance(); !r.Accept(`\`) {
+			return
 		}
 	}
+}
+
+// attributes reads `#[A(...), B]`, whose names are those of classes.
+func attributes(r *flow.Reader) {
+	r.Advance()
+	for more := r.Accept("["); more; more = r.Accept(",") {
+		if passClassName(r); r.Tok.Text == "(" {
+			r.Group()
+		}
+	}
+	r.Accept("]")
 }
 
 func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {

@@ -84,11 +84,26 @@ func subprocess(r *flow.Reader, c *flow.Call) flow.Value {
 	if named := c.Keyword("args"); named.Key != "" {
 		c.Args = append([]flow.Value{named}, c.Args...)
 	}
-	if shell := c.Keyword("shell"); shell.Kind == flow.Number && shell.Num != 0 || c.Hidden != nil {
+	if usesShell(c) || c.Hidden != nil {
 		return flow.Shell(r, c)
 	}
 	flow.With(flow.Spawn, 0)(r, c)
 	return flow.Value{}
+}
+
+func usesShell(c *flow.Call) bool {
+	shell := c.Keyword("shell")
+	return shell.Kind == flow.Number && shell.Num != 0
+}
+
+var starters = core.WordSet("run call check_call check_output Popen")
+
+// wrapper reports shell=True given to a function that is named like one of subprocess.
+func wrapper(r *flow.Reader, name string, c *flow.Call) {
+	if starters[name] && usesShell(c) {
+		c.Name = r.Root().Member("subprocess").Member(name)
+		flow.Shell(r, c)
+	}
 }
 
 // fromHex allows spaces between the bytes.

@@ -59,7 +59,7 @@ func newDialect() *flow.Dialect {
 		},
 		Members: []string{"."}, Concat: "+", Selves: []string{"self", "cls"},
 		Lines: true, Indented: true, Tuples: true,
-		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix,
+		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix, Unknown: wrapper,
 	}
 }
 

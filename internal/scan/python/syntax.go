@@ -55,6 +55,13 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		}
 		names := r.LoopNames()
 		r.Loop(names, r.Expression())
+	case "del":
+		for r.Advance(); r.AtName() && (r.Following().NewLine || r.Following().Text == "," || r.Following().Text == ";"); {
+			name := r.Advance().Text
+			if r.Declare(name, flow.RefTo(r.Root().Member(name))); !r.Accept(",") {
+				break
+			}
+		}
 	case "exec":
 		return execStatement(r)
 	default:
@@ -139,6 +146,10 @@ func imports(r *flow.Reader, module *flow.Name, modules bool) {
 		name, v := first.Text, flow.RefTo(module.Member(first.Text))
 		if r.Accept("as") && r.AtName() {
 			name, v = r.Advance().Text, flow.RefTo(module.Find(path))
+		}
+		// A module for compatibility hands on the standard ones.
+		if standard := r.Root().Member(path); module == nil && standard.HoldsSinks() {
+			v = flow.RefTo(standard)
 		}
 		r.Assign(name, r.Spelled(v, first))
 		if !r.Accept(",") {
