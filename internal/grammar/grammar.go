@@ -1,36 +1,19 @@
 // Package grammar holds each language's lexical rules, written in the terms of package transducer.
 package grammar
 
-import (
-	"sync"
+import "vyred/internal/transducer"
 
-	"vyred/internal/transducer"
-)
-
-// tables compiles a grammar when its op is first used.
-var tables = map[string]func() *transducer.Table{
-	"string.tokenize":     lazily(basicJS),
-	"string.tokenize_js":  lazily(dialect{jsx: true}.grammar),
-	"string.tokenize_ts":  lazily(dialect{typescript: true}.grammar),
-	"string.tokenize_tsx": lazily(dialect{typescript: true, jsx: true}.grammar),
-
-	"string.tokenize_python": lazily(python),
-	"string.tokenize_go":     lazily(golang),
-	"string.tokenize_rust":   lazily(rust),
-	"string.tokenize_java":   lazily(java),
-	"string.tokenize_php":    lazily(php),
-}
-
-func lazily(grammar func() *transducer.Grammar) func() *transducer.Table {
-	return sync.OnceValue(func() *transducer.Table { return grammar().Compile() })
-}
-
-// Table returns the compiled grammar of a tokenizer op, or nil if the ID names none.
-func Table(op string) *transducer.Table {
-	if table := tables[op]; table != nil {
-		return table()
-	}
-	return nil
+// grammars holds the grammar of each tokenizer op. After a change to any, run `go generate` here.
+var grammars = map[string]func() *transducer.Grammar{
+	"string.tokenize":        basicJS,
+	"string.tokenize_js":     dialect{jsx: true}.grammar,
+	"string.tokenize_ts":     dialect{typescript: true}.grammar,
+	"string.tokenize_tsx":    dialect{typescript: true, jsx: true}.grammar,
+	"string.tokenize_python": python,
+	"string.tokenize_go":     golang,
+	"string.tokenize_rust":   rust,
+	"string.tokenize_java":   java,
+	"string.tokenize_php":    php,
 }
 
 type (

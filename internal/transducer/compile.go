@@ -397,13 +397,13 @@ func (c *compiler) peek(m *Mode, candidates []candidate, k known) Entry {
 // guess picks the entries for the unseen frames: a closing bracket is taken to match.
 func (c *compiler) guess(row []Entry) (bracket, note Entry) {
 	bracket = row[Bottom]
-	brackets := slices.DeleteFunc(slices.Clone(c.likely), func(f Frame) bool { return c.frames[f].note })
+	brackets := slices.DeleteFunc(slices.Clone(c.likely), func(f Frame) bool { return c.frames[f].Note })
 	if i := slices.IndexFunc(brackets, func(f Frame) bool { return row[f].Action() == Pop && row[f]&Again == 0 }); i >= 0 {
 		bracket = row[brackets[i]]
 	} else if len(brackets) > 0 && row[brackets[0]].Action() != Outward {
 		bracket = row[brackets[0]]
 	}
-	if i := slices.IndexFunc(c.likely, func(f Frame) bool { return c.frames[f].note }); i >= 0 {
+	if i := slices.IndexFunc(c.likely, func(f Frame) bool { return c.frames[f].Note }); i >= 0 {
 		return bracket, row[c.likely[i]]
 	}
 	return bracket, bracket

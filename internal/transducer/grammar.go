@@ -53,24 +53,24 @@ type Grammar struct {
 }
 
 type frameInfo struct {
-	note     bool
-	reenters bool
+	Note     bool
+	Reenters bool
 }
 
 // NewGrammar returns a grammar with no modes.
 func NewGrammar() *Grammar {
-	return &Grammar{frames: []frameInfo{{}, {}, {note: true}}, patterns: map[string]*pattern{}}
+	return &Grammar{frames: []frameInfo{{}, {}, {Note: true}}, patterns: map[string]*pattern{}}
 }
 
 // Bracket declares a frame that a bracket in the text opens and closes.
 func (g *Grammar) Bracket() Frame { return g.frame(frameInfo{}) }
 
 // Hole declares a bracket whose closing leads back into a literal, as the `}` of an interpolation does.
-func (g *Grammar) Hole() Frame { return g.frame(frameInfo{reenters: true}) }
+func (g *Grammar) Hole() Frame { return g.frame(frameInfo{Reenters: true}) }
 
 // Note declares a frame that records context between brackets, such as a `?` that awaits its `:`.
 // The rules must drop a note no later than the bracket around it.
-func (g *Grammar) Note() Frame { return g.frame(frameInfo{note: true}) }
+func (g *Grammar) Note() Frame { return g.frame(frameInfo{Note: true}) }
 
 func (g *Grammar) frame(info frameInfo) Frame {
 	g.frames = append(g.frames, info)

@@ -84,10 +84,10 @@ type Table struct {
 }
 
 // IsNote reports whether f was declared by Grammar.Note.
-func (t *Table) IsNote(f Frame) bool { return t.frames[f].note }
+func (t *Table) IsNote(f Frame) bool { return t.frames[f].Note }
 
 // IsHole reports whether f was declared by Grammar.Hole.
-func (t *Table) IsHole(f Frame) bool { return t.frames[f].reenters }
+func (t *Table) IsHole(f Frame) bool { return t.frames[f].Reenters }
 
 // IsLabel reports whether b can be part of a remembered label.
 func (t *Table) IsLabel(b byte) bool { return t.label.has(int(b)) }
