@@ -74,7 +74,8 @@ func (u *Unit) Report(h Hit) {
 		}
 	}
 	if l := u.layer; l != nil {
-		concealed, inLayer := false, h
+		var concealed bool
+		inLayer := h
 		inLayer.Span = Span{max(0, h.Start-u.prologue), max(0, h.End-u.prologue)}
 		if f.Severity, concealed = l.weigh(&inLayer, u.Text[u.prologue:]); l.reported[h.Rule] >= f.Severity {
 			return

@@ -36,6 +36,10 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 			if angles <= 0 && p.Name != "" {
 				parameters, p = append(parameters, p), Parameter{}
 			}
+		case r.Tok.Text == "[" && r.Following().Text == "]":
+			r.Seek(r.Following().End)
+		case r.Tok.Text == "(" && r.rules.TypeFirst:
+			r.Group() // The arguments of an annotation.
 		case r.Accept("="):
 			p.Default = r.Expression()
 		case r.AtName() && angles <= 0 && (p.Name == "" || r.rules.TypeFirst):

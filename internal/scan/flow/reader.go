@@ -79,8 +79,9 @@ func (r *Reader) readFile() {
 	r.Last = Token{}
 	r.Seek(0)
 	r.readBody()
-	for i := 0; i < len(r.waiting); i++ {
-		if f := r.waiting[i]; r.everywhere || f.class || r.hasSpot(f.body) {
+	for len(r.waiting) > 0 {
+		f := r.waiting[0]
+		if r.waiting = r.waiting[1:]; r.everywhere || f.class || r.hasSpot(f.body) {
 			r.enter(f, nil)
 		}
 	}

@@ -88,7 +88,7 @@ func (r *Reader) statement() Value {
 
 func (r *Reader) commaList(first Value) []Value {
 	values := []Value{first}
-	for len(values) < maxScopes && r.Accept(",") && !(r.rules.Indented && r.LineEnded()) {
+	for len(values) < maxScopes && r.Accept(",") && (!r.rules.Indented || !r.LineEnded()) {
 		values = append(values, r.Operation())
 	}
 	return values

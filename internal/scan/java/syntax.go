@@ -153,9 +153,10 @@ func passTypeArguments(r *flow.Reader) bool {
 	const maxTokens = 24
 	t := r.Tok
 	for depth, n := 0, 0; n < maxTokens && (t.IsName() || slices.Contains([]string{"<", ">", ",", ".", "?", "[", "]"}, t.Text)); n++ {
-		if t.Text == "<" {
+		switch t.Text {
+		case "<":
 			depth++
-		} else if t.Text == ">" {
+		case ">":
 			depth--
 		}
 		if depth == 0 {

@@ -3,7 +3,6 @@ package php
 
 import (
 	"bytes"
-	"iter"
 	"strings"
 
 	"vyred/internal/scan/blob"
@@ -29,7 +28,7 @@ var PHP = &core.Language{
 	Unclosed:      flow.Unclosed,
 	Prologue:      prologue,
 	Compile: func(sinks []core.Sink) core.Checker {
-		return (&flow.Dialect{
+		return pageRules{(&flow.Dialect{
 			Root: names(), Triggers: triggers, Spots: spots,
 			Signs: []ops.Pattern{{Text: "`", Classes: ops.Classes(ops.String)}},
 			Quoted: map[string]string{
@@ -39,7 +38,7 @@ var PHP = &core.Language{
 			Members: []string{"->", "?->", "::"}, Concat: ".", Selves: []string{"$this", "self"},
 			FoldCase: true, TypeFirst: true, StringOperators: true,
 			Begin: hoist, String: readString, Operand: operand, Suffix: suffix,
-		}).Compile(sinks)
+		}).Compile(sinks)}
 	},
 }
 
@@ -66,46 +65,8 @@ func comment(source *lex.Source, offset int) (open, close string) {
 	return "", ""
 }
 
-// tags yields the offset of each `<?` in a text, and whether it opens code only with short_open_tag on.
-func tags(text string) iter.Seq2[int, bool] {
-	return func(yield func(int, bool) bool) {
-		for pos := 0; ; pos += 2 {
-			i := strings.Index(text[pos:], "<?")
-			if i < 0 {
-				return
-			}
-			pos += i
-			rest := text[pos+2:]
-			long := len(rest) > 3 && strings.EqualFold(rest[:3], "php") && strings.Contains(" \t\r\n", rest[3:4])
-			if !yield(pos, !long && !strings.HasPrefix(rest, "=")) {
-				return
-			}
-		}
-	}
-}
-
-// readWithoutShortTags follows the other reading of a file in which a short tag turns a later tag into text.
-func readWithoutShortTags(u *core.Unit) {
-	opened := false
-	for at, short := range tags(u.Text) {
-		inCode := u.Map.At(at) == ops.Operator
-		if opened && !short && !inCode && u.Settled() == 0 {
-			u.Reread(core.Span{Start: at, End: at + 2}, func(text []byte) {
-				for at, short := range tags(u.Text) {
-					if short {
-						text[at] = ' '
-					}
-				}
-			})
-			return
-		}
-		opened = opened || short && inCode
-	}
-}
-
 // spots finds the calls of a variable, a string or an expression, whose function may have any name.
 func spots(u *core.Unit, found []int) []int {
-	readWithoutShortTags(u)
 	for pos := 0; ; pos++ {
 		i := strings.IndexByte(u.Text[pos:], '(')
 		if i < 0 {

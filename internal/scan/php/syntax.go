@@ -42,6 +42,13 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 			return r.Unary(), true
 		}
 		return flow.Value{}, false
+	case "$":
+		if r.Advance(); r.Tok.Text == "{" {
+			return variable(r, r.Block()), true
+		}
+		if r.AtName() {
+			return variable(r, r.Named(r.Advance())), true
+		}
 	case "array":
 		if r.Advance(); r.Tok.Text == "(" {
 			return r.ListLiteral(), true
@@ -72,6 +79,15 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
+// variable returns the variable that a text names.
+func variable(r *flow.Reader, name flow.Value) flow.Value {
+	word := r.Word(name)
+	if word == "" {
+		return flow.Value{}
+	}
+	return r.Named(flow.Token{Text: "$" + word, Span: name.Span})
+}
+
 func passClassName(r *flow.Reader) {
 	for r.Accept(`\`); r.AtName() && r.Tok.Text[0] != '$'; {
 		if r.Advance(); !r.Accept(`\`) {
@@ -92,6 +108,11 @@ func attributes(r *flow.Reader) {
 }
 
 func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
+	if v.Var == "$GLOBALS" && r.Accept("[") {
+		name := r.Expression()
+		r.Accept("]")
+		return variable(r, name), true
+	}
 	// A qualified name is no global function's.
 	if r.Tok.Text != `\` || !r.Last.IsName() || r.Last.End != r.Tok.Start || r.Text[r.Last.Start] == '$' {
 		return v, false
