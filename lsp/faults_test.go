@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -141,16 +142,21 @@ func (b faultyBackend) Tokenize(ctx context.Context, sources []ops.Source) ([]op
 	return b.Backend.Tokenize(ctx, sources)
 }
 
-func startFaulty(t *testing.T, fault func(context.Context) error) *editor {
+func launchFaulty(t *testing.T, fault func(context.Context) error) *editor {
 	t.Helper()
 	cpu, err := backend.Open(backend.CPU, backend.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := launch(t, func(s *session) {
+	return launch(t, func(s *session) {
 		s.options.Backend = "gpu"
 		s.engine.open = map[backend.Mode]ops.Backend{backend.GPU: &faultyBackend{cpu, fault}}
 	})
+}
+
+func startFaulty(t *testing.T, fault func(context.Context) error) *editor {
+	t.Helper()
+	e := launchFaulty(t, fault)
 	e.initialize(nil)
 	e.settle()
 	return e
@@ -280,4 +286,34 @@ func TestUnknownBackendFailsAtOnce(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "abacus") {
 		t.Fatalf("got %v", err)
 	}
+}
+
+func TestIndexingIsCancelledAndNeverDelaysABuffer(t *testing.T) {
+	const files = 3000
+	release := make(chan struct{})
+	e := launchFaulty(t, func(ctx context.Context) error {
+		select {
+		case <-release:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	})
+	padding := strings.Repeat(" ", 8<<10)
+	for i := range files {
+		e.write(strconv.Itoa(i)+".js", "fault"+strconv.Itoa(i)+padding)
+	}
+	e.initialize(object{"capabilities": object{"window": object{"workDoneProgress": true}}})
+	var progress struct{ Token string }
+	e.check(json.Unmarshal(e.expect("$/progress", `"kind":"begin"`).Params, &progress))
+	e.wantAlive()
+	e.notify("window/workDoneProgress/cancel", object{"token": progress.Token})
+	e.sync()
+	close(release)
+	e.expect("$/progress", `"kind":"end"`)
+	if scanned := e.sync().Files; scanned >= files {
+		t.Fatalf("all %d files were scanned", scanned)
+	}
+	e.call("workspace/executeCommand", object{"command": commandRescan}, nil)
+	e.settle()
+	equal(t, e.sync().Files, strconv.Itoa(files))
 }

@@ -121,7 +121,7 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 
 // encodeTokens returns the tokens that overlap a span.
 func encodeTokens(ctx context.Context, text *mapper, snapshot *scan.Snapshot, within scan.Span) ([]uint32, error) {
-	e := tokenEncoder{text: text, data: make([]uint32, 0, within.End-within.Start)}
+	e := tokenEncoder{text: text, data: make([]uint32, 0, min(within.End-within.Start, 1<<20))}
 	sinks := spanCursor(snapshot.Sinks[sort.Search(len(snapshot.Sinks), func(i int) bool { return snapshot.Sinks[i].End > within.Start }):])
 	var encoded spanCursor
 	for _, region := range snapshot.Regions(within) {

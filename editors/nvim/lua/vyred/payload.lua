@@ -29,6 +29,8 @@ local function open(decoded)
   end, decoded.layers)
   vim.wo[window][0].winbar = " Decoded by " .. table.concat(steps, " → ")
   vim.wo[window][0].wrap = true
+  local rows = vim.api.nvim_win_text_height(window, { end_row = math.min(#lines, vim.o.lines) - 1 }).all
+  vim.api.nvim_win_set_height(window, math.min(rows + 2, vim.api.nvim_win_get_height(window)))
   vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer, desc = "Close the payload" })
   if decoded.limit then
     vim.notify("vyred: decoding stopped early: " .. decoded.limit, vim.log.levels.WARN)
