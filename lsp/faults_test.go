@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -289,6 +290,8 @@ func TestUnknownBackendFailsAtOnce(t *testing.T) {
 }
 
 func TestIndexingIsCancelledAndNeverDelaysABuffer(t *testing.T) {
+	// With few workers, most files are still waiting while the first batches are held.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	const files = 3000
 	release := make(chan struct{})
 	e := launchFaulty(t, func(ctx context.Context) error {
