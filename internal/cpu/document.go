@@ -18,6 +18,7 @@ type Document struct {
 	classes     []byte // One to a byte, so that an edit of odd length is a plain move.
 	checkpoints []checkpoint
 	lexed       int
+	from, to    int // What the last Update may have changed.
 	scratch     lexScratch
 }
 
@@ -46,12 +47,15 @@ func NewDocument(op ops.ID) (*Document, error) {
 // Lexed returns how many bytes the last Update had to lex.
 func (d *Document) Lexed() int { return d.lexed }
 
+// Changed returns the part of the new text outside which the last Update changed neither bytes nor classes.
+func (d *Document) Changed() (from, to int) { return d.from, d.to }
+
 // Update takes the document's whole new text, which it copies, and returns a map that later updates leave alone.
 func (d *Document) Update(text []byte) ops.TokenMap {
 	start := commonPrefix(d.text, text)
 	tail := commonSuffix(d.text[start:], text[start:])
 	oldEnd, newEnd := len(d.text)-tail, len(text)-tail
-	d.lexed = 0
+	d.lexed, d.from, d.to = 0, start, newEnd
 	if start < oldEnd || start < newEnd {
 		d.text = slices.Replace(d.text, start, oldEnd, text[start:newEnd]...)
 		d.classes = slices.Replace(d.classes, start, oldEnd, text[start:newEnd]...)
@@ -96,6 +100,7 @@ func (d *Document) relex(start, oldEnd, grown int) {
 		now.Kept = len(now.Stack)
 		d.lexer.Run(&now, d.text, at, to, d.scratch.classes[:])
 		d.lexed += copy(d.classes[at:to], d.scratch.classes[:])
+		d.from, d.to = min(d.from, at), max(d.to, to)
 		if at = to; at == len(d.text) {
 			next = len(old)
 			break

@@ -26,11 +26,12 @@ func applied(source string, fix scan.Fix) string {
 
 func TestEditsGiveWhatAFreshScanGives(t *testing.T) {
 	pieces := []string{"eval(x);", "document.write(y)\n", `"` + toBase64(payload) + `"`, "/*", "*/", "`", "'", "//", "\n", "e", "val(", "    ",
-		"a.innerHTML = b;", "// vyred-ignore eval\n", strings.Repeat("let other = 1;\n", 9), "é"}
-	for seed := range uint64(20) {
+		"a.innerHTML = b;", "// vyred-ignore eval\n", strings.Repeat("let other = 1;\n", 90), "é",
+		"{", "}", "function f(document) {", "var code = atob(a);", "eval(code);", "${", "/a/", "/* " + strings.Repeat("-", 9000) + " */"}
+	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		document, text := scanner.NewDocument(scan.JavaScript), ""
-		for range 150 {
+		for range 120 {
 			start := r.IntN(len(text) + 1)
 			text = text[:start] + pieces[r.IntN(len(pieces))] + text[min(len(text), start+r.IntN(3)*r.IntN(8)):]
 			got, err := document.Update(t.Context(), nil, []byte(text))

@@ -46,6 +46,15 @@ func CarrierOf(data []byte) (Carrier, bool) {
 	return Carrier{}, false
 }
 
+func hasSignature(data []byte) bool {
+	for _, c := range carriers {
+		if len(data) >= len(c.magic) && data[0] == c.magic[0] && string(data[:len(c.magic)]) == c.magic {
+			return true
+		}
+	}
+	return false
+}
+
 // through measures a format that ends with a mark. None of them is ever text alone.
 func through(mark string) func([]byte) int {
 	return func(data []byte) int {

@@ -79,13 +79,21 @@ func Probe(dst []Reading, run []byte) []Reading {
 	if prefixIn(&base32Value, run) == len(run) && promising(unpack(head[:0], run, &base32Value, 5)) {
 		return append(dst, Reading{ops.DecodeBase32, 0, len(run)})
 	}
-	first := 0
-	if promising(base64Head(&head, run)) {
-		dst, first = append(dst, Reading{ops.DecodeBase64JS, 0, len(run)}), 1
+	start := base64Head(&head, run)
+	if len(run) >= deepRun && hasSignature(start) {
+		return append(dst, Reading{ops.DecodeBase64JS, 0, len(run)})
 	}
-	// Bytes cut off the front before decoding shift the rest.
-	for shift := first; shift < 4 && len(run) >= deepRun; shift++ {
-		if base64HidesText(run[shift:], shift == 0) {
+	if promising(start) || len(run) >= deepRun && base64HidesText(run, true) {
+		dst = append(dst, Reading{ops.DecodeBase64JS, 0, len(run)})
+	}
+	return Shifted(dst, run)
+}
+
+// Shifted appends the readings of a run of base64 that need its first characters to be cut off. Probe includes
+// them, unless the run starts like a Carrier.
+func Shifted(dst []Reading, run []byte) []Reading {
+	for shift := 1; shift < 4 && len(run) >= deepRun; shift++ {
+		if base64HidesText(run[shift:], false) {
 			dst = append(dst, Reading{ops.DecodeBase64JS, shift, len(run)})
 		}
 	}

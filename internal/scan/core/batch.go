@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"vyred/internal/cpu"
+	"vyred/internal/scan/blob"
 	"vyred/internal/scan/lex"
 	"vyred/ops"
 )
@@ -130,6 +131,8 @@ const Fault = "analysis stopped at a bug in vyred"
 // check runs the language's rules and then the common ones on a tokenized unit.
 func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	u.Source, u.batch = lex.New(u.Bytes, tokens, &u.Language.Syntax), b
+	u.Remember(u.memory)
+	defer u.Release()
 	// Scanned text is hostile. If it ever trips a rule, the file must not pass, and the others must go on.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -268,6 +271,12 @@ func (b *batch) admit(j job) (job, bool) {
 
 // advance takes a job past a step that gave out.
 func (b *batch) advance(j job, out []byte) {
+	// A run that starts like an image was not probed further. If it is no image after all, it is now.
+	if carrier, ok := blob.CarrierOf(out); ok && carrier.Sound < len(out) && j.steps[0] == ops.DecodeBase64JS && len(j.steps) == 1 {
+		for _, r := range blob.Shifted(nil, j.data[:blob.RunLen(j.data)]) {
+			b.submit(job{j.file, j.layer, j.data[r.Start:r.End], j.steps, false})
+		}
+	}
 	if j.data, j.steps = out, j.steps[1:]; len(j.steps) > 0 {
 		b.jobs = append(b.jobs, j)
 		return

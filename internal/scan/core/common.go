@@ -36,7 +36,7 @@ func init() {
 	add(data&^ops.Classes(ops.Regex), (*common).percent, "%2", "%3", "%4", "%5", "%6", "%7")
 	add(literals|comments, (*common).escape, `\x`, `\u00`, `\u{`, `\U00`, `\1`, `\05`)
 	add(literals|comments, (*common).entity, "&#")
-	add(comments, (*common).suppression, "vyred-ignore")
+	add(comments, (*common).suppression, "d-ignore") // Matchers sift by first bytes, and these are rarer than "vyr".
 	add(ops.AnyClass, (*common).unicode, "\xE2\x80", "\xE2\x81", "\xEF\xB8", "\xF3\xA0", "\u3164", "\uFFA0", "\u115F", "\u1160")
 }
 
@@ -164,7 +164,7 @@ func (c *common) escape(at int) {
 // suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
 func (c *common) suppression(at int) {
 	const maxLeader, maxRules = 80, 256
-	if c.Hidden() || c.reread {
+	if at -= len("vyre"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], "vyred-ignore") {
 		return
 	}
 	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {

@@ -3,7 +3,6 @@ package core
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"slices"
 	"sort"
 	"strings"
@@ -18,10 +17,10 @@ type Document struct {
 	engine   *Engine
 	language *Language
 	lexer    *cpu.Document
-	// The last text, with its map and matches.
-	text           []byte
-	tokens         ops.TokenMap
+	// What is known of the last text that the lexer saw.
+	length         int
 	matches, spare []ops.Match
+	memory         lex.Memory
 	batch          batch
 }
 
@@ -47,6 +46,8 @@ type Snapshot struct {
 func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error) {
 	s := &Snapshot{Language: d.language, Text: text, engine: d.engine}
 	patterns := &d.engine.compiled(d.language).source
+	var matches []ops.Match
+	var memory *lex.Memory
 	if backend != nil || d.language.Op == "" {
 		if backend == nil {
 			backend = cpu.New()
@@ -55,7 +56,7 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 		if err != nil {
 			return nil, err
 		}
-		s.Map, s.HostBytes, d.matches = tokens[0].Map, tokens[0].HostBytes, tokens[0].Matches
+		s.Map, s.HostBytes, matches = tokens[0].Map, tokens[0].HostBytes, tokens[0].Matches
 	} else {
 		if d.lexer == nil {
 			var err error
@@ -64,16 +65,17 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 			}
 		}
 		backend, s.Map, s.HostBytes = cpu.New(), d.lexer.Update(text), len(text)
-		d.rematch(text, s.Map, patterns)
+		from, to := d.lexer.Changed()
+		d.rematch(text, s.Map, patterns, from, to)
+		d.length, matches, memory = len(text), d.matches, &d.memory
 	}
-	d.text, d.tokens = text, s.Map
 
 	f := newFile(text, &s.Report)
 	f.keepRegions = true
 	d.batch = batch{engine: d.engine, own: d.batch.own}
-	u := &Unit{Language: d.language, file: &f}
+	u := &Unit{Language: d.language, file: &f, memory: memory}
 	u.Bytes = text
-	d.batch.check(u, s.Map, d.matches)
+	d.batch.check(u, s.Map, matches)
 	if err := d.batch.drain(ctx, backend); err != nil {
 		return nil, err
 	}
@@ -82,15 +84,13 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 	return s, nil
 }
 
-// rematch brings the matches up to date by searching only where the text or its classes changed.
-func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patterns) {
+// rematch brings the matches up to date by searching only around [from, to), where the text or its classes changed.
+func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patterns, from, to int) {
 	// A match depends on no byte farther than this from its start.
 	const reach = ops.MaxPatternLen + 2
-	shift := len(text) - len(d.text)
-	prefix := min(commonPrefix(d.text, text), 2*commonPrefix(d.tokens.Packed(), tokens.Packed()))
-	suffix := commonSuffix(d.text[prefix:], text[prefix:])
-	suffix = commonClasses(d.tokens, tokens, suffix)
-	from, to := max(0, prefix-reach), min(len(text), len(text)-suffix+reach)
+	shift := len(text) - d.length
+	d.memory.Edit(tokens, from, to, shift)
+	from, to = max(0, from-reach), min(len(text), to+reach)
 	// The window starts on a whole byte of the map.
 	start, end := max(0, from-reach)&^1, min(len(text), (to+reach)&^1)
 	window := ops.NewTokenMap(tokens.Packed()[start/2:ops.PackedLen(end)], end-start)
@@ -108,46 +108,6 @@ func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patte
 		matches = append(matches, ops.Match{Start: m.Start + int32(shift), Pattern: m.Pattern})
 	}
 	d.matches, d.spare = matches, d.matches
-}
-
-const compareBlock = 1024
-
-func commonPrefix(a, b []byte) (n int) {
-	limit := min(len(a), len(b))
-	for n+compareBlock <= limit && bytes.Equal(a[n:n+compareBlock], b[n:n+compareBlock]) {
-		n += compareBlock
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
-func commonSuffix(a, b []byte) (n int) {
-	limit := min(len(a), len(b))
-	for n+compareBlock <= limit && bytes.Equal(a[len(a)-n-compareBlock:len(a)-n], b[len(b)-n-compareBlock:len(b)-n]) {
-		n += compareBlock
-	}
-	for n < limit && a[len(a)-n-1] == b[len(b)-n-1] {
-		n++
-	}
-	return n
-}
-
-// commonClasses returns how many of their last limit classes two maps share at least.
-func commonClasses(a, b ops.TokenMap, limit int) int {
-	const step = 14
-	classesAt := func(m ops.TokenMap, i int) uint64 {
-		return binary.LittleEndian.Uint64(m.Packed()[i>>1:]) >> (uint(i) & 1 * 4) & (1<<(4*step) - 1)
-	}
-	n := 0
-	for n < min(limit, 16) && a.At(a.Len()-n-1) == b.At(b.Len()-n-1) {
-		n++
-	}
-	for n >= 16 && n+step <= limit && classesAt(a, a.Len()-n-step) == classesAt(b, b.Len()-n-step) {
-		n += step
-	}
-	return n
 }
 
 // reportUnclosed adds the findings that only an open buffer gets.

@@ -19,9 +19,9 @@ type layer struct {
 	chain    []ops.ID
 	language *Language
 	depth    int
-	// runs says that a sink runs the text. carried says that it lies inside a sound image, font or the like.
-	runs, carried bool
-	datum         *Datum
+	// runs says that a sink runs the text.
+	runs  bool
+	datum *Datum
 
 	// What a reader of the outer text could see of this one: nothing if opaque; else what raw spells out, if
 	// raw is set; else all that no seam cuts.
@@ -63,9 +63,8 @@ func (l *layer) weigh(h *Hit, text string) (severity Severity, concealed bool) {
 	if strings.HasPrefix(text[h.End:], "(") {
 		call = text[h.Start : h.End+1]
 	}
-	quiet, inert := h.Quoted, false
+	inert := false
 	for at := l; at != nil; at = at.parent {
-		quiet = quiet || at.carried
 		switch {
 		case concealed || inert:
 		case at.opaque, at.edited && !at.spells(name), at.raw != "" && !at.edited && !at.spells(call), at == l && at.cuts(h.Span):
@@ -75,7 +74,7 @@ func (l *layer) weigh(h *Hit, text string) (severity Severity, concealed bool) {
 		}
 	}
 	switch {
-	case quiet || inert:
+	case h.Quoted || inert:
 		return Hint, false
 	case concealed:
 		return Error, true
@@ -139,9 +138,6 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 		if rest, ok := blob.SourceMap(data); ok {
 			data = rest
 		} else if carrier, ok := blob.CarrierOf(data); ok {
-			if carrier.Sound > carrier.Magic {
-				b.checkStretches(f, &layer{parent: l, anchor: l.anchor, chain: l.chain, language: l.language, carried: true}, data[:carrier.Sound])
-			}
 			data = data[max(carrier.Sound, carrier.Magic):]
 		}
 	}
@@ -178,7 +174,7 @@ func (b *batch) checkStretches(f *file, l *layer, data []byte) (found bool) {
 		found = true
 		// The last bytes of the binary data may be printable by chance, and open a string or join a name.
 		for skip := range 4 {
-			if text := data[start+skip : end]; skip == 0 || start > 0 && !l.carried && f.spend(l, len(text)) {
+			if text := data[start+skip : end]; skip == 0 || start > 0 && f.spend(l, len(text)) {
 				b.enqueueLayer(f, l, text)
 			}
 		}

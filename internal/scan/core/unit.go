@@ -26,6 +26,8 @@ type Unit struct {
 	// reread is set for another reading of a text, and counts the bytes in which all readings so far agree.
 	reread  bool
 	settled int
+	// memory is set for the text of an open buffer.
+	memory *lex.Memory
 	// prologue counts the bytes that were put before a layer's text.
 	prologue int
 }

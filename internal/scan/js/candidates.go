@@ -81,7 +81,7 @@ func compile(own []core.Sink) core.Checker {
 		}
 	}
 	add(names, (*analysis).atGlobal, "window", "self", "globalThis", "global", "document")
-	add(names, (*analysis).atGlobalKey, "top[", "parent[", "frames[", "this[")
+	add(names, (*analysis).atGlobalKey, "op[", "nt[", "es[", "is[") // The ends of top, parent, frames and this are rarer than their starts.
 	add(names|literals, (*analysis).atModule, "child_process", "vm")
 	for _, name := range slices.Sorted(maps.Keys(c.byName)) {
 		// The rest of a module's functions are found by following the module.
@@ -102,7 +102,7 @@ func compile(own []core.Sink) core.Checker {
 	add(literals, (*analysis).atLiteralMethod, `".`, `'.`, "`.")
 	add(literals, (*analysis).atLiteralEnd, `"+`, `" +`, `'+`, `' +`, "`+", "` +", `HTML"`, `HTML'`, `${"`, `${'`)
 	add(ops.Classes(ops.Operator), (*analysis).atPlus, `+ "`, `+ '`)
-	add(ops.Classes(ops.Operator), (*analysis).atOffset, "-0x", "- 0x", "-(0x", "-(-0x", "- (0x", "- (-0x", "![]+[]")
+	add(ops.Classes(ops.Operator), (*analysis).atOffset, "-0x", "- 0x", "-(0x", "- (0x", "![]+[]")
 	return c
 }
 

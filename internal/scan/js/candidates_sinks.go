@@ -70,7 +70,7 @@ func (a *analysis) mayBeKept(name, prev, next token) bool {
 }
 
 func (a *analysis) atGlobalKey(at int) {
-	if name, ok := a.word(at); ok {
+	if name := a.At(at); name.Text == "this" || a.global.members[name.Text] == a.global {
 		// A lone name as the key is followed from where it is given its value.
 		if key := a.Next(name.End + 1); key.IsString() && a.after(key).Text != "]" || key.IsName() && (a.after(key).Text == "(" || a.after(key).Text == "+" && a.after(a.after(key)).Class != ops.Number) {
 			a.visit(name, plain)

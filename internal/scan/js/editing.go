@@ -13,12 +13,18 @@ func unclosed(s *lex.Source) (found []core.Unclosed) {
 		found = append(found, core.Unclosed{Span: core.Span{Start: start, End: end}, What: what})
 	}
 	var templates []int
-	for pos, end := range lex.RunsOf(s.Map, ops.String, 0, len(s.Text)) {
-		// A quote that is not closed runs to the end of its line, so one that stops short of that is closed.
-		if first := s.Text[pos]; (first == '"' || first == '\'') && s.Text[end-1] == first && end < len(s.Text) && s.Text[end] > '\r' && s.Text[end-2] != '`' && len(templates) == 0 {
-			continue
-		}
-		for pos < end {
+	doubtful := func(class ops.Class, isClosed func(run string) bool) []int32 {
+		return s.List("open "+class.String(), func(dst []int32, from, to int) []int32 {
+			for start, end := range lex.RunsOf(s.Map, class, from, to) {
+				if !isClosed(s.Text[start:end]) {
+					dst = append(dst, int32(start))
+				}
+			}
+			return dst
+		})
+	}
+	for _, start := range doubtful(ops.String, func(run string) bool { return run[0] != '}' && literalLen(run) == len(run) && closerLen(run) == 1 }) {
+		for pos, end := int(start), s.Map.RunEnd(int(start)); pos < end; {
 			literal := s.Text[pos : pos+literalLen(s.Text[pos:end])]
 			closer := closerLen(literal)
 			if literal[0] == '`' {
@@ -38,10 +44,8 @@ func unclosed(s *lex.Source) (found []core.Unclosed) {
 	if len(templates) > 0 {
 		add(templates[0], len(s.Text), "template")
 	}
-	for start, end := range lex.RunsOf(s.Map, ops.Regex, 0, len(s.Text)) {
-		if !regexIsClosed(s.Text[start:end]) {
-			add(start, end, "regex")
-		}
+	for _, start := range doubtful(ops.Regex, regexIsClosed) {
+		add(int(start), s.Map.RunEnd(int(start)), "regex")
 	}
 	if n := len(s.Text); n > 0 && s.Map.At(n-1) == ops.Comment {
 		for rest := s.Text[s.Map.RunStart(n-1):]; strings.HasPrefix(rest, "/*"); {

@@ -35,6 +35,9 @@ func (a *analysis) atOffset(at int) {
 		return
 	}
 	name := a.Prev(at)
+	if name.Text == "(" && a.before(name).Text == "-" { // The offset is a sum that starts with a negative number.
+		name = a.before(a.before(name))
+	}
 	if equals := a.before(name); name.IsName() && equals.Text == "=" && a.before(equals).Text == name.Text {
 		a.begin(plain)
 		a.examineAround(at)

@@ -161,18 +161,26 @@ func (a *analysis) occurrences(name string, from, to int) []int32 {
 		}
 		info.all, info.allKnown = a.index[name], true
 	}
-	if info.allKnown {
-		low, _ := slices.BinarySearch(info.all, int32(from))
-		high, _ := slices.BinarySearch(info.all, int32(to))
-		return info.all[low:max(low, high)]
+	whole := from == 0 && to >= len(a.Text)
+	if !info.allKnown && (whole || a.Remembers() && to-from > shortText) {
+		info.all, info.allKnown = a.List(name, func(dst []int32, from, to int) []int32 { return a.search(dst, name, from, to) }), true
 	}
+	if !info.allKnown {
+		return a.search(nil, name, from, to)
+	}
+	low, _ := slices.BinarySearch(info.all, int32(from))
+	high, _ := slices.BinarySearch(info.all, int32(to))
+	return info.all[low:max(low, high)]
+}
+
+// search skips from one occurrence of a name's rarest character to the next.
+func (a *analysis) search(dst []int32, name string, from, to int) []int32 {
 	rarest := 0
 	for i := range len(name) {
 		if uint(strings.IndexByte(byRarity, name[i])) > uint(strings.IndexByte(byRarity, name[rarest])) {
 			rarest = i
 		}
 	}
-	var found []int32
 	a.searched += to - from
 	for at, last := from, min(to, len(a.Text)-len(name)+1); at < last; at++ {
 		i := strings.IndexByte(a.Text[at+rarest:last+rarest], name[rarest])
@@ -181,13 +189,10 @@ func (a *analysis) occurrences(name string, from, to int) []int32 {
 		}
 		a.searched += 32
 		if at += i; a.Text[at:at+len(name)] == name && a.isWhole(at, len(name)) {
-			found = append(found, int32(at))
+			dst = append(dst, int32(at))
 		}
 	}
-	if from == 0 && to >= len(a.Text) {
-		info.all, info.allKnown = found, true
-	}
-	return found
+	return dst
 }
 
 func (a *analysis) isWhole(at, length int) bool {

@@ -3,6 +3,7 @@ package lex
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"vyred/ops"
 )
@@ -15,8 +16,8 @@ const openers, closers = "([{", ")]}"
 type bracketIndex struct {
 	scanned int
 	built   bool
-	// at holds the offset of each bracket, partner the offset of the one that matches it, and inside the
-	// offset of the innermost bracket that is open just after it.
+	// at holds the offset of each bracket, partner the offset of the one that closes it, and inside the
+	// number of the innermost bracket that is open just after it.
 	at, partner, inside []int32
 }
 
@@ -73,47 +74,76 @@ func (s *Source) Enclosing(opener byte, pos int) int {
 		}
 		s.buildBrackets(kind)
 	}
-	if i, _ := slices.BinarySearch(index.at, int32(pos)); i > 0 {
-		return int(index.inside[i-1])
+	if i, _ := slices.BinarySearch(index.at, int32(pos)); i > 0 && index.inside[i-1] >= 0 {
+		return int(index.at[index.inside[i-1]])
 	}
 	return -1
 }
 
 func (s *Source) allowance(index *bracketIndex) int {
+	if s.memory != nil {
+		return max(0, 16<<10-index.scanned)
+	}
 	return max(0, 1024+len(s.Text)/32-index.scanned)
 }
 
-func (s *Source) buildBrackets(kind int) {
-	opener, closer := openers[kind:kind+1], closers[kind]
-	size := len(s.Text)/48 + 16
-	store := make([]int32, 3*size)
-	at, partner, inside := store[:0:size], store[size:size:2*size], store[2*size:2*size]
+// spareBrackets holds the storage of released indexes.
+var spareBrackets = sync.Pool{New: func() any { return new(bracketIndex) }}
+
+// Release gives up the storage of a source that will not be used again.
+func (s *Source) Release() {
+	for kind := range s.brackets {
+		if index := s.brackets[kind]; index.built && s.memory == nil {
+			spareBrackets.Put(&bracketIndex{at: index.at, partner: index.partner, inside: index.inside})
+		}
+		s.brackets[kind] = bracketIndex{}
+	}
+}
+
+func (s *Source) findBrackets(dst []int32, kind, from, to int) []int32 {
+	opener, closer, text := openers[kind], closers[kind], s.Text[:to]
 	find := func(c byte, from int) int {
-		if i := strings.IndexByte(s.Text[from:], c); i >= 0 {
+		if i := strings.IndexByte(text[from:], c); i >= 0 {
 			return from + i
 		}
-		return len(s.Text)
+		return to
 	}
-	var stack []int32
-	for nextOpen, nextClose := find(opener[0], 0), find(closer, 0); nextOpen != nextClose; {
-		pos, opens := min(nextOpen, nextClose), nextOpen < nextClose
-		if opens {
-			nextOpen = find(opener[0], pos+1)
+	for nextOpen, nextClose := find(opener, from), find(closer, from); nextOpen != nextClose; {
+		pos := min(nextOpen, nextClose)
+		if nextOpen < nextClose {
+			nextOpen = find(opener, pos+1)
 		} else {
 			nextClose = find(closer, pos+1)
 		}
-		if s.Map.At(pos) != ops.Operator {
-			continue
-		}
-		if opens {
-			stack = append(stack, int32(len(at)))
-		} else if top := len(stack) - 1; top >= 0 {
-			partner[stack[top]], stack = int32(pos), stack[:top]
-		}
-		at, partner, inside = append(at, int32(pos)), append(partner, int32(len(s.Text))), append(inside, -1)
-		if len(stack) > 0 {
-			inside[len(inside)-1] = at[stack[len(stack)-1]]
+		if s.Map.At(pos) == ops.Operator {
+			dst = append(dst, int32(pos))
 		}
 	}
-	s.brackets[kind] = bracketIndex{built: true, at: at, partner: partner, inside: inside}
+	return dst
+}
+
+func (s *Source) buildBrackets(kind int) {
+	var index *bracketIndex
+	if s.memory != nil {
+		index = &s.memory.brackets[kind]
+		index.at = s.List(openers[kind:kind+1], func(dst []int32, from, to int) []int32 { return s.findBrackets(dst, kind, from, to) })
+	} else {
+		index = spareBrackets.Get().(*bracketIndex)
+		index.at = s.findBrackets(index.at[:0], kind, 0, len(s.Text))
+	}
+	at := index.at
+	partner, inside := slices.Grow(index.partner[:0], len(at))[:len(at)], slices.Grow(index.inside[:0], len(at))[:len(at)]
+	open := int32(-1)
+	for i, pos := range at {
+		if s.Text[pos] == openers[kind] {
+			partner[i], open = int32(len(s.Text)), int32(i)
+		} else if open > 0 {
+			partner[open], open = pos, inside[open-1]
+		} else if open == 0 {
+			partner[0], open = pos, -1
+		}
+		inside[i] = open
+	}
+	*index = bracketIndex{built: true, at: at, partner: partner, inside: inside}
+	s.brackets[kind] = *index
 }

@@ -46,6 +46,7 @@ type Source struct {
 	Work int
 
 	syntax   *Syntax
+	memory   *Memory
 	brackets [3]bracketIndex
 	longRuns []literalRun
 }
