@@ -77,6 +77,7 @@ func (t *tree) drain(ctx context.Context, yield func(worker int) bool) error {
 				if err := r.process(ctx, files, memory.bytes); err != nil {
 					stop(err)
 				}
+				clear(files) // The queue's array would keep them alive.
 				t.queue.release(memory)
 			}
 		})
@@ -310,8 +311,8 @@ func (r *reader) scan(ctx context.Context, scanner *scan.Scanner) ([]scan.Result
 func (r *reader) finish(gpuBytes, cpuBytes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.gpuBytes += int64(gpuBytes)
-	r.cpuBytes += int64(cpuBytes)
+	r.counted.GPUBytes += int64(gpuBytes)
+	r.counted.CPUBytes += int64(cpuBytes)
 	for i := range r.items {
 		if it := &r.items[i]; !it.follows {
 			r.conclude(it)

@@ -17,8 +17,9 @@ const (
 	largeFile = 256 << 10
 	// typicalFile is the mean size of the files below largeFile in npm packages.
 	typicalFile = 4 << 10
-	// slabBudget bounds the memory for texts and maps, unless one file needs more or a GPU wants large batches.
-	slabBudget = 88 << 20
+	// The memory for texts and maps is an eighth of the bytes that wait, within these bounds, unless one file needs
+	// more or a GPU wants large batches. More memory lets more cores work on large files.
+	leastBudget, mostBudget = 48 << 20, 144 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
 	batchesInFlight = 8
 	// smallSlab is the least size of a slab. Every worker may have one, whatever the budget.
@@ -45,7 +46,7 @@ type queue struct {
 	files    []*file
 	free     []slab
 	// held counts the bytes of all slabs, and lent the slabs that are in use.
-	held, lent int
+	held, lent, budget int
 }
 
 func newQueue() *queue {
@@ -74,9 +75,12 @@ func (q *queue) push(files []*file) {
 		f.queued = false
 		return !waits
 	})
+	var waiting int64
 	for _, f := range q.files {
 		f.queued = true
+		waiting += f.stamp.size
 	}
+	q.budget = int(min(max(waiting/8, leastBudget), mostBudget))
 }
 
 // slots returns the room for a file's text, with a byte to notice growth, and for its map.
@@ -115,7 +119,7 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 func (q *queue) take(backend ops.Backend) ([]*file, slab) {
 	batchBytes := batchBytes(backend)
 	fullSlab := batchBytes + batchBytes/2 + smallSlab
-	budget := max(slabBudget, batchesInFlight*fullSlab)
+	budget := max(q.budget, batchesInFlight*fullSlab)
 	lender, _ := backend.(sharer)
 	q.mu.Lock()
 	defer q.mu.Unlock()

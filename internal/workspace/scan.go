@@ -34,6 +34,7 @@ func (t *tree) scanOnce(ctx context.Context, inputs []Input) (*Result, error) {
 	defer t.progress.end()
 
 	t.walkAll(ctx)
+	t.walked = true
 	if err := errors.Join(t.policy.mistakes()...); err != nil {
 		return nil, err
 	}

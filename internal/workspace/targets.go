@@ -56,6 +56,25 @@ func (t *tree) repoint(f *file, r *record) {
 	}
 }
 
+// withoutIdleTargets returns a record less the targets that no file can answer to, for a tree that will not change.
+func (t *tree) withoutIdleTargets(f *file, r *record) *record {
+	if len(r.targets()) == 0 {
+		return r
+	}
+	var kept []string
+	for _, target := range r.Targets {
+		if t.mayExist(f, target) {
+			kept = append(kept, target)
+		}
+	}
+	if len(kept) == 0 && !r.visible() {
+		return nil
+	}
+	slim := *r
+	slim.Targets = kept
+	return &slim
+}
+
 // pursueTargets queues the new targets and drops those that nothing leads to any more. With again set, it
 // also looks at the others.
 func (t *tree) pursueTargets(again bool) {

@@ -26,6 +26,8 @@ type tree struct {
 	// sizesLater spares the walk a system call per file, where no stamp is kept and batches are small. Files are
 	// then read on trial, and those that turn out to be large go back to the queue.
 	sizesLater bool
+	// walked is set once a single pass has seen every name.
+	walked bool
 	// publish, unless nil, is told of paths whose findings or reason for being skipped may have changed.
 	publish func(paths []string)
 
@@ -46,9 +48,10 @@ type tree struct {
 	// policyChanged says that a walk saw a configuration or ignore file change.
 	policyChanged bool
 	pointing
-	progress           meter
-	scannedFiles       int
-	gpuBytes, cpuBytes int64
+	progress     meter
+	scannedFiles int
+	// counted has the bytes that were tokenized, and the files that were not kept.
+	counted Stats
 }
 
 func newTree(options Options, told *notices) *tree {
@@ -134,6 +137,9 @@ func (f *file) visible() bool { return f.record.visible() || f.note != nil && f.
 // settle gives a file the outcome of a look: a record if it was scanned, and otherwise maybe a problem.
 func (t *tree) settle(f *file, scanned bool, r *record, problem string) {
 	wasVisible := f.visible()
+	if t.watcher == nil && t.walked {
+		r = t.withoutIdleTargets(f, r)
+	}
 	t.repoint(f, r)
 	t.scannedFiles += bit(scanned) - bit(f.scanned)
 	f.scanned, f.record = scanned, r
@@ -145,6 +151,30 @@ func (t *tree) settle(f *file, scanned bool, r *record, problem string) {
 	}
 	if t.publish != nil && (wasVisible || f.visible()) {
 		t.changed = append(t.changed, f.path())
+	}
+	if t.watcher == nil && !f.isTarget {
+		t.keepOrCount(f)
+	}
+}
+
+// keepOrCount ends a file's part in a single pass. It enters its folder only if something more will be asked of
+// it, so that memory grows with what is found more than with what is scanned.
+func (t *tree) keepOrCount(f *file) {
+	if f.record == nil && f.note == nil && f.language == scan.LanguageOf(f.name) {
+		t.counted.count(f)
+		return
+	}
+	if f.folder.files == nil {
+		f.folder.files = map[string]*file{}
+	}
+	f.folder.files[f.name] = f
+}
+
+func (s *Stats) count(f *file) {
+	if f.scanned {
+		s.Files++
+		s.Bytes += f.stamp.size
+		s.IndexHits += bit(f.indexHit)
 	}
 }
 
@@ -285,16 +315,13 @@ func (t *tree) visiblePaths() []string {
 }
 
 func (t *tree) result() *Result {
-	r := &Result{Stats: Stats{GPUBytes: t.gpuBytes, CPUBytes: t.cpuBytes, Adapter: t.backend.Adapter()}}
+	r := &Result{Stats: t.counted}
+	r.Stats.Adapter = t.backend.Adapter()
 	for _, path := range t.visiblePaths() {
 		r.add(t.view(path, &r.Stats))
 	}
 	t.each(func(f *file) {
-		if f.scanned {
-			r.Stats.Files++
-			r.Stats.Bytes += f.stamp.size
-			r.Stats.IndexHits += bit(f.indexHit)
-		}
+		r.Stats.count(f)
 		if f.note != nil && f.note.unfollowed.Reason != "" {
 			r.Links = append(r.Links, f.note.unfollowed)
 		}

@@ -45,7 +45,9 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	defer w.mu.Unlock()
 	if !known {
 		w.dropOther(in, name)
-		in.files[name] = f
+		if w.watcher != nil {
+			in.files[name] = f
+		}
 		w.countName(name, 1)
 	} else if f.language != l.language {
 		w.targetsStale = true

@@ -148,7 +148,7 @@ func (w *walker) list(in *folder, parent scope) {
 	if !w.listed(in, w.listing, err) {
 		return
 	}
-	if in.files == nil {
+	if in.files == nil && w.watcher != nil {
 		in.files = make(map[string]*file, len(w.listing))
 	}
 	for _, e := range w.listing {
