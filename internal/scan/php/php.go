@@ -3,6 +3,7 @@ package php
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"vyred/internal/scan/blob"
@@ -65,8 +66,12 @@ func comment(source *lex.Source, offset int) (open, close string) {
 	return "", ""
 }
 
-// spots finds the calls of a variable, a string or an expression, whose function may have any name.
+// spots finds the calls of a variable, a string or an expression, whose function may have any name. It drops
+// the backticks inside other strings, which SQL is full of.
 func spots(u *core.Unit, found []int) []int {
+	found = slices.DeleteFunc(found, func(at int) bool {
+		return u.Text[at] == '`' && at > 0 && u.Map.At(at-1) == ops.String && u.Text[at-1] != '{'
+	})
 	for pos := 0; ; pos++ {
 		i := strings.IndexByte(u.Text[pos:], '(')
 		if i < 0 {

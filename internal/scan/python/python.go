@@ -2,6 +2,7 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"vyred/internal/scan/core"
@@ -52,7 +53,7 @@ func newDialect() *flow.Dialect {
 	return &flow.Dialect{
 		Root: names(), Methods: methods(), Triggers: triggers,
 		Signs: append([]ops.Pattern{{Text: "::-1", Classes: ops.Classes(ops.Operator)}}, flow.CommandFlags...),
-		Spots: flow.WideNames,
+		Spots: spots,
 		Quoted: map[string]string{
 			"eval(": core.RuleEval, "exec(": core.RuleEval, "os.system(": core.RuleShellExec, "os.popen(": core.RuleShellExec,
 			"pickle.loads(": core.RuleUnsafeDeserialize, "marshal.loads(": core.RuleUnsafeDeserialize,
@@ -61,6 +62,13 @@ func newDialect() *flow.Dialect {
 		Lines: true, Indented: true, Tuples: true,
 		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix, Unknown: wrapper,
 	}
+}
+
+// spots drops the commonest triggers that lead to no sink: those that look into the object at hand.
+func spots(u *core.Unit, found []int) []int {
+	return flow.WideNames(u, slices.DeleteFunc(found, func(at int) bool {
+		return strings.HasPrefix(u.Text[at:], "getattr(self,") || strings.HasPrefix(u.Text[at:], "__dict__") && strings.HasSuffix(u.Text[:at], "self.")
+	}))
 }
 
 // pathRules reads a .pth file as site.py does: each line that starts with import is a program of its own.
