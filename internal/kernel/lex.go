@@ -3,7 +3,6 @@ package kernel
 import (
 	"sync"
 
-	"vyred/internal/transducer"
 	"vyred/ir"
 )
 
@@ -29,60 +28,46 @@ const (
 	// GaveUp says that the chunk needs more stack or more steps than an invocation has.
 	GaveUp = 1 << 24
 
-	// MaxChunk keeps an invocation within ir.MaxIterations. Chunks start at multiples of 32 bytes.
+	// Block divides the start of a chunk. A last chunk is lexed to the end of its block, padding and all.
+	Block = 32
+	// MaxChunk keeps an invocation within ir.MaxIterations.
 	MaxChunk = 2048
 
-	// LexGroup is the number of invocations in a group of Lex or Survey.
-	LexGroup = 64
+	// Warp is how many invocations most GPUs run in step.
+	Warp     = 32
+	lexGroup = 2 * Warp
 
 	stackFrames = 2 * Window
 	// A software device runs up to 16 invocations in step and counts their loops together.
 	stepBudget = (ir.MaxIterations - MaxChunk) / 16
 )
 
-// The header that PackTable puts before a table's entries.
-const (
-	headerRowBase = transducer.EndOfText + 1 + iota
-	headerRowLen
-	headerStateLen
-	headerSeedCount
-	headerSeeds
-)
+// deal returns the i'th invocation's item, and ends it if it has none. It takes count invocations, rounded up
+// to whole warps, and gives each warp items that lie far apart: a warp of minified code alone would end
+// long after the others.
+func deal(k *ir.Builder, i, count ir.Value) ir.Value {
+	warps := count.Add(Warp - 1).Div(Warp)
+	item := i.Rem(Warp).Mul(warps).Add(i.Div(Warp))
+	k.ReturnIf(i.Div(Warp).Ge(warps).Or(item.Ge(count)))
+	return item
+}
 
-// PackTable returns a table as the kernels read it. Its offsets count from its own first word. The
-// entries of one state lie together, since neighbouring invocations share states more than bytes.
-func PackTable(t *transducer.Table) []uint32 {
-	states, header := uint32(len(t.Family)), uint32(headerSeeds+len(t.Seeds))
-	columns := t.RowBase / states
-	words := make([]uint32, 0, int(header)+len(t.Entries))
-	for _, column := range t.Column {
-		words = append(words, header+column/states)
-	}
-	words = append(words, header+t.RowBase, t.RowLen, columns, uint32(len(t.Seeds)))
-	for _, seed := range t.Seeds {
-		words = append(words, uint32(seed))
-	}
-	for state := range states {
-		for column := range columns {
-			words = append(words, uint32(t.Entries[column*states+state]))
-		}
-	}
-	for _, e := range t.Entries[t.RowBase:] {
-		words = append(words, uint32(e))
-	}
-	return words
+// LexGroups returns how many groups of Lex take so many tasks.
+func LexGroups(count, stride int) int {
+	warps := (count + Warp - 1) / Warp
+	return (warps*Warp*stride + lexGroup - 1) / lexGroup
 }
 
 // LexProgram binds the text, the tables, the tasks, the summaries and the classes. It takes the
 // number of tasks, and a stride: only every stride'th invocation gets one. Neighbours wait for each other's
 // slow bytes, so a few tasks end much sooner if they are spread over the device.
 func LexProgram() *ir.Program {
-	return ir.NewProgram("lex", LexGroup, func(k *ir.Builder) {
+	return ir.NewProgram("lex", lexGroup, func(k *ir.Builder) {
 		text, tables, tasks := k.Input("text"), k.Input("tables"), k.Input("tasks")
 		summaries, classes := k.Output("summaries"), k.Output("classes")
 		count, stride := k.Param("count"), k.Param("stride")
-		id := k.GlobalID().Div(stride)
-		k.ReturnIf(id.Ge(count).Or(k.GlobalID().Rem(stride).Ne(0)))
+		k.ReturnIf(k.GlobalID().Rem(stride).Ne(0))
+		id := deal(k, k.GlobalID().Div(stride), count)
 
 		task := tasks.Load4(id.Mul(TaskWords / 4))
 		m := newMachine(k, text, tables, task, task[3].Shr(16))
@@ -91,8 +76,10 @@ func LexProgram() *ir.Program {
 				m.stack.Store(4*quad+i, word)
 			}
 		}
-		m.top.Set(m.stack.Byte(m.sp))
-		m.run(task[0], task[0].Add(task[3].And(0xFFFF)), func(at, eight ir.Value) { classes.Store(at.Shr(3), eight) })
+		m.near.Set(m.stack.Load(Window/4 - 1))
+		m.run(task[0], task[0].Add(task[3].And(0xFFFF)), func(at ir.Value, c []ir.Var) {
+			classes.Store4(at.Div(Block), c[0], c[1], c[2], c[3])
+		})
 		m.summarize(summaries, id)
 	})
 }

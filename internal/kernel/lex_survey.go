@@ -37,12 +37,12 @@ var WarmUp = sync.OnceValue(func() *ir.Module {
 		k.If(index.Lt(count), func() {
 			chunk := chunks.Load4(index)
 			state.Set(chunk[3].Shr(16))
-			k.If(state.Eq(UnknownState).And(seed.Lt(tables.Load(chunk[2].Add(headerSeedCount)))), func() {
+			k.If(state.Eq(UnknownState).And(seed.Lt(tables.Load(chunk[2]))), func() {
 				// Only the state is kept: the frames of a wrong guess would outlast it.
-				m := newMachine(k, text, tables, chunk, tables.Load(chunk[2].Add(headerSeeds).Add(seed)))
+				m := newMachine(k, text, tables, chunk, tables.Load(chunk[2].Add(1).Add(seed)))
 				m.assumeUnseen()
 				m.run(chunk[0].Sub(WarmUpBytes), chunk[0], nil)
-				state.Set(m.state)
+				state.Set(m.state())
 			})
 		})
 		states.Store(k.LocalID(), state)
@@ -63,14 +63,18 @@ var WarmUp = sync.OnceValue(func() *ir.Module {
 	}))
 })
 
-// Survey binds and takes what WarmUp does, and needs Seeds invocations for each chunk.
+// SurveyGroups returns how many groups of Survey take so many chunks.
+func SurveyGroups(chunks int) int { return Seeds * LexGroups(chunks, 1) }
+
+// Survey binds and takes what WarmUp does.
 var Survey = sync.OnceValue(func() *ir.Module {
-	return ir.MustValidate(ir.NewProgram("survey", LexGroup, func(k *ir.Builder) {
+	return ir.MustValidate(ir.NewProgram("survey", lexGroup, func(k *ir.Builder) {
 		text, tables, chunks := k.Input("text"), k.Input("tables"), k.Input("chunks")
 		summaries, queues, lengths := k.Output("summaries"), k.Input("queues"), k.Input("lengths")
 		count := k.Param("count")
-		seed, item := k.GlobalID().Div(count), k.GlobalID().Shl(1)
-		k.ReturnIf(k.GlobalID().Rem(count).Ge(lengths.LoadOr(seed, 0)))
+		perSeed := k.Groups().Div(Seeds).Mul(lexGroup)
+		seed := k.GlobalID().Div(perSeed)
+		item := seed.Mul(count).Add(deal(k, k.GlobalID().Rem(perSeed), lengths.Load(seed))).Shl(1)
 
 		index := queues.Load(item)
 		chunk := chunks.Load4(index)

@@ -35,7 +35,7 @@ type Options struct {
 }
 
 const (
-	defaultLanes      = 4
+	defaultLanes      = 6
 	defaultBatchBytes = 32 << 20
 	defaultTextBytes  = 96 << 20
 )
@@ -57,6 +57,9 @@ type Backend struct {
 	close     func() error
 	matchers  matcherCache
 	lexTables lexTableCache
+	// filling has lanes fill their text buffers in turn. One takes every core, and the first then
+	// reaches the device without waiting for the rest.
+	filling sync.Mutex
 }
 
 var _ ops.Backend = (*Backend)(nil)

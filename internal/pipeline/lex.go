@@ -3,18 +3,20 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sort"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
+	"vyred/internal/kernel"
 	"vyred/internal/transducer"
 	"vyred/ops"
 )
 
 const (
 	defaultChunkBytes = 1024
-	// spanAlignment keeps the texts of one buffer from sharing a word of classes.
-	spanAlignment = 32
+	// spanAlignment keeps the texts of one buffer from sharing a block.
+	spanAlignment = kernel.Block
 	// A piece of a long text also holds what matching reads before it, and what lexing reads after it.
 	marginBefore = 2 * ops.MaxPatternLen
 	marginAfter  = transducer.MaxLookahead
@@ -22,10 +24,10 @@ const (
 
 // span is the part of a source that one batch lexes: all of it, unless it is longer than a batch.
 type span struct {
-	lexer    *cpu.Lexer
-	text     []byte
-	patterns *ops.Patterns
-	result   *ops.Tokens
+	lexer        *cpu.Lexer
+	text, packed []byte
+	patterns     *ops.Patterns
+	result       *ops.Tokens
 	// machine stands before text[from].
 	machine transducer.Machine
 	// The batch lexes text[from:to]. Its buffer holds text[visibleFrom:visibleTo] at offset.
@@ -53,15 +55,10 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 		if n == 0 {
 			continue
 		}
-		if size := ops.PackedLen(n); cap(source.Into) >= size {
-			results[i].Map = ops.NewTokenMap(source.Into[:size], n)
-		} else {
-			results[i].Map = ops.NewTokenMap(make([]byte, size), n)
-		}
 		if filled > 0 && filled+n > b.options.TextBytes {
 			batches, first, filled = append(batches, spans[first:]), len(spans), 0
 		}
-		spans = append(spans, span{lexer: lexer, text: source.Text, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
+		spans = append(spans, span{lexer: lexer, text: source.Text, packed: source.Into, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
 		filled += device.AlignUp(n, spanAlignment)
 	}
 	if filled == 0 {
@@ -70,7 +67,10 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	batches = append(batches, spans[first:])
 	err := b.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
 		for j := range batches[i] {
-			batches[i][j].machine.Reset()
+			s := &batches[i][j]
+			size := ops.PackedLen(len(s.text))
+			s.packed = slices.Grow(s.packed[:0], size)[:size]
+			s.machine.Reset()
 		}
 		if len(batches[i][0].text) > b.options.TextBytes {
 			return b.tokenizeInPieces(ctx, lane, batches[i])
@@ -107,8 +107,15 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	batch.text, batch.classes = lane.Alloc(size), lane.Alloc(size/2)
 
 	staged := lane.Upload(batch.text)
-	inStripes(spans, size, func(s *span, from, to int) { copy(staged[s.origin()+from:], s.text[from:to]) })
-	if known := last.result.Map.Packed()[last.visibleFrom/2 : last.from/2]; len(known) > 0 {
+	b.filling.Lock()
+	inStripes(spans, size, func(s *span, from, to int) {
+		// The kernels run on to the end of a block, and must not take their steps from an earlier batch's bytes.
+		end := s.origin() + to
+		copy(staged[s.origin()+from:], s.text[from:to])
+		clear(staged[end:device.AlignUp(end, spanAlignment)])
+	})
+	b.filling.Unlock()
+	if known := last.packed[last.visibleFrom/2 : last.from/2]; len(known) > 0 {
 		copy(lane.Upload(batch.classes.Slice(last.offset/2, len(known))), known)
 	}
 	batch.split(spans, b.lexTables.holding(spans), b.options.ChunkBytes)
@@ -124,12 +131,12 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	packed := classes.Bytes()
 	inStripes(spans, size, func(s *span, from, to int) {
 		if to = min(to, s.to); from < to {
-			copy(s.result.Map.Packed()[from/2:ops.PackedLen(to)], packed[(s.origin()+from)/2:])
+			copy(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from)/2:])
 		}
 	})
 	for i := range spans {
 		s := &spans[i]
-		s.result.Map = ops.NewTokenMap(s.result.Map.Packed(), len(s.text))
+		s.result.Map = ops.NewTokenMap(s.packed, len(s.text))
 		if s.result.Matches == nil {
 			s.result.Matches = matches[i]
 		} else {

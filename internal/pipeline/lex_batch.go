@@ -13,11 +13,9 @@ const (
 	// maxRounds bounds the trips to the device, and so keeps hostile text linear.
 	maxRounds = 8
 	// The host tries to finish a batch once no more than one chunk in this many is left.
-	hostShare = 200
+	hostShare = 100
 	// A walker gets whole spans, of about so many chunks in all.
 	walkerChunks = 2048
-	// maxStride leaves one task to the 32 invocations that most GPUs run in step.
-	maxStride = 32
 )
 
 // lexBatch lexes the spans of one text buffer.
@@ -60,7 +58,7 @@ func (b *lexBatch) split(spans []span, tables *lexTables, chunkBytes int) {
 	rest, first, load := b.chunks, 0, 0
 	for i := range spans {
 		n := chunksOf(&spans[i])
-		b.stitchers[i], rest = stitcher{span: &spans[i], chunks: rest[:n]}, rest[n:]
+		b.stitchers[i], rest = stitcher{span: &spans[i], chunks: rest[:n], firstSurveyed: total - len(rest) - i}, rest[n:]
 		if load += n; load >= walkerChunks || i == len(spans)-1 {
 			b.walkers = resized(b.walkers, len(b.walkers)+1)
 			w := &b.walkers[len(b.walkers)-1]
@@ -125,26 +123,26 @@ func (b *lexBatch) survey(ctx context.Context) error {
 		return nil
 	}
 	chunks, summaries := b.lane.Alloc(4*kernel.ChunkWords*count), b.lane.Alloc(summarySize*kernel.Seeds*count)
-	staged, n := view[[kernel.ChunkWords]uint32](b.lane.Upload(chunks)), 0
-	for _, s := range b.stitchers {
-		for i := range len(s.chunks) - 1 {
-			c := &s.chunks[i]
-			staged[n] = [...]uint32{c.task.start, c.task.limit, c.task.table, uint32(c.task.length) | uint32(c.task.state)<<16}
-			c.surveys = int32(n * kernel.Seeds)
-			n++
+	staged := view[[kernel.ChunkWords]uint32](b.lane.Upload(chunks))
+	inParallel(len(b.walkers), func(i int) {
+		for _, s := range b.walkers[i].stitchers {
+			for j := range len(s.chunks) - 1 {
+				t := &s.chunks[j].task
+				staged[s.firstSurveyed+j] = [...]uint32{t.start, t.limit, t.table, uint32(t.length) | uint32(t.state)<<16}
+			}
 		}
-	}
+	})
 	queues, lengths := b.lane.Alloc(4*kernel.QueueWords(count)), b.lane.Alloc(4*kernel.Seeds)
 	b.lane.Clear(lengths)
 	buffers := []device.Buffer{b.text, b.tables, chunks, summaries, queues, lengths}
 	b.lane.Dispatch(kernel.WarmUp(), partsOf(kernel.WarmUpGroup, count), buffers, uint32(count))
-	b.lane.Dispatch(kernel.Survey(), partsOf(kernel.LexGroup, count*kernel.Seeds), buffers, uint32(count))
+	b.lane.Dispatch(kernel.Survey(), kernel.SurveyGroups(count), buffers, uint32(count))
 	surveys := b.lane.Download(summaries)
 	if err := b.lane.Submit(ctx); err != nil {
 		return err
 	}
 	for i := range b.walkers {
-		b.walkers[i].surveys = view[summary](surveys.Bytes())
+		b.walkers[i].surveys = view[[kernel.Seeds]summary](surveys.Bytes())
 	}
 	return nil
 }
@@ -167,8 +165,8 @@ func (b *lexBatch) runAsked(ctx context.Context, count int) error {
 	}
 	staged := view[task](b.lane.Upload(tasks))
 	eachAsked(func(c *chunk, index int) { staged[index] = c.task })
-	stride := min(1<<(bits.Len(uint(b.width/count|1))-1), maxStride)
-	b.lane.Dispatch(kernel.Lex(), partsOf(kernel.LexGroup, count*stride),
+	stride := min(1<<(bits.Len(uint(b.width/count|1))-1), kernel.Warp)
+	b.lane.Dispatch(kernel.Lex(), kernel.LexGroups(count, stride),
 		[]device.Buffer{b.text, b.tables, tasks, summaries, b.classes}, uint32(count), uint32(stride))
 	download := b.lane.Download(summaries)
 	if err := b.lane.Submit(ctx); err != nil {

@@ -12,16 +12,24 @@ func (s *stitcher) byLastRun(c *chunk, m *transducer.Machine) bool {
 	return c.ran && s.resembles(&c.run, m) && s.approximate(&c.run, m, &c.task.window)
 }
 
-func (s *stitcher) bySurvey(surveys []summary, m *transducer.Machine) bool {
-	var best *summary
+func (w *walker) bySurvey(s *stitcher, chunk int, m *transducer.Machine) bool {
+	best := w.bestSurvey(s, chunk, m)
+	return best != nil && s.approximate(best, m, &unseenWindow)
+}
+
+// bestSurvey returns nil if no survey of the chunk resembles the machine.
+func (w *walker) bestSurvey(s *stitcher, chunk int, m *transducer.Machine) (best *summary) {
+	surveys := &w.surveys[s.firstSurveyed+chunk]
 	for i := range surveys {
-		if run := &surveys[i]; s.resembles(run, m) && (best == nil || run.entry == m.State) {
-			if best = run; run.entry == m.State {
-				break
-			}
+		switch run := &surveys[i]; {
+		case !s.resembles(run, m):
+		case run.entry == m.State:
+			return run
+		case best == nil:
+			best = run
 		}
 	}
-	return best != nil && s.approximate(best, m, &unseenWindow)
+	return best
 }
 
 var unseenWindow = func() (window [kernel.Window]transducer.Frame) {

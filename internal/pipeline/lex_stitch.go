@@ -45,26 +45,27 @@ func view[T any](b []byte) []T {
 
 // chunk is a chunk's latest task, and the summary of that once it has run.
 type chunk struct {
-	task    task
-	run     summary
-	ran     bool
-	onHost  bool  // The host has lexed it, if only to get a guess past it.
-	surveys int32 // The index of its first survey. A span's last chunk has none.
+	task   task
+	run    summary
+	ran    bool
+	onHost bool // The host has lexed it, if only to get a guess past it.
 }
 
 // stitcher settles the chunks of one span. The span's machine stands before chunk number settled.
 type stitcher struct {
 	*span
-	chunks    []chunk
-	settled   int
-	asked     int
-	hostBytes int
+	chunks []chunk
+	// firstSurveyed is the index of the first chunk's surveys. The last chunk has none.
+	firstSurveyed int
+	settled       int
+	asked         int
+	hostBytes     int
 }
 
 // walker walks some of a batch's spans, apart from other walkers.
 type walker struct {
 	stitchers []stitcher
-	surveys   []summary
+	surveys   [][kernel.Seeds]summary
 	asked     []*chunk
 	guess     transducer.Machine
 	discard   [kernel.MaxChunk / 2]byte
@@ -96,6 +97,9 @@ func (w *walker) settle(s *stitcher, allowance int) bool {
 		case fits || allowance > 0:
 			allowance--
 			s.lexOnHost(c, m, w.patch(c))
+		case !c.ran && s.settled+1 < len(s.chunks) && w.bestSurvey(s, s.settled, m) == nil:
+			// The host would have to lex it anyway, to guess on.
+			s.lexOnHost(c, m, w.patch(c))
 		default:
 			return false
 		}
@@ -115,7 +119,7 @@ func (w *walker) guessOn(s *stitcher) {
 			continue
 		}
 		state, window := m.State, windowOf(m.Stack)
-		if i+1 < len(s.chunks) && !s.byLastRun(c, m) && !s.bySurvey(w.surveys[c.surveys:][:kernel.Seeds], m) {
+		if i+1 < len(s.chunks) && !s.byLastRun(c, m) && !w.bySurvey(s, i, m) {
 			s.lexOnHost(c, m, w.discard[:])
 		}
 		if !fits {
