@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf8"
+
+	"vyred/internal/scan/lex"
 )
 
 // cursor walks forward through a text, so that any number of positions cost one pass.
@@ -59,7 +61,7 @@ func runeCount(text []byte) int {
 		}
 		ascii += 8
 	}
-	return ascii + utf8.RuneCount(text)
+	return ascii + utf8.RuneCountInString(lex.View(text))
 }
 
 // locate fills in the positions of a report whose spans, and suppression lines, are offsets into text. It

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"vyred/internal/scan/blob"
 	"vyred/internal/scan/core"
@@ -113,7 +114,9 @@ func (c *checker) Check(u *core.Unit, matches []ops.Match) {
 	if len(matches) == 0 {
 		return
 	}
-	a := &analysis{Unit: u, checker: c, matches: matches}
+	a := analyses.Get().(*analysis)
+	a.Unit, a.checker, a.matches = u, c, matches
+	defer a.release()
 	for _, m := range matches {
 		if u.Exhausted() {
 			return
@@ -132,6 +135,27 @@ func (c *checker) Check(u *core.Unit, matches []ops.Match) {
 		}
 	}
 	a.rereadHarmlessSpots()
+}
+
+var analyses = sync.Pool{New: func() any { return new(analysis) }}
+
+// release keeps the storage that most files need for the next.
+func (a *analysis) release() {
+	clear(a.nodes)
+	*a = analysis{
+		nodes: a.nodes[:0], members: a.members[:0], expressions: emptied(a.expressions), functions: emptied(a.functions),
+		owners: emptied(a.owners), names: emptied(a.names), seen: emptied(a.seen),
+	}
+	analyses.Put(a)
+}
+
+// emptied returns a map cleared, or nil if it is so large that clearing it again and again would cost more.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if len(m) > 64 {
+		return nil
+	}
+	clear(m)
+	return m
 }
 
 // word returns the name at a match, unless the match is in a string or is only part of a name.
@@ -153,6 +177,10 @@ func (a *analysis) wholeString(at int) (literal token, word string, ok bool) {
 		start -= len("node:")
 	}
 	if a.Map.At(at) != ops.String || start < 0 || end == len(a.Text) || a.Text[start] != a.Text[end] || !strings.ContainsAny(a.Text[end:end+1], "\"'`") {
+		return token{}, a.Text[at:end], false
+	}
+	// A quote inside a long literal is told from a short literal without walking to the start.
+	if start > 2 && a.Map.At(start-1) == ops.String && a.Text[start-1] != '{' {
 		return token{}, a.Text[at:end], false
 	}
 	literal = a.At(at)

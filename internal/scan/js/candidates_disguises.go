@@ -17,19 +17,25 @@ func (a *analysis) atDecoder(at int) {
 		if member := a.after(next).Text; isDot(next) && member == "from" || next.Text == "[" && member != "]" || next.Text == "(" {
 			a.visitDecoder(name)
 		}
-	case strings.HasPrefix(name.Text, "fromC") && len(a.Text) > shortText && !a.mayDecodeConstants(name, next):
+	case len(a.Text) > shortText && name.Text != "atob" && name.Text != "[" && !a.mayDecodeConstants(name, next):
 		a.decodes = true
 	case next.Text == "(" || isDot(next) || next.IsString() || isMember || name.Text == "atob":
 		a.visitDecoder(name)
 	}
 }
 
-// mayDecodeConstants tells the uses of fromCharCode that decoders make from those of parsers.
+// mayDecodeConstants tells the uses of a decoder that a disguise makes from those that a parser does.
 func (a *analysis) mayDecodeConstants(name, next token) bool {
 	first := a.after(next)
-	return isDot(next) && first.Text == "apply" || first.Text == "..." || first.Text == "parseInt" || first.Class == ops.Number && a.after(first).Text == "," ||
-		a.mentionsXOR(name) || strings.Contains(a.Text[max(0, name.Start-48):name.Start], "map(") ||
-		strings.Contains(a.Text[max(0, name.Start-64):name.Start], "].reduce(")
+	switch {
+	case name.Text == "TextDecoder":
+		return strings.Contains(a.Text[name.End:min(len(a.Text), name.End+64)], "([")
+	case !strings.HasPrefix(name.Text, "fromC"):
+		return first.IsString()
+	}
+	before := a.Text[max(0, name.Start-64):name.Start]
+	return isDot(next) && first.Text == "apply" || first.Text == "..." && a.after(first).Text == "[" || first.Text == "parseInt" || first.Class == ops.Number && a.after(first).Text == "," ||
+		a.mentionsXOR(name) || strings.Contains(before, "].map(") || strings.Contains(before, ").map(") || strings.Contains(before, "].reduce(")
 }
 
 func (a *analysis) atJoin(at int) {
@@ -41,10 +47,23 @@ func (a *analysis) atJoin(at int) {
 	if last := a.before(a.before(name)); separator.IsString() && (len(separator.Text) == 2 || len(separator.Text) == 3 && (last.Text == "]" || last.Text == ")") && separator.Text[1] != ' ' && separator.Text[1] != ',') {
 		if last.Text == ")" && a.before(a.groupStart(last)).Text == "reverse" {
 			a.visitDecoder(name)
-		} else if len(a.Text) <= shortText || last.IsName() && !isDot(a.before(last)) || isCloser(last) && a.before(last).IsString() {
+		} else if len(a.Text) <= shortText || last.IsName() && a.isListOfStrings(last) || isCloser(last) && a.before(last).IsString() && a.before(a.before(last)).Text != "+" {
 			a.inspectEdited(a.visit(name, idle))
 		}
 	}
+}
+
+// isListOfStrings reports whether a name is given an array of literals just above.
+func (a *analysis) isListOfStrings(name token) bool {
+	if isDot(a.before(name)) {
+		return false
+	}
+	for _, at := range a.search(nil, name.Text, max(0, name.Start-nearby/4), name.Start) {
+		if equals := a.Next(int(at) + len(name.Text)); equals.Text == "=" && a.after(equals).Text == "[" && a.after(a.after(equals)).IsString() {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *analysis) atEscapedName(at int) {

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strings"
 
 	"vyred/internal/scan/blob"
@@ -34,18 +35,39 @@ func (a *analysis) atGlobal(at int) {
 		if a.escaped = a.escaped || name.Text == "document"; next.Text == "=" || next.Text == "&&" || precedence(next.Text) == 6 || next.Text == ":" && prev.Text != "?" || prev.Text == "{" || !a.mayBeKept(name, prev, next) {
 			return
 		}
-		// An alias of the global object matters only where it gets a key. A long text is not searched for that.
-		if len(a.Text) > shortText && name.Text != "document" && !a.aliasHasKeyNearby(name) {
+		// The members of an alias that matter are candidates themselves, so only its keys are left to find.
+		if next.Text == "?" || !a.isAliasUsed(name, "%s[") && (name.Text != "document" || !a.isAliasWritten(name)) {
 			return
 		}
+	} else if isDot(a.before(name)) && !a.mayBeKept(name, name, next) {
+		return
 	}
 	a.visit(name, plain)
 }
 
-func (a *analysis) aliasHasKeyNearby(name token) bool {
-	equals := a.before(a.expressionStart(name))
+// isAliasUsed reports whether the expression with a token is assigned to a name that is then used in some
+// form, in which %s stands for the name. A long text is searched only nearby; a short one is not searched.
+func (a *analysis) isAliasUsed(t token, form string) bool {
+	if len(a.Text) <= shortText {
+		return true
+	}
+	equals := a.before(a.expressionStart(t))
 	alias := a.before(equals)
-	return alias.Text == "get" || equals.Text == "=" && (alias.Text == "}" || alias.IsName() && strings.Contains(a.Text[name.End:min(len(a.Text), name.End+nearby/4)], alias.Text+"["))
+	return alias.Text == "get" || alias.Text == "with" || equals.Text == "=" && (alias.Text == "}" ||
+		alias.IsName() && strings.Contains(a.Text[t.End:min(len(a.Text), t.End+nearby/4)], strings.Replace(form, "%s", alias.Text, 1)))
+}
+
+// isAliasWritten reports whether the expression with a token is assigned to a name that write is a member of.
+func (a *analysis) isAliasWritten(t token) bool {
+	const maxWrites = 256
+	alias := a.before(a.before(a.expressionStart(t))).Text + "."
+	for _, method := range []string{"write", "writeln"} {
+		all := a.occurrences(method, 0, len(a.Text))
+		if len(all) > maxWrites || slices.ContainsFunc(all, func(at int32) bool { return strings.HasSuffix(a.Text[:at], alias) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeKept rules out the commonest ways in which a global is named and goes nowhere that is followed: as a
@@ -90,14 +112,14 @@ func (a *analysis) atModule(at int) {
 	case !whole:
 	case prev.Text == "from":
 		a.followImport(prev)
-	case prev.Text == "(":
+	case prev.Text == "(" && a.after(literal).Text == ")":
 		a.visit(prev, plain)
 		if then := a.after(a.past(prev.Start)); then.Text == "then" {
 			if f := a.functionStartingAt(a.after(a.after(then))); f != nil {
 				a.followPattern(f.params, f.body)
 			}
 		}
-	default:
+	case a.isAliasUsed(literal, "(%s)"):
 		a.visit(literal, plain)
 	}
 }
@@ -197,7 +219,7 @@ func (a *analysis) isReference(e *entity, name, prev, next token) bool {
 	if e.sink.use == runsString && len(a.Text) > shortText {
 		return prev.Text == "="
 	}
-	return prev.Text == "=" || prev.Text == "(" || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
+	return prev.Text == "=" && next.Text != "|" || prev.Text == "(" && (next.Text == ")" || len(a.Text) <= shortText || a.before(prev).Text == "construct") || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
 }
 
 // declaresMethod reports whether a name and its parenthesis start a method or a signature.
@@ -254,7 +276,7 @@ func (a *analysis) atSinkInString(at int) {
 			if assigns(a.after(a.after(literal)).Text) == (e.sink.use == setsMarkup) {
 				a.visit(prev, deep)
 			}
-		} else if prev.Text == "=" && !everyday[word] && a.before(prev).IsName() && !isDot(a.before(a.before(prev))) {
+		} else if prev.Text == "=" && !everyday[word] && a.before(prev).IsName() && !isDot(a.before(a.before(prev))) && a.isAliasUsed(literal, "[%s]") {
 			a.visit(literal, plain)
 		}
 		return
@@ -287,7 +309,7 @@ func (a *analysis) atConstructor(at int) {
 	}
 	name, next, ok := a.memberAt(at)
 	if !ok {
-		if literal, _, whole := a.wholeString(at); whole && a.before(literal).Text == "=" {
+		if literal, _, whole := a.wholeString(at); whole && a.before(literal).Text == "=" && a.isAliasUsed(literal, "[%s]") {
 			a.visit(literal, plain)
 		}
 		return
@@ -298,7 +320,9 @@ func (a *analysis) atConstructor(at int) {
 	}
 	switch {
 	case isCloser(receiver) || receiver.Text == "constructor" || receiver.Text == "prototype" && next.Text == "(" || nativeMethods[receiver.Text] && isDot(a.before(receiver)):
-		a.visit(name, a.ifShort(plain))
+		if next.Text != "," && next.Text != ";" || a.isAliasUsed(name, "%s(") {
+			a.visit(name, a.ifShort(plain))
+		}
 	case receiver.Text != "this" && (next.Text == "(" || next.IsString()) && (len(a.Text) <= shortText || a.after(next).IsString()):
 		a.visit(name, plain)
 	}

@@ -188,7 +188,10 @@ func (a *analysis) checkAssigned(v value, source *node, f *frame) {
 	was := a.effort
 	a.effort = idle // All that matters is whether it is a constant.
 	defer func() { a.effort = was }()
-	assigned := a.eval(source, f)
+	var assigned value
+	if len(a.Text) <= shortText || source.kind == nodeString || source.kind == nodeObject || source.text == "null" {
+		assigned = a.eval(source, f)
+	}
 	if assigned.kind == isObject { // As React wants it.
 		a.property(assigned, key{})
 		if html := a.objects[assigned.node]["__html"]; html != nil {

@@ -63,6 +63,9 @@ func (a *analysis) flow(n *node, v value) {
 	boundary := a.before(first)
 	followed := a.isFollowed(v)
 	if assigns(boundary.Text) {
+		if v.entity == a.global && !a.isAliasUsed(a.Next(n.start), "%s[") {
+			return
+		}
 		if whole := a.expression(boundary.End); whole.start != n.start || whole.end != n.end {
 			v = a.eval(whole, nil)
 		}
