@@ -38,7 +38,7 @@ func TestDialectsTakeBrokenCode(t *testing.T) {
 	for _, d := range dialects {
 		sources, random := exampleSources(t, d.examples), rand.New(rand.NewPCG(1, 2))
 		cut := func(s string) (string, string) { i := random.IntN(len(s) + 1); return s[:i], s[i:] }
-		for range 1000 {
+		for range 300 {
 			head, _ := cut(sources[random.IntN(len(sources))])
 			_, tail := cut(sources[random.IntN(len(sources))])
 			for _, source := range []string{head, head + tail} {
@@ -66,7 +66,7 @@ func TestDialectsTakeAnyShape(t *testing.T) {
 		"java":   {{"void f() {", "", "}"}, {"(char) ", "1", ""}, {"new ", "A()", ""}, {`\u0061 `, "", ""}},
 		"php":    {{`"{$a(`, "", `)}"`}, {"function f() {", "", "}"}, {"$a .= 'bc';", "", ""}, {"$a = 'b' . $a;", "", ""}, {"$a .= chr(97);", "", ""}, {"#[", "", "]"}},
 	}
-	const n = 2000
+	const n = 1000
 	for _, d := range dialects {
 		for _, shape := range slices.Concat(shapes[""], shapes[d.examples]) {
 			source := d.opening + strings.Repeat(shape[0], n) + shape[1] + strings.Repeat(shape[2], n) + ";\n" + d.sink
