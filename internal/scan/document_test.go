@@ -25,7 +25,7 @@ func applied(source string, fix scan.Fix) string {
 }
 
 func TestEditsGiveWhatAFreshScanGives(t *testing.T) {
-	pieces := []string{"eval(x);", "document.write(y)\n", `"` + toBase64(payload) + `"`, "/*", "*/", "`", "'", "//", "\n", "e", "val(", "    ",
+	pieces := []string{"eval(x);", "document.write(y)\n", `"` + toBase64(payload) + `"`, "/*", "*/", "`", "'", "//", "\n", "\r", "\r\n", "e", "val(", "    ",
 		"a.innerHTML = b;", "// vyred-ignore eval\n", strings.Repeat("let other = 1;\n", 90), "é",
 		"{", "}", "function f(document) {", "var code = atob(a);", "eval(code);", "${", "/a/", "/* " + strings.Repeat("-", 9000) + " */"}
 	for seed := range uint64(12) {

@@ -46,7 +46,7 @@ func TestExamples(t *testing.T) {
 
 // The rules search a long text less widely, which must not let padding hide anything.
 func TestExamplesInALongFile(t *testing.T) {
-	padding := "\n;/*" + strings.Repeat(" ", 70<<10) + "*/"
+	padding := "\n;/*" + strings.Repeat(" ", 20<<10) + "*/"
 	eachExample(t, func(title, name, source string, want []string) {
 		if !strings.HasSuffix(name, ".js") && !strings.HasSuffix(name, ".ts") {
 			return

@@ -62,10 +62,10 @@ func (c *common) encodedRun(start int) {
 	}
 	end := start + blob.RunLen(c.Bytes[start:])
 	run := c.Bytes[start:end:end]
-	for c.Map.At(start) == ops.Comment && len(run) > 0 && run[0] == '/' {
+	for len(run) > 0 && run[0] == '/' && c.Map.At(start) == ops.Comment {
 		start, run = start+1, run[1:]
 	}
-	if end < len(c.Text) && c.Text[end] != '"' {
+	if rest := c.Text[end:]; len(rest) > 1 && (rest[0] == '\\' || rest[0] < ' ' || rest[0] == ' ' && (rest[1] <= ' ' || rest[1] == '\\')) {
 		run, end = c.unwrapLines(run, end)
 	}
 	c.runEnd = end

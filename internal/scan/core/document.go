@@ -79,6 +79,9 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 	if err := d.batch.drain(ctx, backend); err != nil {
 		return nil, err
 	}
+	if memory != nil && !isUTF16(text) {
+		f.breaks = u.List("\n", u.lineBreaks)
+	}
 	f.finish(text)
 	s.Sinks, s.regions = f.sinks, outermost(f.regions)
 	return s, nil

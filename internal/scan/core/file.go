@@ -25,6 +25,7 @@ type file struct {
 	keepRegions bool
 	regions     []region
 	sinks       []Span
+	breaks      []int32
 }
 
 type finding struct {
@@ -90,7 +91,7 @@ func (f *file) finish(data []byte) {
 			f.sinks = append(f.sinks, found.Span)
 		}
 	}
-	locate(f.report, f.text, data)
+	locate(f.report, f.text, data, f.breaks)
 }
 
 // merge drops what several routes found twice, and sorts the rest by start and rule.

@@ -154,7 +154,7 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 		further(op, data)
 	}
 	b.enqueueLayer(f, l, data)
-	if markup := b.engine.markup; markup != nil && markup != l.language && !l.runs && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
+	if markup := b.engine.markup; markup != nil && markup != l.language && !l.runs && hasTag(data) {
 		b.enqueue(Unit{Language: markup, file: f, layer: l}, data)
 	}
 }
@@ -166,6 +166,14 @@ func (b *batch) enqueueLayer(f *file, l *layer, text []byte) {
 		u.prologue, text = len(prologue), append([]byte(prologue), text...)
 	}
 	b.enqueue(u, text)
+}
+
+// hasTag reports whether text starts with a tag, perhaps after the label of a data URI, or holds a script element.
+func hasTag(text []byte) bool {
+	if _, content, ok := bytes.Cut(text[:min(len(text), 128)], []byte(",")); ok && bytes.HasPrefix(text, []byte("data:")) && bytes.HasPrefix(content, []byte("<")) {
+		return true
+	}
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) || bytes.Contains(text, []byte("<script")) || bytes.Contains(text, []byte("<SCRIPT"))
 }
 
 // checkStretches has the text among binary data checked, and reports whether there is any.

@@ -3,6 +3,7 @@ package core
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"vyred/internal/scan/lex"
@@ -16,10 +17,27 @@ type cursor struct {
 	// wide is the offset in the UTF-16 file that the text was made from, if there is one.
 	wide  int
 	utf16 bool
+	// breaks, if known, holds the offset of the last byte of each line break, and spares reading whole lines.
+	breaks []int32
+}
+
+// lineBreaks is the lex.Search for cursor.breaks.
+func (u *Unit) lineBreaks(dst []int32, from, to int) []int32 {
+	for i := from; i < to; i++ {
+		if c := u.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(u.Text[i+1:], "\n") {
+			dst = append(dst, int32(i))
+		}
+	}
+	return dst
 }
 
 func (c *cursor) advance(to int) {
 	if to <= c.offset {
+		return
+	}
+	if n, _ := slices.BinarySearch(c.breaks, int32(to)); n > 0 && int(c.breaks[n-1]) >= c.offset {
+		c.offset, c.Position = int(c.breaks[n-1])+1, Position{n + 1, 1}
+		c.advance(to)
 		return
 	}
 	passed := c.text[c.offset:to]
@@ -66,7 +84,7 @@ func runeCount(text []byte) int {
 
 // locate fills in the positions of a report whose spans, and suppression lines, are offsets into text. It
 // leaves the spans as offsets into data, the file that text was made from.
-func locate(report *Report, text, data []byte) {
+func locate(report *Report, text, data []byte, breaks []int32) {
 	type mark struct {
 		offset   int
 		spot     *int
@@ -85,7 +103,7 @@ func locate(report *Report, text, data []byte) {
 		marks = append(marks, mark{s.Line, nil, &lines[i]})
 	}
 	slices.SortFunc(marks, func(a, b mark) int { return a.offset - b.offset })
-	c := cursor{text: text, Position: Position{1, 1}, wide: 2, utf16: isUTF16(data)}
+	c := cursor{text: text, Position: Position{1, 1}, wide: 2, utf16: isUTF16(data), breaks: breaks}
 	if !c.utf16 && bytes.HasPrefix(text, BOM) {
 		c.offset = len(BOM)
 	}

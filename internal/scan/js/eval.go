@@ -37,7 +37,7 @@ const (
 )
 
 // shortText is the size up to which any search is cheap.
-const shortText = 64 << 10
+const shortText = 16 << 10
 
 // ifShort returns an effort that is rarely repaid, if the text is short, and idle if not.
 func (a *analysis) ifShort(e effort) effort {

@@ -88,7 +88,7 @@ var (
 	runsStream = regexp.MustCompile(`(?is)` + obtained + `[^;]*[^|]\|\s*((sudo|env|xargs)\s+(-\S+\s+)*)*` + runner +
 		`|(^|[\s;&|("'])(` + runner + `|\.)\s*(-\S+\s+)*(<\s*)?["']?(\$\(|<\(|\(|` + "`" + `)[^;]*` + obtained +
 		`|(^|[;&|]\s*)(\$\(|` + "`" + `)[^;]*` + obtained +
-		`|\b(powershell|pwsh)(\.exe)?\s.*-e(c|n\w*)?\s+[\w+/]{16}|\b(mshta|regsvr32)\b.*https?:|/dev/tcp/`)
+		`|\b(powershell|pwsh)(\.exe)?\s.*-e(c|n\w*)?\s+\S|\b(mshta|regsvr32)\b.*https?:|/dev/tcp/`)
 	obtains    = regexp.MustCompile(`(?i)` + obtained)
 	downloads  = regexp.MustCompile(`(?i)` + downloader)
 	savedAs    = regexp.MustCompile(`(?i)(?:\s-\w*o\s*|\s--output(?:-document)?[ =]|\s-outfile\s|>\s*|https?://\S*/)["']?([^\s"';&|-][^\s"';&|]*)`)

@@ -12,7 +12,9 @@ import (
 // lookahead. Where that could have gone wrong, the other reading is checked too.
 
 func checkTypeSyntax(u *core.Unit) {
-	a := analysis{Unit: u}
+	a := analyses.Get().(*analysis)
+	a.Unit = u
+	defer a.release()
 	if u.Language != JavaScript {
 		for at := a.nextInCode('/', u.Settled()); at >= 0; {
 			at = a.nextInCode('/', a.checkSlash(at))
@@ -20,8 +22,27 @@ func checkTypeSyntax(u *core.Unit) {
 	}
 	if u.Language != TypeScript {
 		var closers map[string]int
+		if u.Remembers() {
+			for _, at := range a.List("<", a.findAngles) {
+				a.checkAngle(int(at), &closers)
+			}
+			return
+		}
 		for at := a.nextInCode('<', u.Settled()); at >= 0; at = a.nextInCode('<', at+1) {
 			a.checkAngle(at, &closers)
+		}
+	}
+}
+
+// findAngles lists each < that is an operator.
+func (a *analysis) findAngles(dst []int32, from, to int) []int32 {
+	for at := from; ; at++ {
+		i := strings.IndexByte(a.Text[at:to], '<')
+		if i < 0 {
+			return dst
+		}
+		if at += i; a.Map.At(at) == ops.Operator {
+			dst = append(dst, int32(at))
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (a *analysis) mayIdle(bytes int) bool {
 	if bytes <= nearby {
 		return true
 	}
-	if a.idled+bytes > 4*shortText+len(a.Text)/16 {
+	if a.idled+bytes > 256<<10+len(a.Text)/16 {
 		return false
 	}
 	a.idled += bytes
@@ -162,7 +162,7 @@ func (a *analysis) occurrences(name string, from, to int) []int32 {
 		info.all, info.allKnown = a.index[name], true
 	}
 	whole := from == 0 && to >= len(a.Text)
-	if !info.allKnown && (whole || a.Remembers() && to-from > shortText) {
+	if !info.allKnown && (whole || a.Remembers() && to-from > nearby) {
 		info.all, info.allKnown = a.List(name, func(dst []int32, from, to int) []int32 { return a.search(dst, name, from, to) }), true
 	}
 	if !info.allKnown {
