@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"sort"
 
@@ -15,7 +16,7 @@ type Document struct {
 	lexer       *Lexer
 	spacing     int
 	text        []byte
-	classes     []byte // One to a byte, so that an edit of odd length is a plain move.
+	tokens      ops.TokenMap
 	checkpoints []checkpoint
 	lexed       int
 	from, to    int // What the last Update may have changed.
@@ -50,24 +51,50 @@ func (d *Document) Lexed() int { return d.lexed }
 // Changed returns the part of the new text outside which the last Update changed neither bytes nor classes.
 func (d *Document) Changed() (from, to int) { return d.from, d.to }
 
-// Update takes the document's whole new text, which it copies, and returns a map that later updates leave alone.
+// Update takes the document's whole new text, which must not change afterwards, and returns a map that
+// later updates leave alone.
 func (d *Document) Update(text []byte) ops.TokenMap {
 	start := commonPrefix(d.text, text)
 	tail := commonSuffix(d.text[start:], text[start:])
 	oldEnd, newEnd := len(d.text)-tail, len(text)-tail
-	d.lexed, d.from, d.to = 0, start, newEnd
+	d.text, d.lexed, d.from, d.to = text, 0, start, newEnd
 	if start < oldEnd || start < newEnd {
-		d.text = slices.Replace(d.text, start, oldEnd, text[start:newEnd]...)
-		d.classes = slices.Replace(d.classes, start, oldEnd, text[start:newEnd]...)
-		d.relex(start, oldEnd, newEnd-oldEnd)
+		packed := moved(d.tokens.Packed(), start, oldEnd, newEnd, len(text))
+		d.relex(packed, start, oldEnd, newEnd-oldEnd)
+		d.tokens = ops.NewTokenMap(packed, len(text))
 	}
-	packed := make([]byte, ops.PackedLen(len(text)))
-	pack(packed, d.classes)
-	return ops.NewTokenMap(packed, len(text))
+	return d.tokens
+}
+
+// moved returns packed classes for n bytes: the old ones up to start, and from newEnd those that were at oldEnd.
+func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
+	packed := make([]byte, ops.PackedLen(n))
+	copy(packed, old[:ops.PackedLen(start)])
+	if newEnd%2 == 1 && newEnd < n {
+		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
+		oldEnd, newEnd = oldEnd+1, newEnd+1
+	}
+	for ; oldEnd%2 == 1 && newEnd+16 < n; oldEnd, newEnd = oldEnd+16, newEnd+16 {
+		from := old[oldEnd/2:][:9]
+		binary.LittleEndian.PutUint64(packed[newEnd/2:], binary.LittleEndian.Uint64(from)>>4|uint64(from[8])<<60)
+	}
+	for ; oldEnd%2 != newEnd%2 && newEnd < n; oldEnd, newEnd = oldEnd+1, newEnd+1 {
+		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
+	}
+	if newEnd < n {
+		copy(packed[newEnd/2:], old[oldEnd/2:])
+	}
+	return packed
+}
+
+// setClass stores the low half of class for byte i.
+func setClass(packed []byte, i int, class byte) {
+	shift := i % 2 * 4
+	packed[i/2] = packed[i/2]&^(15<<shift) | class&15<<shift
 }
 
 // relex mends the classes and checkpoints after old bytes start to oldEnd were replaced by grown more.
-func (d *Document) relex(start, oldEnd, grown int) {
+func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 	// Any rule that looked as far as the edit has to be tried again.
 	for start > 0 && d.lexer.IsLabel(d.text[start-1]) {
 		start--
@@ -99,7 +126,10 @@ func (d *Document) relex(start, oldEnd, grown int) {
 		to = min(to, len(d.text))
 		now.Kept = len(now.Stack)
 		d.lexer.Run(&now, d.text, at, to, d.scratch.classes[:])
-		d.lexed += copy(d.classes[at:to], d.scratch.classes[:])
+		for i, class := range d.scratch.classes[:to-at] {
+			setClass(packed, at+i, class)
+		}
+		d.lexed += to - at
 		d.from, d.to = min(d.from, at), max(d.to, to)
 		if at = to; at == len(d.text) {
 			next = len(old)

@@ -85,7 +85,7 @@ func TestIncrementalEqualsFromScratch(t *testing.T) {
 				}
 				start := r.IntN(len(text) + 1)
 				end := min(len(text), start+r.IntN(1<<r.IntN(12)))
-				text = slices.Replace(text, start, end, testenv.Soup(r, r.IntN(1<<r.IntN(12)))...)
+				text = slices.Concat(text[:start], testenv.Soup(r, r.IntN(1<<r.IntN(12))), text[end:])
 			}
 		}
 	})
