@@ -152,7 +152,8 @@ func (b *bench) backends() error {
 	compare := func(label string, on func(backend string) contender) error {
 		medians, err := inTurns(b.turns, on("cpu"), on("gpu"), on("auto"))
 		for i, m := range medians {
-			row(label+", "+backendNames[i], "%v   %.2f of the better wall time", m, ratio(m.wall, min(medians[0].wall, medians[1].wall)))
+			row(label+", "+backendNames[i], "%v   %.2f of the better wall time, %.2f of cpu's CPU time",
+				m, ratio(m.wall, min(medians[0].wall, medians[1].wall)), ratio(m.cpu, medians[0].cpu))
 		}
 		return err
 	}

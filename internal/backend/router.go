@@ -25,8 +25,9 @@ const (
 const (
 	// cpuBatchBytes keeps a batch and its maps in a core's cache.
 	cpuBatchBytes = 256 << 10
-	// gpuBatchBytes fits one part and one device batch, with room for what each adds to every input.
-	gpuBatchBytes = 30 << 20
+	// gpuBatchBytes repays a batch's round trips. Larger ones cost more in memory first touched than they
+	// save, and leave cores without a batch to read or check.
+	gpuBatchBytes = 8 << 20
 	// spellGap is the pause after which earlier work no longer counts towards startBytes.
 	spellGap = 2 * time.Second
 	// idleExit is how long a worker waits for work before it exits and the driver's memory goes back.

@@ -14,7 +14,7 @@ import (
 
 const (
 	// maxInFlight is a little more than the device has lanes, so that copies overlap its work.
-	maxInFlight = 6
+	maxInFlight = 8
 	// Opening the device, or any work on a software adapter, may take this many times the patience.
 	slowFactor = 4
 	// The slowest rates, in bytes a second, that are not taken for a hang.

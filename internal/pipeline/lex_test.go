@@ -125,14 +125,14 @@ func BenchmarkHostileText(b *testing.B) {
 	}
 	small := hostileTexts(5 << 20)
 	for name, large := range hostileTexts(50 << 20) {
-		want, err := cpuref.Tokenize(ops.TokenizeJS, large)
-		if err != nil {
-			b.Fatal(err)
-		}
 		for kind, backend := range backends {
 			b.Run(name+"/"+kind, func(b *testing.B) {
 				var took [2]time.Duration
 				var results []ops.Tokens
+				want, err := cpuref.Tokenize(ops.TokenizeJS, large)
+				if err != nil {
+					b.Fatal(err)
+				}
 				for b.Loop() {
 					for i, text := range [][]byte{small[name], large} {
 						start := time.Now()

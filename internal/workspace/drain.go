@@ -60,7 +60,7 @@ func (t *tree) drain(ctx context.Context, yield func(worker int) bool) error {
 	}
 	count := runtime.GOMAXPROCS(0)
 	if t.backend.Adapter() != "" {
-		count = max(count, batchesInFlight/2) // A worker that waits for the device needs no core.
+		count = max(count, batchesInFlight/4) // A worker that waits for the device needs no core.
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -21,7 +21,7 @@ const (
 	// more or a GPU wants large batches. More memory lets more cores work on large files.
 	leastBudget, mostBudget = 48 << 20, 144 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
-	batchesInFlight = 8
+	batchesInFlight = 16
 	// smallSlab is the least size of a slab. Every worker may have one, whatever the budget.
 	smallSlab = 2 << 20
 )
