@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -122,6 +123,21 @@ func exercise(t testing.TB, language *scan.Language, source string) {
 			t.Fatalf("the region %v follows %d in %q", r.Span, end, source)
 		}
 		end = r.End
+	}
+}
+
+func TestSplicedExamples(t *testing.T) {
+	var sources []string
+	eachExample(t, func(_, _, source string, _ []string) { sources = append(sources, source) })
+	r := rand.New(rand.NewPCG(1, 4))
+	for range 10_000 {
+		text := sources[r.IntN(len(sources))]
+		for range 1 + r.IntN(3) {
+			other := sources[r.IntN(len(sources))]
+			at, from := r.IntN(len(text)+1), r.IntN(len(other)+1)
+			text = text[:at] + other[from:min(len(other), from+r.IntN(1+r.IntN(40)))] + text[min(len(text), at+r.IntN(1+r.IntN(12))):]
+		}
+		exercise(t, scan.Languages[r.IntN(len(scan.Languages))*r.IntN(2)], text)
 	}
 }
 

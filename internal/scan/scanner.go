@@ -24,7 +24,7 @@ const (
 )
 
 // rulesVersion changes whenever the same input may give another Report.
-const rulesVersion = 3
+const rulesVersion = 4
 
 // Sink is a function of the user's own whose calls are to be reported.
 type Sink core.Sink

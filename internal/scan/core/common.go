@@ -164,7 +164,7 @@ func (c *common) escape(at int) {
 // suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
 func (c *common) suppression(at int) {
 	const maxLeader, maxRules = 80, 256
-	if at -= len("vyre"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], "vyred-ignore") {
+	if at -= len("vyred-ignore") - len("d-ignore"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], "vyred-ignore") {
 		return
 	}
 	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {

@@ -16,7 +16,7 @@ const (
 )
 
 func (c *common) unicode(at int) {
-	r, size := utf8.DecodeRuneInString(c.Text[at:])
+	r, _ := utf8.DecodeRuneInString(c.Text[at:])
 	switch {
 	case r >= leftEmbedding && r <= rightOverride || r >= leftIsolate && r <= popIsolate:
 		if at >= c.bidiEnd && !c.Hidden() && !c.amongBinary(at) {
@@ -24,7 +24,7 @@ func (c *common) unicode(at int) {
 		}
 	case at < c.invisibleEnd || !blob.IsInvisible(r):
 	default:
-		c.invisible(at, r, size)
+		c.invisible(at)
 	}
 }
 
@@ -36,7 +36,7 @@ func (c *common) amongBinary(at int) bool {
 	return !utf8.Valid(c.Bytes[max(0, at-1):at]) && !blob.IsText(c.Bytes[max(0, at-200):at]) || !blob.IsText(c.Bytes[at:min(len(c.Bytes), at+400)])
 }
 
-func (c *common) invisible(at int, first rune, size int) {
+func (c *common) invisible(at int) {
 	length, carried := blob.Invisible(c.Bytes[at:])
 	c.invisibleEnd = at + length
 	span := Span{at, at + length}
@@ -48,7 +48,8 @@ func (c *common) invisible(at int, first rune, size int) {
 		return
 	}
 	// The characters that were passed over may lie in several tokens.
-	for r, pos := first, at; pos < span.End && !c.Stored(); pos += size {
+	for pos, size := at, 0; pos < span.End && !c.Stored(); pos += size {
+		var r rune
 		r, size = utf8.DecodeRuneInString(c.Text[pos:])
 		if c.Map.At(pos) != ops.Identifier || !blob.IsInvisible(r) || c.amongBinary(pos) {
 			continue

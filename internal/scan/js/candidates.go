@@ -92,7 +92,8 @@ func compile(own []core.Sink) core.Checker {
 	}
 	add(names|literals, (*analysis).atConstructor, "constructor")
 	add(names, (*analysis).atRequire, "require", "import")
-	add(names|literals, (*analysis).atDecoder, "atob", "unescape", "decodeURIComponent", "decodeURI", "fromCharCode", "fromCodePoint", "Buffer", "TextDecoder")
+	add(names|literals, (*analysis).atDecoder, "atob", "unescape", "decodeURIComponent", "decodeURI", "fromCharCode", "fromCodePoint", "Buffer", "TextDecoder",
+		"inflate", "inflateSync", "inflateRawSync", "gunzipSync")
 	add(names|literals, (*analysis).atJoin, "join")
 	add(names|literals, (*analysis).atShift, "shift")
 	add(names, (*analysis).atEscapedName, `\u`)

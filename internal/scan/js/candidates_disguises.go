@@ -28,7 +28,7 @@ func (a *analysis) atDecoder(at int) {
 func (a *analysis) mayDecodeConstants(name, next token) bool {
 	first := a.after(next)
 	switch {
-	case name.Text == "TextDecoder":
+	case name.Text == "TextDecoder" || strings.HasPrefix(name.Text, "inflate") || name.Text == "gunzipSync":
 		return strings.Contains(a.Text[name.End:min(len(a.Text), name.End+64)], "([")
 	case !strings.HasPrefix(name.Text, "fromC"):
 		return first.IsString()

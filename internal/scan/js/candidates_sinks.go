@@ -94,7 +94,7 @@ func (a *analysis) mayBeKept(name, prev, next token) bool {
 func (a *analysis) atGlobalKey(at int) {
 	if name := a.At(at); name.Text == "this" || a.global.members[name.Text] == a.global {
 		// A lone name as the key is followed from where it is given its value.
-		if key := a.Next(name.End + 1); key.IsString() && a.after(key).Text != "]" || key.IsName() && (a.after(key).Text == "(" || a.after(key).Text == "+" && a.after(a.after(key)).Class != ops.Number) {
+		if key := a.Next(name.End + 1); key.IsString() && a.after(key).Text != "]" || key.IsName() && (a.after(key).Text == "(" && a.effortFor(key) == deep || a.after(key).Text == "+" && a.after(a.after(key)).Class != ops.Number) {
 			a.visit(name, plain)
 		}
 	}
@@ -208,7 +208,7 @@ func (a *analysis) isReference(e *entity, name, prev, next token) bool {
 		return true
 	}
 	if next.Text == ":" && prev.Text != "?" || next.Text == "?" && (a.after(next).Text == ":" || a.after(next).Text == "(") || assigns(next.Text) || next.Text == "=>" ||
-		next.IsName() && next.Text != "as" && !a.LineBreakBetween(name.End, next.Start) || prev.Text == "<" || prev.Text == "-" || next.Text == "-" {
+		next.IsName() && next.Text != "as" && !a.LineBreakBetween(name.End, next.Start) || prev.Text == "<" || prev.Text == "/" && next.Text == ">" || prev.Text == "-" || next.Text == "-" {
 		return false
 	}
 	if e.path == "eval" {

@@ -175,7 +175,8 @@ func (a *analysis) checkMarkup(h *core.Hit, v value, lenient bool) {
 // checkAssignment reports a property such as innerHTML, named just before pos, if it is assigned to.
 func (a *analysis) checkAssignment(v value, pos int, f *frame) {
 	op := a.Next(pos)
-	if op.Text == ")" && !a.endsOperand(a.Prev(max(0, a.Open(op.Start)))) {
+	// The target may stand in parentheses or end a pattern.
+	if isCloser(op) && !a.endsOperand(a.Prev(max(0, a.Open(op.Start)))) {
 		op = a.after(op)
 	}
 	if assigns(op.Text) {

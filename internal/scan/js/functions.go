@@ -65,9 +65,10 @@ func (a *analysis) locateFunction(params, next token) *function {
 	f := &function{params: params, start: params.Start}
 	head := a.before(params)
 	for depth, steps := 0, 0; (depth > 0 || head.Text == ">" || head.Text == ">>") && steps < 64; steps++ {
-		if head.Text == "<" {
+		switch head.Text {
+		case "<":
 			depth--
-		} else if head.Text == ">" || head.Text == ">>" {
+		case ">", ">>":
 			depth += len(head.Text)
 		}
 		head = a.before(a.groupStart(head))
@@ -126,7 +127,10 @@ func (a *analysis) isMethod(f *function, typed bool) bool {
 // startsMember reports whether a token stands where a member of a class, interface or object can start.
 func (a *analysis) startsMember(t token) bool {
 	prev := a.before(t)
-	return prev.Text == "," || prev.Text == "*" || isModifier(prev.Text) || a.startsStatement(t) ||
+	if prev.Text == "*" {
+		t, prev = prev, a.before(prev)
+	}
+	return prev.Text == "," || isModifier(prev.Text) || a.startsStatement(t) ||
 		(prev.Text == ">" || prev.Text == "void" && a.before(prev).Text == ":") && a.LineBreakBetween(prev.End, t.Start)
 }
 
@@ -204,7 +208,7 @@ func (a *analysis) enclosingFunction(pos int) *function {
 	var passed []int
 	var f *function
 	for open := a.Enclosing('{', pos); open >= 0 && !a.Exhausted(); open = a.Enclosing('{', open) {
-		known := false
+		var known bool
 		if f, known = a.owners[open]; known {
 			break
 		}

@@ -204,7 +204,7 @@ func (a *analysis) indexed(v value, k key) value {
 		return value{kind: isFunction, data: core.NewDatum([]byte(k.name), nil)}
 	}
 	var u units
-	length := 0
+	var length int
 	if v.kind == isList {
 		length = len(v.list.items)
 		a.allow(length)

@@ -279,7 +279,7 @@ func (a *analysis) declare(b *binding, name token) bool {
 		if b.scope = span(0, len(a.Text)); a.enclosingFunction(head.Start) != nil {
 			f := a.enclosingFunction(head.Start)
 			b.scope = span(f.params.Start, f.end)
-		} else if next.Text != "=" && p.root == name && a.global.members[name.Text] != nil {
+		} else if (next.Text != "=" || a.after(next).Text == name.Text) && p.root == name && a.global.members[name.Text] != nil {
 			return false // In a script that leaves the global as it is.
 		}
 	default:
