@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -39,7 +40,7 @@ func FuzzStream(f *testing.F) {
 		replies := newStream(&out, &complaints)
 		for {
 			message, _, err := replies.Read(t.Context())
-			if err == io.EOF && complaints.Len() == 0 {
+			if errors.Is(err, io.EOF) && complaints.Len() == 0 {
 				return
 			}
 			if reply, ok := message.(*jsonrpc2.Response); err != nil || ok && reply.Err() == nil {
