@@ -29,7 +29,7 @@ type payload struct {
 	span scan.Span
 	// layers is never empty.
 	layers []scan.Layer
-	// language is for colouring, and nil unless the payload is known to be code.
+	// language is for colouring, and nil unless the payload is known to be code that editors have a name for.
 	language *scan.Language
 	limit    string
 }
@@ -51,9 +51,9 @@ func payloadAt(a *workspace.Analysis, offset int) (*payload, bool) {
 			break
 		}
 	}
-	found := &payload{}
+	found, readAs := &payload{}, a.Snapshot.Language
 	if region, ok := a.Snapshot.RegionAt(offset); ok && (hidden == nil || len(region.Layers) >= len(hidden.Chain)) {
-		found.span, found.layers = region.Span, region.Layers
+		found.span, found.layers, readAs = region.Span, region.Layers, region.Language
 	} else if hidden != nil {
 		found.span = hidden.Span
 		for _, step := range hidden.Chain {
@@ -67,11 +67,8 @@ func payloadAt(a *workspace.Analysis, offset int) (*payload, bool) {
 	case last.Kind != scan.KindText:
 	case json.Valid(last.Bytes):
 		found.language = scan.JSON
-	case hidden != nil:
-		// What data and markup hide is run by JavaScript.
-		if found.language = a.Snapshot.Language; found.language.CommentOpen == "" || found.language.CommentClose != "" {
-			found.language = scan.JavaScript
-		}
+	case hidden != nil && readAs != nil && len(readAs.EditorIDs) > 0 && len(readAs.Extensions) > 0:
+		found.language = readAs
 	}
 	return found, true
 }

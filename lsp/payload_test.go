@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,33 @@ func TestHoverShowsLayersAndText(t *testing.T) {
 	e = start(t, nil, nil)
 	e.open("a.js", literal("a harmless greeting"))
 	equal(t, e.hoverText("a.js", 0, 12), "Decoded by decode.base64_js (text, 19 B)\n\na harmless greeting")
+}
+
+func TestEveryLanguageIsServed(t *testing.T) {
+	e := start(t, nil, markdown)
+	code := func(text string) string { return `"` + inBase64(text) + `"` }
+	script := "<script>eval(atob(" + code("document.write(secret)") + "))</script>"
+	for _, c := range []struct{ name, text, keyword, fence string }{
+		{"a.tsx", "return atob(" + code("document.write(secret)") + ")", "return", "javascript"},
+		{"a.json", "[true, " + code("document.write(secret)") + "]", "true", "javascript"},
+		{"a.py", "import base64; exec(base64.b64decode(" + code("import os; os.system(cmd)") + "))", "import", "python"},
+		{"a.pth", "import base64; exec(base64.b64decode(" + code("import os; os.system(cmd)") + "))", "import", "python"},
+		{"a.go", "var s = " + code("some harmless words"), "var", "text"},
+		{"a.rs", "let s = " + code("some harmless words"), "let", "text"},
+		{"a.java", "final String s = " + code("some harmless words"), "final", "text"},
+		{"a.php", "<?php return eval(base64_decode(" + code("system($command_line);") + "));", "return", "php"},
+		{"a.html", strings.Replace(script, "eval", "void eval", 1), "void", "javascript"},
+		{"a.vue", strings.Replace(script, "eval", "void eval", 1), "void", "javascript"},
+		{"a.svelte", strings.Replace(script, "eval", "void eval", 1), "void", "javascript"},
+	} {
+		e.openAs(c.name, "", c.text)
+		if tokens := e.tokens(c.name, c.text); !slices.Contains(tokens, "keyword:"+c.keyword) {
+			t.Errorf("%s: %s is no keyword in %q", c.name, c.keyword, tokens)
+		}
+		if hover := e.hoverText(c.name, 0, strings.Index(c.text, `"`)+3); !strings.Contains(hover, "```"+c.fence+"\n") {
+			t.Errorf("%s: the hover is not in %s: %q", c.name, c.fence, hover)
+		}
+	}
 }
 
 func TestHoverKeepsHostileTextInItsFence(t *testing.T) {
