@@ -48,9 +48,10 @@ func (c *common) invisible(at int) {
 		return
 	}
 	// The characters that were passed over may lie in several tokens.
-	for pos, size := at, 0; pos < span.End && !c.Stored(); pos += size {
-		var r rune
-		r, size = utf8.DecodeRuneInString(c.Text[pos:])
+	for next := at; next < span.End && !c.Stored(); {
+		pos := next
+		r, size := utf8.DecodeRuneInString(c.Text[pos:])
+		next += size
 		if c.Map.At(pos) != ops.Identifier || !blob.IsInvisible(r) || c.amongBinary(pos) {
 			continue
 		}
@@ -60,7 +61,7 @@ func (c *common) invisible(at int) {
 		}
 		name := Span{c.Map.RunStart(pos), c.Map.RunEnd(pos)}
 		c.Report(Hit{Rule: RuleInvisibleUnicode, Severity: Error, Span: name, Message: fmt.Sprintf("this name contains the invisible character %U", r)})
-		c.invisibleEnd, size = max(c.invisibleEnd, name.End), name.End-pos
+		c.invisibleEnd, next = max(c.invisibleEnd, name.End), max(next, name.End)
 	}
 }
 
