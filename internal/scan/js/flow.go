@@ -299,6 +299,9 @@ func (a *analysis) visitConcatenation(plus token) {
 	if plus.Text != "+" || !left.IsString() || !right.IsString() || opensSubstitution(left) || closesSubstitution(right) || a.seen[plus.Start] > 0 {
 		return
 	}
+	if left.Text == "}`" || right.Text == "`${" { // What meets the other literal is a substitution.
+		return
+	}
 	joins := func(c byte) bool { return blob.IsWord(c) || strings.IndexByte(`.+/%\=`, c) >= 0 }
 	if l, r := left.Text, right.Text; len(l) > 2 && (!joins(l[len(l)-2]) || strings.HasSuffix(l[:len(l)-1], `\n`)) || len(r) > 2 && (!joins(r[1]) || strings.HasPrefix(r[1:], `\n`)) {
 		return
