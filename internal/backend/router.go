@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -15,8 +16,10 @@ import (
 
 // Where Auto finds the GPU worth its cost. docs/performance.md has the measurements.
 const (
-	// startBytes is how much text, lately tokenized or still expected, repays opening the device.
-	startBytes = 1 << 30
+	// Opening the device is repaid by startBytes of text, lately tokenized or still expected, and by
+	// startBytesPerCore more for each core: the more cores share the work, the less waiting the GPU saves.
+	startBytes        = 512 << 20
+	startBytesPerCore = 128 << 20
 	// An open device takes the batches of at least these sizes. Smaller ones do not repay the round trips.
 	tokenizeBytes  = 1 << 20
 	transformBytes = 8 << 20
@@ -54,7 +57,8 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.tuning = cmp.Or(o.tuning, tuning{startBytes, tokenizeBytes, transformBytes, idleExit, patience})
+	start := startBytes + startBytesPerCore*int64(runtime.GOMAXPROCS(0))
+	o.tuning = cmp.Or(o.tuning, tuning{start, tokenizeBytes, transformBytes, idleExit, patience})
 	return o
 }
 
