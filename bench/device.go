@@ -31,35 +31,36 @@ func needsGPU(err error) error {
 	return err
 }
 
-// timedDevice adds up the time that kernels take on the device.
-type timedDevice struct {
-	*gpu.Backend
-	busy atomic.Int64
+// devices is the GPU opened twice, since timing its kernels keeps batches from overlapping.
+type devices struct {
+	plain, timed *gpu.Backend
+	busy         atomic.Int64
 }
 
 // contenders returns two views of the same work: from host to host, and on the device alone.
-func (d *timedDevice) contenders(work func() error) (hostToHost, onDevice contender) {
-	return inProcess(func() error {
-			d.busy.Store(0)
-			return work()
-		}), func() (sample, error) {
-			return sample{wall: time.Duration(d.busy.Load())}, nil
-		}
+func (d *devices) contenders(work func(*gpu.Backend) error) (hostToHost, onDevice contender) {
+	return inProcess(func() error { return work(d.plain) }), func() (sample, error) {
+		d.busy.Store(0)
+		err := work(d.timed)
+		return sample{wall: time.Duration(d.busy.Load())}, err
+	}
 }
 
-func (b *bench) device() error {
-	d := new(timedDevice)
-	var err error
-	d.Backend, err = gpu.Open(gpu.Options{Profile: func(_ string, elapsed time.Duration) { d.busy.Add(int64(elapsed)) }})
-	if err != nil {
+func (b *bench) device() (err error) {
+	d := new(devices)
+	if d.plain, err = gpu.Open(gpu.Options{}); err != nil {
 		return needsGPU(err)
 	}
-	defer d.Close()
-	row("adapter", "%s, %s", d.Adapter(), d.Info().Driver)
+	defer d.plain.Close()
+	if d.timed, err = gpu.Open(gpu.Options{Profile: func(_ string, elapsed time.Duration) { d.busy.Add(int64(elapsed)) }}); err != nil {
+		return err
+	}
+	defer d.timed.Close()
+	row("adapter", "%s, %s", d.plain.Adapter(), d.plain.Info().Driver)
 	return errors.Join(b.tokenizeOn(d, 1), b.tokenizeOn(d, b.corpus.copiesFor(gigabyte)), b.decodeOn(d))
 }
 
-func (b *bench) tokenizeOn(d *timedDevice, copies int) error {
+func (b *bench) tokenizeOn(d *devices, copies int) error {
 	var forGPU, forCPU []ops.Source
 	for range copies {
 		for _, f := range b.corpus.files {
@@ -69,8 +70,8 @@ func (b *bench) tokenizeOn(d *timedDevice, copies int) error {
 		}
 	}
 	var results []ops.Tokens
-	hostToHost, onDevice := d.contenders(func() (err error) {
-		results, err = d.Tokenize(context.Background(), forGPU)
+	hostToHost, onDevice := d.contenders(func(backend *gpu.Backend) (err error) {
+		results, err = backend.Tokenize(context.Background(), forGPU)
 		return err
 	})
 	// Largest first, so that no core is left with a large file at the end.
@@ -110,7 +111,7 @@ func tokenizeOnEveryCore(sources []ops.Source) error {
 	return nil
 }
 
-func (b *bench) decodeOn(d *timedDevice) error {
+func (b *bench) decodeOn(d *devices) error {
 	const plainBytes, smallRegion = 96 << 20, 128
 	var plain []byte
 	for i := 0; len(plain) < plainBytes; i++ {
@@ -120,8 +121,8 @@ func (b *bench) decodeOn(d *timedDevice) error {
 	for _, size := range []int{len(encoded), smallRegion} {
 		regions := slices.Collect(slices.Chunk(encoded, size))
 		var outputs []ops.Output
-		hostToHost, onDevice := d.contenders(func() (err error) {
-			outputs, err = d.Transform(context.Background(), ops.DecodeBase64, regions)
+		hostToHost, onDevice := d.contenders(func(backend *gpu.Backend) (err error) {
+			outputs, err = backend.Transform(context.Background(), ops.DecodeBase64, regions)
 			return err
 		})
 		medians, err := inTurns(b.turns, hostToHost, onDevice)

@@ -23,6 +23,8 @@ type webDevice struct {
 	failure atomic.Pointer[error]
 	// poller is held by the one waiting goroutine that polls for all.
 	poller chan struct{}
+	// timing gives a timed run the device alone. Runs overlap, and the clock would count another's work.
+	timing sync.Mutex
 
 	mu        sync.Mutex
 	pipelines map[*ir.Module]func() wgpu.ComputePipeline

@@ -25,7 +25,7 @@ type Options struct {
 	// Poison fills buffers with invalid values before use, so that a missing write shows.
 	Poison bool
 	// Profile, if set, is told each kernel's time on the device, where the adapter has a clock. It may be
-	// called from several goroutines at once.
+	// called from several goroutines at once. Batches then take turns on the device, which is slower.
 	Profile func(kernel string, elapsed time.Duration)
 }
 

@@ -72,6 +72,10 @@ func (d *webDevice) Run(commands []device.Command, timed bool) error {
 	if err := d.err(); err != nil {
 		return err
 	}
+	if timed {
+		d.timing.Lock()
+		defer d.timing.Unlock()
+	}
 	f := d.takeFrame()
 	defer d.putFrame(f)
 	steps, passes := make([]step, 0, len(commands)), 0
