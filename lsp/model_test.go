@@ -166,7 +166,7 @@ func TestBackToBackEditsLeaveTheTextRight(t *testing.T) {
 }
 
 func sourceOfSize(size int) string {
-	const unit = "function add(first, second) {\n  // Sums two numbers.\n  return `${first}` + 'and' + second / 2;\n}\n"
+	const unit = "function add(first, second) {\n  // Sums two numbers.\n  return join(`${first}`, 'and', second / 2);\n}\n"
 	return strings.Repeat(unit, size/len(unit))
 }
 
