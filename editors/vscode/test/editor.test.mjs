@@ -120,7 +120,18 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     await wantColour("export", keywordColour);
     assert.notEqual(await code.colourOf("Greeter"), classColour);
     code.configure({ "vyred.semanticTokens": "auto", "vyred.run": "onSave" });
-    await wantColour("Greeter", classColour);
+    await eventually(async () => assert.notEqual(await code.colourOf("export"), keywordColour));
+    // TypeScript may answer one request with nothing, and VS Code asks again only after an edit.
+    await page.keyboard.press("Control+End");
+    await eventually(async () => {
+      await page.keyboard.type(" ");
+      await page.keyboard.press("Backspace");
+      await page.waitForFunction(
+        (colour) => [...document.querySelectorAll(".view-line span")].some((span) => getComputedStyle(span).color === colour),
+        classColour,
+        soon,
+      );
+    });
   });
 
   await step("a quick fix takes effect on save", async () => {
