@@ -24,7 +24,6 @@ lint-nvim:
 	@command -v luacheck >/dev/null || { echo "$@: skipped: install luacheck (Debian: apt-get install lua-check)"; $(UNLESS_CI); exit; }; \
 	cd editors/nvim && luacheck --quiet .
 
-test-editors: vsix ## Test the Neovim plugin and the packed VS Code extension in the real editors
-	$(WITH_TOOLS) $(GO) test -count=1 ./editors
+test-editors: vsix ## Test the packed extension in real VS Code; test-go covers Neovim
 	@$(NEED_NPM); \
 	PATH="$$PATH:$(TOOLS)/code-server/bin" VYRED_VERSION=$(VERSION) $(NPM) test
