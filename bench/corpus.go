@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,15 +45,12 @@ func loadCorpus(root string) (*corpus, error) {
 	return c, err
 }
 
-// nearest returns the file whose size is closest to the given one, of those that are not minified.
-func (c *corpus) nearest(size int) file {
-	distance := func(f file) int {
-		if strings.Count(string(f.text), "\n") < len(f.text)/100 {
-			return 1 << 40
-		}
-		return max(len(f.text)-size, size-len(f.text))
-	}
-	return slices.MinFunc(c.files, func(a, b file) int { return distance(a) - distance(b) })
+// nearest returns the n files whose sizes are closest to the given one, of those that are not minified.
+func (c *corpus) nearest(n, size int) []file {
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f file) bool { return bytes.Count(f.text, []byte("\n")) < len(f.text)/100 })
+	distance := func(f file) int { return max(len(f.text)-size, size-len(f.text)) }
+	slices.SortStableFunc(files, func(a, b file) int { return distance(a) - distance(b) })
+	return files[:min(n, len(files))]
 }
 
 // copiesFor returns how many copies of the corpus hold so many bytes.

@@ -138,7 +138,7 @@ func (b *bench) backends() error {
 		return err
 	}
 	lone := filepath.Join(b.scratch, "lone")
-	if err := writeFile(filepath.Join(lone, "one.js"), b.corpus.nearest(20e3).text); err != nil {
+	if err := writeFile(filepath.Join(lone, "one.js"), b.corpus.nearest(1, 20e3)[0].text); err != nil {
 		return err
 	}
 	once, err := b.tree(1)

@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -127,13 +129,15 @@ func (e *editor) close() {
 	}
 }
 
+// returnStatement finds a place where another statement keeps the program valid.
+var returnStatement = regexp.MustCompile(`;\n\s*return `)
+
 // toggle types a call to eval on a line of its own near the middle, or deletes it, and waits until the
 // diagnostics agree. The time to encode the edit and to decode the answer is not counted.
 func (e *editor) toggle() (sample, error) {
 	const call = "eval(typed);\n"
 	at := len(e.text) / 2
-	at += bytes.Index(e.text[at:], []byte(" return ")) // At a statement, so that the program stays valid.
-	at = bytes.LastIndexByte(e.text[:at], '\n') + 1
+	at += returnStatement.FindIndex(e.text[at:])[0] + len(";\n")
 	line := bytes.Count(e.text[:at], []byte("\n"))
 
 	e.version++
@@ -173,36 +177,45 @@ const oxlintConfig = `{"plugins": [], "categories": {"correctness": "off"}, "env
 
 func (b *bench) edit() error {
 	for _, size := range []int{200e3, 2e6} {
-		if err := b.editFile(b.corpus.nearest(size)); err != nil {
-			return err
+		var ratios []float64
+		for _, f := range b.corpus.editable().nearest(5, size) {
+			medians, err := b.editFile(f)
+			if err != nil {
+				return err
+			}
+			ratios = append(ratios, ratio(medians[1].wall, medians[0].wall))
+			row(fmt.Sprintf("%s, %d KB", filepath.Base(f.path), len(f.text)/1000), "vyred %.2f ms, oxlint %.2f ms, ratio %.1f",
+				medians[0].wall.Seconds()*1e3, medians[1].wall.Seconds()*1e3, ratios[len(ratios)-1])
 		}
+		slices.Sort(ratios)
+		row("  median ratio", "%.1f", ratios[len(ratios)/2])
 	}
 	return nil
 }
 
-func (b *bench) editFile(f file) error {
+// editable returns the files that toggle has a place in.
+func (c *corpus) editable() *corpus {
+	return &corpus{files: slices.DeleteFunc(slices.Clone(c.files), func(f file) bool { return !returnStatement.Match(f.text[len(f.text)/2:]) })}
+}
+
+// editFile returns the medians of vyred and of oxlint.
+func (b *bench) editFile(f file) ([]sample, error) {
 	dir := filepath.Join(b.scratch, "edit")
 	if err := writeFile(filepath.Join(dir, ".oxlintrc.json"), []byte(oxlintConfig)); err != nil {
-		return err
+		return nil, err
 	}
 	if err := writeFile(filepath.Join(dir, "edited.js"), f.text); err != nil {
-		return err
+		return nil, err
 	}
 	vyred, err := openEditor(dir, f.text, b.vyred, "lsp")
 	defer vyred.close()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	oxlint, err := openEditor(dir, f.text, b.oxlint, "--lsp")
 	defer oxlint.close()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	medians, err := inTurns(10*b.turns, vyred.toggle, oxlint.toggle)
-	if err != nil {
-		return err
-	}
-	row(fmt.Sprintf("%s, %d KB", filepath.Base(f.path), len(f.text)/1000), "vyred %.2f ms, oxlint %.2f ms, ratio %.1f",
-		medians[0].wall.Seconds()*1e3, medians[1].wall.Seconds()*1e3, ratio(medians[1].wall, medians[0].wall))
-	return nil
+	return inTurns(6*b.turns, vyred.toggle, oxlint.toggle)
 }
