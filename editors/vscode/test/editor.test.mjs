@@ -63,8 +63,10 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
   });
 
   await step("trust brings suppressions in, but never the workspace's binary", async () => {
-    await code.command("Manage Workspace Trust");
-    await page.getByRole("button", { name: "Trust", exact: true }).click();
+    await eventually(async () => {
+      await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click(soon);
+      await page.getByRole("button", { name: "Trust", exact: true }).click(soon);
+    });
     await wantFindings(3);
     await page.keyboard.press("Escape");
     assert.ok(!existsSync(`${planted}.ran`));

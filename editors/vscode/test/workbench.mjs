@@ -132,6 +132,10 @@ export class Workbench {
   async #pick(typed, label) {
     const input = this.page.locator(".quick-input-box input");
     await eventually(async () => {
+      // An open palette keeps the commands that it listed, even if more have been registered since.
+      if (await input.isVisible()) {
+        await input.press("Escape", soon);
+      }
       await this.page.keyboard.press("F1");
       await input.fill(typed, soon);
       await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label }).waitFor(soon);
