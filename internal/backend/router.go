@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -297,8 +296,8 @@ func (r *Router) Transform(ctx context.Context, op ops.ID, regions [][]byte) ([]
 // measure refuses oversized inputs here, so that every error of a worker's is a fault.
 func measure[In any](inputs []In, size func(In) int) (total int, err error) {
 	for _, in := range inputs {
-		if size(in) > ops.MaxInput {
-			return 0, fmt.Errorf("an input of %d bytes is past the limit of %d MiB", size(in), ops.MaxInput>>20)
+		if err := cpu.CheckSize(size(in)); err != nil {
+			return 0, err
 		}
 		total += size(in)
 	}

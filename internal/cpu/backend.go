@@ -55,8 +55,16 @@ func (*Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Token
 }
 
 func admit(ctx context.Context, input []byte) error {
-	if len(input) > ops.MaxInput {
-		return fmt.Errorf("an input of %d bytes is past the limit of %d MiB", len(input), ops.MaxInput>>20)
+	if err := CheckSize(len(input)); err != nil {
+		return err
 	}
 	return ctx.Err()
+}
+
+// CheckSize returns the error that every backend gives for an input past ops.MaxInput.
+func CheckSize(size int) error {
+	if size > ops.MaxInput {
+		return fmt.Errorf("an input of %d bytes is past the limit of %d MiB", size, ops.MaxInput>>20)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sort"
 
@@ -49,8 +48,8 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 			return nil, err
 		}
 		n := len(source.Text)
-		if n > ops.MaxInput {
-			return nil, fmt.Errorf("an input of %d bytes is past the limit of %d MiB", n, ops.MaxInput>>20)
+		if err := cpu.CheckSize(n); err != nil {
+			return nil, err
 		}
 		if n == 0 {
 			continue

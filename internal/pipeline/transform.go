@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"vyred/internal/cpu"
 	"vyred/internal/device"
 	"vyred/internal/kernel"
 	"vyred/ops"
@@ -45,8 +46,8 @@ type transformCall struct {
 
 func (b *Backend) transform(ctx context.Context, decoder *kernel.Decoder, regions [][]byte, run func(*transformCall, context.Context) error) ([]ops.Output, error) {
 	for _, region := range regions {
-		if len(region) > ops.MaxInput {
-			return nil, fmt.Errorf("a region of %d bytes is over the limit of %d", len(region), ops.MaxInput)
+		if err := cpu.CheckSize(len(region)); err != nil {
+			return nil, err
 		}
 	}
 	call := &transformCall{b, decoder, regions, make([]ops.Output, len(regions))}
