@@ -20,7 +20,7 @@ type Document struct {
 	checkpoints []checkpoint
 	lexed       int
 	from, to    int // What the last Update may have changed.
-	scratch     lexScratch
+	classes     [blockSize]byte
 }
 
 // checkpoint is the machine at an offset. Its stack is stored as the change since the checkpoint
@@ -125,8 +125,8 @@ func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 		}
 		to = min(to, len(d.text))
 		now.Kept = len(now.Stack)
-		d.lexer.Run(&now, d.text, at, to, d.scratch.classes[:])
-		for i, class := range d.scratch.classes[:to-at] {
+		d.lexer.Run(&now, d.text, at, to, d.classes[:])
+		for i, class := range d.classes[:to-at] {
 			setClass(packed, at+i, class)
 		}
 		d.lexed += to - at

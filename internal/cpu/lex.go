@@ -12,7 +12,7 @@ import (
 // Lexer runs one tokenizer's table. It is safe for concurrent use.
 type Lexer struct {
 	*transducer.Table
-	vector *vectorTable // Nil where there is no vector code.
+	vector *symbolTable // Nil where there is no vector code.
 }
 
 // lexers builds each lexer when it is first asked for.
@@ -29,7 +29,7 @@ var lexers = func() map[ops.ID]func() *Lexer {
 func newLexer(table *transducer.Table) *Lexer {
 	l := &Lexer{Table: table}
 	if canVector {
-		l.vector = newVectorTable(table)
+		l.vector = newSymbolTable(table)
 	}
 	return l
 }
@@ -50,6 +50,7 @@ type lexScratch struct {
 	machine transducer.Machine
 	matches []ops.Match
 	classes [blockSize + 2*vectorWidth]byte
+	block   symbolBlock
 }
 
 var scratches = sync.Pool{New: func() any { return new(lexScratch) }}
@@ -98,7 +99,7 @@ func (l *Lexer) lex(m *transducer.Machine, text []byte, from, to int, packed []b
 	for at := from; at < to; at += blockSize {
 		n := min(blockSize, to-at)
 		if l.vector != nil {
-			l.runVector(m, text, at, at+n, scratch.classes[:])
+			l.runVector(m, text, at, at+n, scratch.classes[:], &scratch.block)
 		} else {
 			l.Run(m, text, at, at+n, scratch.classes[:])
 		}

@@ -1,43 +1,168 @@
 package cpu
 
 import (
-	"slices"
+	"math/bits"
+	"sync/atomic"
 
 	"vyred/internal/transducer"
 )
 
+// A block is lexed in three passes: splitVector cuts it into symbols, stepVector runs these through the
+// symbolTable, and spreadVector gives their classes to the bytes. Only the second waits on the state.
+
 const (
-	vectorWidth     = 32
-	vectorLookahead = transducer.MaxLookahead / 2
+	vectorWidth = 32
+	// A run starts with no more than stackWindow frames, and stops before it could overrun its stack.
+	stackWindow, stackLimit = 32, 256
+	// Once more than one byte in slowShare has left the vector code, the byte table is faster for the rest.
+	slowShare = 16
 )
 
-// vectorRun is the argument of lexVector, which updates left, state and top.
-type vectorRun struct {
-	table         *vectorTable
-	text, classes *byte
-	stack         *transducer.Frame
-	// left is how many bytes there are to lex. A skip may take it below zero, in a state that it does not change.
-	left          int
-	state         int
-	top, topLimit int
+// symbolBlock is what the passes hand on. The padding is there for them to read and write.
+//
+//nolint:unused // Some fields are the assembly's alone.
+type symbolBlock struct {
+	_    [vectorWidth]byte
+	text [blockSize + 96]byte
+	// For each byte, codes has the symbol that it would start, ends a top bit unless it is in a word, and
+	// starts a mark if it does start a symbol.
+	codes, ends [blockSize + 96]byte
+	starts      [blockSize / 64]uint64
+	// suspects lists the words that may be keywords.
+	suspects [blockSize/2 + 16]uint16
+	// For each symbol.
+	symbols, classes [blockSize + 64]byte
+	// stack has frames times frameStride. Narrower ones would stall: a load waits for any store to its four bytes.
+	stack [stackLimit + blockSize + 32]uint32
+	// slow has the classes of the bytes in slowSpans, which the byte table took.
+	slow      [blockSize]byte
+	slowSpans [][2]int
 }
 
-// runVector is transducer.Table.Run, less the upkeep of Machine.Kept. There must be vectorWidth bytes of
-// room after the classes.
-func (l *Lexer) runVector(m *transducer.Machine, text []byte, from, to int, classes []byte) {
-	at := from
-	for end := min(to, len(text)-vectorWidth); at < end; {
-		m.Stack = slices.Grow(m.Stack, end-at+2*vectorWidth)
-		run := vectorRun{
-			table: l.vector, text: &text[at], classes: &classes[at-from], stack: &m.Stack[0], left: end - at,
-			state: 4 * int(m.State), top: len(m.Stack) - 1, topLimit: cap(m.Stack) - (end - at) - 2,
-		}
-		lexVector(&run)
-		m.State, m.Stack = transducer.State(run.state/4), m.Stack[:run.top+1]
-		if at = end - max(run.left, 0); at < end {
-			l.Run(m, text, at, at+1, classes[at-from:])
-			at++
+// gatherShuffles lists, for eight marks, which are set. The last is padding.
+//
+//nolint:unused // The assembly reads it.
+var gatherShuffles = func() (shuffles [257][8]byte) {
+	for marks := range 256 {
+		for n, rest := 0, uint(marks); rest != 0; n, rest = n+1, rest&(rest-1) {
+			shuffles[marks][n] = byte(bits.TrailingZeros(rest))
 		}
 	}
+	return shuffles
+}()
+
+// symbolRun is the argument of stepVector.
+type symbolRun struct {
+	block  *symbolBlock
+	states *atomic.Uint32
+	rows   *symbolCell
+	// at is a symbol's index, and top a frame's.
+	at, top int
+	state   uint32
+	// slot and flags tell what stopped the run.
+	slot, flags uint32
+	// hidden is how many of the machine's frames the block's stack lacks.
+	hidden int
+}
+
+// load gives the run a machine's state and top frames. Under these lie hiddenFrame, and padding.
+func (r *symbolRun) load(table *symbolTable, m *transducer.Machine) {
+	r.hidden = max(len(m.Stack)-stackWindow, 0)
+	r.state, r.top = table.offsetOf(m.State), 1
+	r.block.stack[1] = uint32(table.hiddenFrame) * frameStride
+	for _, f := range m.Stack[r.hidden:] {
+		r.top++
+		r.block.stack[r.top] = uint32(f) * frameStride
+	}
+}
+
+func (r *symbolRun) store(table *symbolTable, m *transducer.Machine) {
+	m.State, m.Stack = table.originOf(r.state).state, m.Stack[:r.hidden]
+	for _, f := range r.block.stack[2 : r.top+1] {
+		m.Stack = append(m.Stack, transducer.Frame(f/frameStride))
+	}
+}
+
+// runVector is transducer.Table.Run on one block, less the upkeep of Machine.Kept. There must be
+// vectorWidth bytes of room after the classes.
+func (l *Lexer) runVector(m *transducer.Machine, text []byte, from, to int, classes []byte, block *symbolBlock) {
+	at := from
+	if stops, class, ok := l.vector.skipOf(l.vector.offsetOf(m.State)); ok {
+		at += skipVector(&classes[0], text[from:to], stops, class)
+	}
+	// The rest of a word would be a symbol in a state that sees no other.
+	start := at
+	for start < to && (runOf[text[start]] == wordRun || runOf[text[start]] == blankRun) {
+		start++
+	}
+	l.Run(m, text, at, start, classes[at-from:])
+	if at = start; to-at > vectorWidth {
+		at += l.runSymbols(m, text, at, to, classes[at-from:], block)
+	}
 	l.Run(m, text, at, to, classes[at-from:])
+}
+
+// runSymbols lexes text[from:to], which starts with no blank, and returns how much of it. It leaves at least
+// the last symbol, which may be cut short.
+func (l *Lexer) runSymbols(m *transducer.Machine, text []byte, from, to int, classes []byte, block *symbolBlock) int {
+	const blanks = "                                                                "
+	size := copy(block.text[:], text[from:to])
+	copy(block.text[size:], blanks)
+	last := splitVector(block, size, l.vector.alphabet) - 1
+	block.symbols[last], block.slowSpans = endSymbol, block.slowSpans[:0]
+
+	run := symbolRun{block: block, states: &l.vector.states[0], rows: &l.vector.rows[0]}
+	run.load(l.vector, m)
+	offsets := symbolOffsets{starts: &block.starts}
+	for stepVector(&run); run.at < last && len(block.slowSpans) <= size/slowShare; stepVector(&run) {
+		if run.flags == 0 && run.top > 1 {
+			l.vector.fill(run.slot)
+			continue
+		}
+		run.store(l.vector, m)
+		start, end := offsets.of(run.at), offsets.of(run.at+1)
+		l.Run(m, text, from+start, from+end, block.slow[start:])
+		block.slowSpans = append(block.slowSpans, [2]int{start, end})
+		run.at++
+		run.load(l.vector, m)
+	}
+	run.store(l.vector, m)
+	if run.at == last {
+		size = lastStart(&block.starts, size)
+	} else {
+		size = offsets.of(run.at)
+	}
+	spreadVector(&classes[0], block, size, &text[min(to, len(text)-1)])
+	for _, span := range block.slowSpans {
+		copy(classes[span[0]:], block.slow[span[0]:span[1]])
+	}
+	return size
+}
+
+func lastStart(starts *[blockSize / 64]uint64, size int) int {
+	group := (size - 1) / 64
+	for starts[group] == 0 {
+		group--
+	}
+	return 64*group + bits.Len64(starts[group]) - 1
+}
+
+// symbolOffsets finds where symbols start, for indexes that never go down.
+type symbolOffsets struct {
+	starts        *[blockSize / 64]uint64
+	group, before int
+}
+
+func (o *symbolOffsets) of(symbol int) int {
+	for {
+		marks := o.starts[o.group]
+		if count := bits.OnesCount64(marks); o.before+count <= symbol {
+			o.group, o.before = o.group+1, o.before+count
+			continue
+		}
+		for range symbol - o.before {
+			marks &= marks - 1
+		}
+		return 64*o.group + bits.TrailingZeros64(marks)
+	}
 }

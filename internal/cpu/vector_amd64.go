@@ -33,11 +33,28 @@ func base64Vector(out, src []byte, rows *digitRows) int
 //go:noescape
 func hexVector(out, src []byte, rows *digitRows) int
 
-// lexVector is transducer.Table.Run. It stops early at a byte that it leaves to Go, reads up to 32 bytes
-// past its text, and writes as far past its classes, whose high halves it leaves arbitrary.
+// splitVector cuts the first size bytes of block.text into symbols. It fills starts and symbols, and
+// returns how many there are. Past size the text must be blank up to a multiple of 64.
 //
 //go:noescape
-func lexVector(run *vectorRun)
+func splitVector(block *symbolBlock, size int, alphabet *alphabet) int
+
+// stepVector runs the symbols from run.at on, up to one that is unknown or left to the byte table.
+//
+//go:noescape
+func stepVector(run *symbolRun)
+
+// spreadVector gives each of size bytes the class of its symbol. It writes up to 32 bytes more, leaves
+// the high halves arbitrary, and has the text at upcoming fetched into the cache.
+//
+//go:noescape
+func spreadVector(classes *byte, block *symbolBlock, size int, upcoming *byte)
+
+// skipVector returns how many bytes of text come before any of the four stops, reading only whole blocks
+// of 32. It gives them the class, and up to 32 bytes more.
+//
+//go:noescape
+func skipVector(classes *byte, text []byte, stops uint32, class byte) int
 
 // packVector packs every whole block of 64 classes, and returns how many classes it took.
 //

@@ -76,6 +76,10 @@ func (j *js) names(m, next *mode) {
 // words is names with keywords.
 func (j *js) words(m *mode, special keywords, next *mode) {
 	special.trie(j.Grammar, m, next, func(node, after *mode) {
+		if after == next {
+			node.Else().To(j.nameTail(next))
+			return
+		}
 		node.At(unicodeSpace).To(after)
 		node.At(namePart).To(j.nameTail(next))
 		node.Else().To(after)
@@ -98,6 +102,7 @@ func (j *js) restOfName(next *mode) *mode {
 // keyword adds rules to m for one word, under the given frames or any. Unlike words it looks ahead, so
 // that the rules after it still see any other name from its start.
 func (j *js) keyword(m *mode, word string, next *mode, under ...frame) {
+	j.Words(word)
 	m.On(word, ident).Before(unicodeSpace).In(under...).To(next)
 	m.On(word, ident).NotBefore(namePart).In(under...).To(next)
 }

@@ -19,6 +19,7 @@ func (k keywords) trie(g *transducer.Grammar, m, other *mode, rest func(m, next 
 	for list, next := range k {
 		for word := range strings.FieldsSeq(list) {
 			follows[word] = next
+			g.Words(word)
 		}
 	}
 	nodes := map[string]*mode{"": m}

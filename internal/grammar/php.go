@@ -72,6 +72,7 @@ func (p phpCode) tokens() (page *mode, literals []*mode) {
 	m.On(`\\`, operator).To(member)
 
 	single, double, heredoc := p.quoted(quoting{closer: `'`}, m), p.interpolated(`"`), p.heredoc()
+	p.Words("b", "B")
 	for _, prefix := range []string{``, `[bB]`} {
 		m.On(prefix+`'`, str).To(single)
 		m.On(prefix+`"`, str).To(double)

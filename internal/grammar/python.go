@@ -1,6 +1,13 @@
 package grammar
 
-import "vyred/internal/transducer"
+import (
+	"strings"
+
+	"vyred/internal/transducer"
+)
+
+// pythonPrefixes are the words that a string can start with.
+const pythonPrefixes = `b B f F r R t T u U br bR Br BR fr fR Fr FR rb rB Rb RB rf rF Rf RF rt rT Rt RT tr tR Tr TR ur uR Ur UR`
 
 // Triple quotes come first, since a single one is their prefix.
 var pythonQuotes = []quoting{
@@ -42,6 +49,7 @@ func python() *transducer.Grammar {
 		}
 	}
 
+	l.Words(strings.Fields(pythonPrefixes)...)
 	literals := pythonTokens(l, code, formats)
 	pythonTokens(l, field, formats)
 	l.Seeds(append([]*mode{code}, literals...)...)

@@ -38,6 +38,7 @@ func rust() *transducer.Grammar {
 	code.On(`/\*`, comment).To(blockComment)
 
 	double := l.quoted(quoting{closer: `"`}, suffix)
+	l.Words("b", "c", "r", "br", "cr")
 	code.On(`"`, str).To(double)
 	code.On(`[bc]"`, str).To(double)
 	var raws []*mode

@@ -2,6 +2,7 @@ package transducer
 
 import (
 	"fmt"
+	"slices"
 )
 
 // maxStates leaves room for a runner to scale a state by the size of an entry within 16 bits.
@@ -21,6 +22,7 @@ func (g *Grammar) Compile() *Table {
 	c.splitBytes()
 	c.modeState(g.modes[0])
 	table := &Table{RowLen: uint32(len(g.frames)), frames: g.frames, label: g.label}
+	table.Words = slices.Compact(slices.Sorted(slices.Values(g.words)))
 	if g.nibbles != nil {
 		table.firstNibble = g.nibbles[0]
 	}

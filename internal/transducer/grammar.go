@@ -47,6 +47,7 @@ type Grammar struct {
 	frames   []frameInfo
 	seeds    []*Mode
 	likely   []Frame
+	words    []string
 	label    byteSet
 	nibbles  []Frame
 	patterns map[string]*pattern
@@ -106,6 +107,10 @@ func (g *Grammar) Seeds(modes ...*Mode) { g.seeds = modes }
 // Likely names the commonest frame of each closing bracket, the commonest of all first. One note may be
 // among them.
 func (g *Grammar) Likely(frames ...Frame) { g.likely = frames }
+
+// Words names the whole words that some rule tells from other words, so that a runner can take all the
+// others as one. It too bears on speed alone.
+func (g *Grammar) Words(words ...string) { g.words = append(g.words, words...) }
 
 // Mode is an ordered list of rules. Between them they must cover every byte under every frame.
 type Mode struct {

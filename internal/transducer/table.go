@@ -77,6 +77,8 @@ type Table struct {
 	Seeds []State
 	// Family groups the states that are in the same kind of token. Its length is the number of states.
 	Family []uint16
+	// Words is what Grammar.Words was given, sorted.
+	Words []string
 
 	frames      []frameInfo
 	label       byteSet

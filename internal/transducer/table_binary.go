@@ -3,22 +3,29 @@ package transducer
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
+	"strings"
 )
 
-// A stored table is a tableHeader, the frames, seeds and families, and then the entries, state by state,
-// as runs: a count and an entry, both varints. Only the build that holds it reads it, so it has no version.
+// A stored table is a tableHeader, the frames, seeds, families and words, and then the entries, state by
+// state, as runs: a count and an entry, both varints. Only the build that holds it reads it, so it has no version.
 type tableHeader struct {
 	Column                         [EndOfText + 1]uint32
 	RowBase, RowLen                uint32
 	Label                          byteSet
 	FirstNibble                    Frame
 	SeedCount, StateCount, Entries uint32
+	WordBytes                      uint32
 }
 
 // MarshalBinary returns the table in the form that UnmarshalBinary reads.
 func (t *Table) MarshalBinary() (data []byte, err error) {
-	header := tableHeader{t.Column, t.RowBase, t.RowLen, t.label, t.firstNibble, uint32(len(t.Seeds)), uint32(len(t.Family)), uint32(len(t.Entries))}
-	for _, part := range []any{header, t.frames, t.Seeds, t.Family} {
+	words := []byte(strings.Join(t.Words, " "))
+	header := tableHeader{
+		t.Column, t.RowBase, t.RowLen, t.label, t.firstNibble,
+		uint32(len(t.Seeds)), uint32(len(t.Family)), uint32(len(t.Entries)), uint32(len(words)),
+	}
+	for _, part := range []any{header, t.frames, t.Seeds, t.Family, words} {
 		if data, err = binary.Append(data, binary.LittleEndian, part); err != nil {
 			return nil, err
 		}
@@ -46,13 +53,14 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 		Seeds: make([]State, h.SeedCount), Family: make([]uint16, h.StateCount),
 		frames: make([]frameInfo, h.RowLen), label: h.Label, firstNibble: h.FirstNibble,
 	}
-	for _, part := range []any{t.frames, t.Seeds, t.Family} {
+	words := make([]byte, h.WordBytes)
+	for _, part := range []any{t.frames, t.Seeds, t.Family, words} {
 		data = data[n:]
 		if n, err = binary.Decode(data, binary.LittleEndian, part); err != nil {
 			return err
 		}
 	}
-	data = data[n:]
+	data, t.Words = data[n:], slices.Collect(strings.FieldsSeq(string(words)))
 	for rest := t.Entries; len(rest) > 0; {
 		run, first := binary.Uvarint(data)
 		e, second := binary.Uvarint(data[max(first, 0):])
