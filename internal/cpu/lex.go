@@ -42,14 +42,17 @@ func LexerFor(op ops.ID) (*Lexer, error) {
 	return nil, ops.BytesToClasses.Check(op)
 }
 
-// blockSize is how much is lexed before packing. It is even, and keeps the classes in the L1 cache.
+// blockSize is the most that is lexed before packing. It keeps the classes in the L1 cache.
 const blockSize = 4096
+
+// packWidth is how many classes packVector takes at once.
+const packWidth = 2 * vectorWidth
 
 // lexScratch is what lexing one text needs. Vector code may write a little past a block.
 type lexScratch struct {
 	machine transducer.Machine
 	matches []ops.Match
-	classes [blockSize + 2*vectorWidth]byte
+	classes [blockSize + packWidth]byte
 	block   symbolBlock
 }
 
@@ -96,14 +99,20 @@ func (l *Lexer) Lex(m *transducer.Machine, text []byte, from, to int, packed []b
 }
 
 func (l *Lexer) lex(m *transducer.Machine, text []byte, from, to int, packed []byte, scratch *lexScratch) {
-	for at := from; at < to; at += blockSize {
-		n := min(blockSize, to-at)
+	// A class is left over where a block ends at an odd offset.
+	for at, left := from, 0; at < to; {
+		n, classes := min(blockSize, to-at), scratch.classes[left:]
 		if l.vector != nil {
-			l.runVector(m, text, at, at+n, scratch.classes[:], &scratch.block)
+			n = l.runVector(m, text, at, at+n, classes, &scratch.block)
 		} else {
-			l.Run(m, text, at, at+n, scratch.classes[:])
+			l.Run(m, text, at, at+n, classes)
 		}
-		pack(packed[(at-from)/2:], scratch.classes[:n])
+		size := left + n
+		if at+n+packWidth <= to {
+			size = (size + packWidth - 1) &^ (packWidth - 1) // The next block writes over the surplus.
+		}
+		pack(packed[(at-from)/2:], scratch.classes[:size])
+		at, left, scratch.classes[0] = at+n, (left+n)%2, classes[n-1]
 	}
 }
 

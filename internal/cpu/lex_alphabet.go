@@ -1,6 +1,9 @@
 package cpu
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The vector lexer takes one step for a symbol where the table takes one for a byte. A symbol is a token
 // and the blanks (spaces and tabs) after it. Tokens are cut the same way in code, strings and comments,
@@ -61,9 +64,9 @@ type spelling struct {
 
 // alphabet is the symbols of one grammar.
 type alphabet struct {
-	// filter has, by the low nibble of each of a word's first three bytes, a bit for each group of keywords
+	// filter has, by the low nibble of each of a word's first four bytes, a bit for each group of keywords
 	// that it could be in.
-	filter [3][16]byte
+	filter [4][16]byte
 	// A word's key, times multiplier, has its slot in the top byte. If keys has the key there, changes has
 	// what turns wordSymbol into its code.
 	multiplier uint64
@@ -98,6 +101,8 @@ func newAlphabet(keywords []string) *alphabet {
 	a.spellings[wordSymbol] = spelling{first: letters, run: wordRun}
 	a.spellings[highSymbol] = spelling{first: runBytes[highRun], run: highRun}
 
+	// A short keyword lets any byte pass after it, so it spoils a group of longer ones.
+	keywords = slices.SortedStableFunc(slices.Values(keywords), func(x, y string) int { return min(len(x), len(a.filter)) - min(len(y), len(a.filter)) })
 	var keys []uint64
 	for _, word := range keywords {
 		key := keyOf([]byte(word))

@@ -54,6 +54,10 @@ GLOBL blankNibbles<>(SB), RODATA|NOPTR, $16
 	VPSHUFB   Y2, Y6, Y2; \
 	VPAND     Y1, Y0, Y0; \
 	VPAND     Y2, Y0, Y0; \
+	VPAND     (symbolBlock_text+at+3)(DI)(CX*1), Y8, Y1; \
+	VMOVDQU   symbolBlock_fourth(DI), Y2; \
+	VPSHUFB   Y1, Y2, Y1; \
+	VPAND     Y1, Y0, Y0; \
 	VPCMPEQB  Y15, Y0, Y0; \
 	VPMOVMSKB Y0, common
 
@@ -72,12 +76,14 @@ GLOBL blankNibbles<>(SB), RODATA|NOPTR, $16
 	ADDQ    AX, BX
 
 // func splitVector(block *symbolBlock, size int, alphabet *alphabet) int
-TEXT ·splitVector(SB), NOSPLIT, $8-32
+TEXT ·splitVector(SB), NOSPLIT, $0-32
 	MOVQ           block+0(FP), DI
 	MOVQ           alphabet+16(FP), SI
 	VBROADCASTI128 (alphabet_filter+0)(SI), Y4
 	VBROADCASTI128 (alphabet_filter+16)(SI), Y5
 	VBROADCASTI128 (alphabet_filter+32)(SI), Y6
+	VBROADCASTI128 (alphabet_filter+48)(SI), Y7
+	VMOVDQU        Y7, symbolBlock_fourth(DI)
 	SPLAT(const_controlSymbol, X7, Y7)
 	SPLAT(0x0F, X8, Y8)
 	VBROADCASTI128 wordNibbles<>+0(SB), Y9
@@ -123,8 +129,7 @@ list:
 	LIST(2)
 	LIST(4)
 	LIST(6)
-	LIST(8)
-	ADDQ  $10, BX
+	ADDQ  $8, BX
 	TESTQ R11, R11
 	JNE   list
 	MOVQ  DX, BX
@@ -233,29 +238,33 @@ TEXT ·stepVector(SB), NOSPLIT, $0-8
 	MOVL -4(STACK), BELOW
 	MOVL (STACK), TOP
 	ADDQ ROWS, TOP
-	JMP  step
 
-	// BX is the state before the symbol at hand. The first branch depends on the symbol alone, so a wrong
-	// guess is found out while the loads of earlier symbols are still under way.
+	// BX is the state before the symbol at hand. The first branch depends on the symbol alone, which is read
+	// a step early, so that a wrong guess is found out while earlier symbols still wait for their loads.
+step:
+	MOVBLZX (AT), SYMBOL
+	MOVL    (STATES)(SYMBOL*4), R14
+	JMP     read
+
 	PCALIGN $64
 next:
 	MOVL DI, BX
 	INCQ AT
 
-step:
-	MOVBLZX (AT), SYMBOL
+read:
 	LEAQ    (STATES)(SYMBOL*4), R15
+	LEAQ    (STATES)(SYMBOL*1), AX
 	MOVL    (R15)(BX*1), DI
-	CMPL    (R15), $0
+	TESTL   R14, R14
+	MOVBLZX 1(AT), SYMBOL
+	MOVL    (STATES)(SYMBOL*4), R14
 	JNE     hasRow
-	ADDQ    STATES, SYMBOL
-	MOVBLZX (4*const_classSlots)(SYMBOL)(BX*1), AX
+	MOVBLZX (4*const_classSlots)(AX)(BX*1), AX
 	MOVB    AX, CLASSES(AT)
 	TESTL   DI, DI
 	JGT     next
 	BTRL    $31, DI
 
-	PCALIGN $16
 hasRow:
 	MOVL  DI, DX
 	ROW
@@ -265,7 +274,6 @@ hasRow:
 
 	TESTL   $const_cellLook, DI
 	JEQ     looked
-	MOVBLZX 1(AT), SYMBOL
 	SUBL    $(const_cellFlagged+const_cellLook), DI
 	LEAQ    (STATES)(SYMBOL*4), R15
 	ADDQ    DI, R15
@@ -280,6 +288,7 @@ looked:
 	LEAL  (-const_cellFlagged-const_cellAgain)(DI), BX
 
 	// Only here can the stack outgrow one frame a symbol.
+	MOVQ run+0(FP), R14
 	MOVQ symbolRun_block(R14), AX
 	ADDQ $(symbolBlock_stack+4*const_stackLimit), AX
 	CMPQ STACK, AX
@@ -287,6 +296,7 @@ looked:
 	MOVL $const_cellSlow, DI
 
 stopped:
+	MOVQ run+0(FP), R14
 	MOVL BX, symbolRun_state(R14)
 	MOVL DI, symbolRun_flags(R14)
 	SUBQ STATES, R15

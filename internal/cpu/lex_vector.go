@@ -14,6 +14,8 @@ const (
 	vectorWidth = 32
 	// A run starts with no more than stackWindow frames, and stops before it could overrun its stack.
 	stackWindow, stackLimit = 32, 256
+	// A skip that is shorter does not repay another block.
+	longSkip = 2 * vectorWidth
 	// Once more than one byte in slowShare has left the vector code, the byte table is faster for the rest.
 	slowShare = 16
 )
@@ -28,6 +30,8 @@ type symbolBlock struct {
 	// starts a mark if it does start a symbol.
 	codes, ends [blockSize + 96]byte
 	starts      [blockSize / 64]uint64
+	// fourth is the part of alphabet.filter that finds no register.
+	fourth [vectorWidth]byte
 	// suspects lists the words that may be keywords.
 	suspects [blockSize/2 + 16]uint16
 	// For each symbol.
@@ -83,27 +87,36 @@ func (r *symbolRun) store(table *symbolTable, m *transducer.Machine) {
 	}
 }
 
-// runVector is transducer.Table.Run on one block, less the upkeep of Machine.Kept. There must be
-// vectorWidth bytes of room after the classes.
-func (l *Lexer) runVector(m *transducer.Machine, text []byte, from, to int, classes []byte, block *symbolBlock) {
-	at := from
+// runVector is transducer.Table.Run on some of text[from:to], which is a block at most, and returns on how
+// much. It does not keep up Machine.Kept. There must be vectorWidth bytes of room after the classes.
+func (l *Lexer) runVector(m *transducer.Machine, text []byte, from, to int, classes []byte, block *symbolBlock) int {
 	if stops, class, ok := l.vector.skipOf(l.vector.offsetOf(m.State)); ok {
-		at += skipVector(&classes[0], text[from:to], stops, class)
+		if n := skipVector(&classes[0], text[from:to], stops, class); n >= longSkip {
+			return n
+		}
 	}
 	// The rest of a word would be a symbol in a state that sees no other.
-	start := at
-	for start < to && (runOf[text[start]] == wordRun || runOf[text[start]] == blankRun) {
-		start++
+	n := 0
+	for from > 0 && runOf[text[from-1]] == wordRun && from+n < to && runOf[text[from+n]] == wordRun {
+		n++
 	}
-	l.Run(m, text, at, start, classes[at-from:])
-	if at = start; to-at > vectorWidth {
-		at += l.runSymbols(m, text, at, to, classes[at-from:], block)
+	for from+n < to && runOf[text[from+n]] == blankRun {
+		n++
 	}
-	l.Run(m, text, at, to, classes[at-from:])
+	if n == 0 && to-from > vectorWidth {
+		if n = l.runSymbols(m, text, from, to, classes, block); n > 0 {
+			return n
+		}
+	}
+	if n == 0 {
+		n = to - from
+	}
+	l.Run(m, text, from, from+n, classes)
+	return n
 }
 
-// runSymbols lexes text[from:to], which starts with no blank, and returns how much of it. It leaves at least
-// the last symbol, which may be cut short.
+// runSymbols lexes text[from:to], which starts with no blank, and returns how much of it. It may leave the
+// last symbol, which may be cut short.
 func (l *Lexer) runSymbols(m *transducer.Machine, text []byte, from, to int, classes []byte, block *symbolBlock) int {
 	const blanks = "                                                                "
 	size := copy(block.text[:], text[from:to])
@@ -127,15 +140,18 @@ func (l *Lexer) runSymbols(m *transducer.Machine, text []byte, from, to int, cla
 		run.load(l.vector, m)
 	}
 	run.store(l.vector, m)
-	if run.at == last {
-		size = lastStart(&block.starts, size)
-	} else {
-		size = offsets.of(run.at)
+	done := lastStart(&block.starts, size)
+	if run.at < last {
+		done = offsets.of(run.at)
 	}
-	spreadVector(&classes[0], block, size, &text[min(to, len(text)-1)])
+	spreadVector(&classes[0], block, done, &text[min(to, len(text)-1)])
 	for _, span := range block.slowSpans {
 		copy(classes[span[0]:], block.slow[span[0]:span[1]])
 	}
+	if run.at == last {
+		return done
+	}
+	l.Run(m, text, from+done, to, classes[done:])
 	return size
 }
 
