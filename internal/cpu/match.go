@@ -3,17 +3,19 @@ package cpu
 import (
 	"encoding/binary"
 	"math/bits"
+	"sync"
 
 	"vyred/ops"
 )
 
 // Matching reads every scanned byte, and nearly all of them start nothing. So it works on blocks, one
 // bit per byte: classify marks words, base64 digits and what may be the start of a literal; probe
-// hashes the words that start so into a filter; findRuns keeps the starts of long runs of digits; and only
-// the few offsets that are left are compared with literals and classes.
+// hashes the words that start so into a filter; findRuns keeps the starts of long runs of digits; sift tries
+// each marked offset's class and first bytes; and only the few that are left are compared with literals.
+// Until then nothing branches on the text.
 
 const (
-	// matchBlock is a multiple of probeStride and of 256, and has no more than 64 groups of 64 bytes.
+	// matchBlock is a multiple of probeStride and of 256.
 	matchBlock = 3584
 	// probeStride leaves, in 64 bits, room to see eight bytes of the last word.
 	probeStride = 56
@@ -27,10 +29,20 @@ type blockMarks struct {
 	// beforeDigit is the 64 marks before digit's, of which only the last counts.
 	beforeDigit                                     uint64
 	digit, word, wordPrefix, prefix, knownWord, run markBits
-	// runGroups and literalGroups have a bit for each group of 64 bytes in which run, or else prefix or
-	// knownWord, has a mark. Groups past the end of the block are arbitrary.
-	runGroups, literalGroups uint64
+	// any has the marks of prefix, knownWord and run.
+	any markBits
 }
+
+// matchScratch is what matching one block needs.
+type matchScratch struct {
+	marks  blockMarks
+	padded [matchBlock + matchMargin]byte
+	// starts lists marked offsets, and groups has for each the groups of literals that it may start.
+	starts [matchBlock + listMargin]int32
+	groups [matchBlock]uint64
+}
+
+var matchScratches = sync.Pool{New: func() any { return new(matchScratch) }}
 
 type markBits [(matchBlock + matchOverlap + 32) / 8]byte
 
@@ -54,75 +66,57 @@ func (m *matcher) match(dst []ops.Match, text []byte, tokens ops.TokenMap) []ops
 // matchFrom appends the matches that start in the blocks from one offset up to another. It needs the
 // classes of ops.MaxPatternLen bytes more.
 func (m *matcher) matchFrom(dst []ops.Match, text []byte, tokens ops.TokenMap, from, to int) []ops.Match {
-	var marks blockMarks
+	scratch := matchScratches.Get().(*matchScratch)
+	defer matchScratches.Put(scratch)
 	for base := from; base < to; base += matchBlock {
-		size := min(matchBlock, len(text)-base)
+		size, block := min(matchBlock, len(text)-base), text[base:]
 		var before byte
 		if base > 0 {
 			before = byteKinds[text[base-1]]
 		}
-		if len(text)-base >= size+matchMargin {
-			m.mark(&marks, text[base:], size, before)
-		} else {
-			m.markPadded(&marks, text[base:], size, before)
+		if len(block) < size+matchMargin {
+			clear(scratch.padded[copy(scratch.padded[:], block) : size+matchMargin])
+			block = scratch.padded[:]
 		}
-		dst = m.collect(dst, &marks, text, tokens, base, size)
-	}
-	return dst
-}
-
-// markPadded is mark for a block too near the end of its text.
-func (m *matcher) markPadded(marks *blockMarks, text []byte, size int, before byte) {
-	var padded [matchBlock + matchMargin]byte
-	copy(padded[:], text)
-	m.mark(marks, padded[:], size, before)
-}
-
-// collect appends the matches that start at the marked offsets of a block.
-func (m *matcher) collect(dst []ops.Match, marks *blockMarks, text []byte, tokens ops.TokenMap, base, size int) []ops.Match {
-	inBlock := uint64(1)<<((size+63)/64) - 1
-	groups := marks.literalGroups
-	// Most runs are long names. Dropping them in a loop of their own keeps the branches below predictable.
-	for todo := marks.runGroups & inBlock; todo != 0; todo &= todo - 1 {
-		offset := 64 * bits.TrailingZeros64(todo)
-		var kept uint64
-		for runs := marks.run.from(offset); runs != 0; runs &= runs - 1 {
-			if m.encodedClasses.Has(tokens.At(base + offset + bits.TrailingZeros64(runs) + m.encodedLen - 1)) {
-				kept, groups = kept|runs&-runs, groups|todo&-todo
-			}
-		}
-		marks.run.set(offset, kept)
-	}
-	for groups &= inBlock; groups != 0; groups &= groups - 1 {
-		offset := 64 * bits.TrailingZeros64(groups)
-		runs, literals := marks.run.from(offset), marks.prefix.from(offset)|marks.knownWord.from(offset)
-		for todo := runs | literals; todo != 0; todo &= todo - 1 {
-			start := base + offset + bits.TrailingZeros64(todo)
-			if start >= len(text) {
-				break
-			}
-			if runs&todo&-todo != 0 {
-				dst = append(dst, ops.Match{Start: int32(start), Pattern: ops.EncodedRun})
-			}
-			if literals&todo&-todo != 0 {
-				dst = m.appendLiterals(dst, text, start, tokens.At(start))
-			}
+		m.mark(&scratch.marks, block, size, before)
+		starts := listMarks(scratch.starts[:], scratch.marks.any[:], size, m.vector)
+		for i, start := range m.sift(starts, scratch, block, tokens, base) {
+			dst = m.appendMatches(dst, text, base+int(start), tokens.At(base+int(start)), scratch.groups[i])
 		}
 	}
 	return dst
 }
 
-func (m *matcher) appendLiterals(dst []ops.Match, text []byte, start int, class ops.Class) []ops.Match {
+// sift keeps the offsets of a block at which something is likely to start.
+func (m *matcher) sift(starts []int32, scratch *matchScratch, block []byte, tokens ops.TokenMap, base int) []int32 {
+	kept, last := 0, tokens.Len()-1
+	for _, start := range starts {
+		head, at := (*[4]byte)(block[start:]), base+int(start)
+		groups := m.byByte[0][head[0]] & m.byByte[1][head[1]] & m.byByte[2][head[2]] & m.byByte[3][head[3]] & m.byClass[tokens.At(at)]
+		isRun := uint64(scratch.marks.run[start>>3]>>(start&7)) & uint64(m.encodedClasses>>tokens.At(min(at+max(m.encodedLen-1, 0), last)))
+		groups |= isRun & runGroup
+		starts[kept], scratch.groups[kept] = start, groups
+		kept += int((groups | -groups) >> 63)
+	}
+	return starts[:kept]
+}
+
+func (m *matcher) appendMatches(dst []ops.Match, text []byte, start int, class ops.Class, groups uint64) []ops.Match {
+	if groups&runGroup != 0 {
+		dst = append(dst, ops.Match{Start: int32(start), Pattern: ops.EncodedRun})
+	}
 	var head uint64
 	if rest := text[start:]; len(rest) >= 8 {
 		head = binary.LittleEndian.Uint64(rest)
 	} else {
 		head = firstEight(rest)
 	}
-	candidates := m.byFirstByte[byte(head)]
-	for i := range candidates {
-		if l := &candidates[i]; head&l.headMask == l.head && l.Classes.Has(class) && l.at(text, start) {
-			dst = append(dst, ops.Match{Start: int32(start), Pattern: l.index})
+	for groups &^= runGroup; groups != 0; groups &= groups - 1 {
+		group := m.groups[bits.TrailingZeros64(groups)]
+		for i := range group {
+			if l := &group[i]; head&l.headMask == l.head && l.Classes.Has(class) && l.at(text, start) {
+				dst = append(dst, ops.Match{Start: int32(start), Pattern: l.index})
+			}
 		}
 	}
 	return dst
@@ -187,9 +181,8 @@ func (f *wordFilter) probe(marks *blockMarks, text []byte, size int, carry uint6
 	}
 }
 
-// findRuns sets run, runGroups and literalGroups.
+// findRuns sets run and any.
 func (shifts *runShifts) findRuns(marks *blockMarks, size int) {
-	marks.runGroups, marks.literalGroups = 0, 0
 	before := marks.beforeDigit
 	for offset := 0; offset < size; offset += 64 {
 		digits := marks.digit.from(offset)
@@ -200,8 +193,7 @@ func (shifts *runShifts) findRuns(marks *blockMarks, size int) {
 		}
 		runs := low &^ (digits<<1 | before>>63)
 		marks.run.set(offset, runs)
-		marks.runGroups |= min(runs, 1) << (offset / 64)
-		marks.literalGroups |= min(marks.prefix.from(offset)|marks.knownWord.from(offset), 1) << (offset / 64)
+		marks.any.set(offset, runs|marks.prefix.from(offset)|marks.knownWord.from(offset))
 		before = digits
 	}
 }

@@ -126,9 +126,6 @@ words:
 	VPSRLVQ right, Y1, Y3; VPSLLVQ left, Y2, Y4; VPOR Y4, Y3, Y3; VPAND Y3, Y1, Y1; \
 	VPSRLVQ right, Y2, Y3; VPAND Y3, Y2, Y2
 
-// NOTE_GROUPS sets, from bit CX up, a bit for each quarter of Y1 that is not zero.
-#define NOTE_GROUPS(groups) VPCMPEQQ Y15, Y1, Y1; VMOVMSKPD Y1, AX; XORL $15, AX; SHLXQ CX, AX, AX; ORQ AX, groups
-
 // func findRunsVector(marks *blockMarks, size int, shifts *runShifts)
 TEXT ·findRunsVector(SB), NOSPLIT, $0-24
 	MOVQ         marks+0(FP), DI
@@ -142,10 +139,7 @@ TEXT ·findRunsVector(SB), NOSPLIT, $0-24
 	LOAD_SHIFT(16, Y9, Y10)
 	LOAD_SHIFT(24, Y11, Y12)
 	LOAD_SHIFT(32, Y13, Y14)
-	VPXOR        Y15, Y15, Y15
 	XORL         CX, CX
-	XORL         R8, R8
-	XORL         R9, R9
 
 groups:
 	VMOVDQU blockMarks_beforeDigit(DI)(CX*8), Y0
@@ -161,15 +155,11 @@ groups:
 	DOUBLE(Y13, Y14)
 	VPANDN  Y1, Y0, Y1
 	VMOVDQU Y1, blockMarks_run(DI)(CX*8)
-	NOTE_GROUPS(R8)
-	VMOVDQU blockMarks_prefix(DI)(CX*8), Y1
+	VPOR    blockMarks_prefix(DI)(CX*8), Y1, Y1
 	VPOR    blockMarks_knownWord(DI)(CX*8), Y1, Y1
-	NOTE_GROUPS(R9)
+	VMOVDQU Y1, blockMarks_any(DI)(CX*8)
 	ADDL    $4, CX
 	SUBQ    $256, BX
 	JG      groups
-
-	MOVQ R8, blockMarks_runGroups(DI)
-	MOVQ R9, blockMarks_literalGroups(DI)
 	VZEROUPPER
 	RET

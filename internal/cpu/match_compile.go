@@ -38,9 +38,15 @@ type matcher struct {
 	// The portable code finds where literals may start by kinds, and the vector code by nibbles.
 	kinds                      [256]byte
 	wordNibbles, prefixNibbles nibbleFilter
-	// byFirstByte lists the literals that can start with a byte, in the order of their indexes.
-	byFirstByte [256][]matchLiteral
+	// groups shares out the literals, in the order of their indexes. byByte has, for each of a match's first
+	// bytes, a bit for each group that allows it, and byClass the same for its class.
+	groups  [64][]matchLiteral
+	byByte  [4][256]uint64
+	byClass [16]uint64
 }
+
+// runGroup is the bit of the first group, which stands for an encoded run and has no literals.
+const runGroup = 1
 
 type matchLiteral struct {
 	// The first eight bytes of a match, under headMask, equal head.
@@ -117,12 +123,28 @@ func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
 			others = append(others, l)
 		}
 		for _, c := range slices.Compact([]byte{p.Text[0], p.Text[0] ^ l.caseBit(0)}) {
-			m.byFirstByte[c] = append(m.byFirstByte[c], l)
 			m.kinds[c] |= kind
 		}
+		m.join(1+index*(len(m.groups)-1)/len(patterns.Literals), l)
 	}
 	m.wordNibbles, m.prefixNibbles = newNibbleFilter(words), newNibbleFilter(others)
 	return m
+}
+
+func (m *matcher) join(group int, l matchLiteral) {
+	m.groups[group] = append(m.groups[group], l)
+	for i := range m.byByte {
+		for c := range m.byByte[i] {
+			if i >= len(l.Text) || (byte(c)^l.Text[i])&^l.caseBit(i) == 0 {
+				m.byByte[i][c] |= 1 << group
+			}
+		}
+	}
+	for class := range m.byClass {
+		if l.Classes.Has(ops.Class(class)) {
+			m.byClass[class] |= 1 << group
+		}
+	}
 }
 
 func leadingWord(s string) (length int) {

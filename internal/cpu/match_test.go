@@ -42,7 +42,7 @@ func TestMatchEqualsReference(t *testing.T) {
 	for round := range 400 {
 		patterns := &ops.Patterns{EncodedLen: round % (ops.MaxPatternLen + 1), EncodedClasses: ops.Classes(0, 1)}
 		var phrases []string
-		for range random.IntN(16) {
+		for range random.IntN(16 + round%8/7*200) {
 			text := join(1 + random.IntN(3))
 			text = text[:min(len(text), ops.MaxPatternLen)]
 			phrases = append(phrases, text, strings.ToUpper(text))

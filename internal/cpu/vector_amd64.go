@@ -2,7 +2,11 @@
 
 package cpu
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"vyred/ops"
+)
 
 // canVector reports whether the routines below can run. Tests hold the portable code to the same results.
 var canVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
@@ -21,6 +25,20 @@ func probeVector(marks *blockMarks, text []byte, size int, filter *wordFilter, c
 //
 //go:noescape
 func findRunsVector(marks *blockMarks, size int, shifts *runShifts)
+
+// listVector is the loop of listMarks, for whole groups of 64 marks.
+//
+//go:noescape
+func listVector(offsets *int32, marks []byte) int
+
+// markPairsVector sets the marks of the bytes of text, a multiple of 32, at which a pair starts. It reads
+// the pairs' distance past the text.
+//
+//go:noescape
+func markPairsVector(marks *byte, text []byte, pairs *Pairs)
+
+//go:noescape
+func prefetch(text, packed *byte, matches []ops.Match)
 
 // base64Vector decodes blocks of 32 digits up to the first that holds a foreign byte, and returns how
 // many digits it took. It writes 4 bytes past their output.

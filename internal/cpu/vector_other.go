@@ -2,6 +2,8 @@
 
 package cpu
 
+import "vyred/ops"
+
 // canVector is false, so nothing calls the routines below.
 const canVector = false
 
@@ -12,6 +14,12 @@ func classifyVector(*blockMarks, []byte, int, *nibbleFilter, *nibbleFilter) { pa
 func probeVector(*blockMarks, []byte, int, *wordFilter, uint64) { panic(noVector) }
 
 func findRunsVector(*blockMarks, int, *runShifts) { panic(noVector) }
+
+func listVector(*int32, []byte) int { panic(noVector) }
+
+func markPairsVector(*byte, []byte, *Pairs) { panic(noVector) }
+
+func prefetch(_, _ *byte, _ []ops.Match) { panic(noVector) }
 
 func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 

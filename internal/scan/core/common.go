@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"vyred/internal/cpu"
 	"vyred/internal/scan/blob"
 	"vyred/ops"
 )
@@ -43,7 +44,7 @@ func init() {
 func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
 	c := &u.batch.common
 	*c = common{Unit: u, readings: c.readings}
-	for _, m := range matches {
+	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
 		if m.Pattern == ops.EncodedRun {
 			c.encodedRun(int(m.Start))
 		} else if uint32(m.Pattern) >= own {

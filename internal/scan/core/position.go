@@ -2,11 +2,10 @@ package core
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"vyred/internal/scan/lex"
 )
 
 // cursor walks forward through a text, so that any number of positions cost one pass.
@@ -60,26 +59,38 @@ func (c *cursor) advance(to int) {
 		c.Column, passed = 1, passed[1:]
 	}
 	if lines > 0 {
-		end := len(passed)
-		for passed[end-1] != '\n' && passed[end-1] != '\r' {
-			end--
-		}
-		c.Line, c.Column, passed = c.Line+lines, 1, passed[end:]
+		c.Line, c.Column, passed = c.Line+lines, 1, lastLine(passed)
 	}
 	c.Column += runeCount(passed)
 	c.offset = to
 }
 
-// runeCount is utf8.RuneCount, quick on the long ASCII lines of minified code.
-func runeCount(text []byte) int {
-	ascii := 0
-	for ; len(text) >= 8; text = text[8:] {
-		if (text[0]|text[1]|text[2]|text[3]|text[4]|text[5]|text[6]|text[7])&0x80 != 0 {
-			break
-		}
-		ascii += 8
+// lastLine returns what follows the last line break, which text has. Lines of minified code are passed in strides.
+func lastLine(text []byte) []byte {
+	const stride = 512
+	end := len(text)
+	for end > stride && bytes.IndexByte(text[end-stride:end], '\n') < 0 && bytes.IndexByte(text[end-stride:end], '\r') < 0 {
+		end -= stride
 	}
-	return ascii + utf8.RuneCountInString(lex.View(text))
+	for text[end-1] != '\n' && text[end-1] != '\r' {
+		end--
+	}
+	return text[end:]
+}
+
+// runeCount is utf8.RuneCount, quick on the long ASCII lines of minified code.
+func runeCount(text []byte) (count int) {
+	for len(text) > 0 {
+		size := 8
+		if len(text) >= size && binary.LittleEndian.Uint64(text)&0x8080808080808080 == 0 {
+			count += size
+		} else {
+			_, size = utf8.DecodeRune(text)
+			count++
+		}
+		text = text[size:]
+	}
+	return count
 }
 
 // locate fills in the positions of a report whose spans, and suppression lines, are offsets into text. It

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"vyred/internal/cpu"
 	"vyred/internal/scan/blob"
 	"vyred/internal/scan/core"
 	"vyred/ops"
@@ -40,6 +41,7 @@ type analysis struct {
 	names      map[string]*nameInfo
 	searched   int
 	index      map[string][]int32
+	places     []int32 // Storage for search.
 	properties map[string]value
 	with       core.Span
 	withObject *entity
@@ -65,9 +67,11 @@ type analysis struct {
 	escaped, loaded, decodes bool
 	harmlessSpots            []spot
 	escapedEnd               int
+	// lastClosers holds what lastCloser gave.
+	lastClosers map[string]int
 }
 
-func compile(own []core.Sink) core.Checker {
+func compile(language *core.Language, own []core.Sink) core.Checker {
 	c := &checker{world: newWorld(own), words: map[string]int32{}}
 	names, literals := ops.Classes(ops.Identifier), ops.Classes(ops.String)
 	add := func(classes ops.ClassSet, handle func(*analysis, int), texts ...string) {
@@ -105,20 +109,25 @@ func compile(own []core.Sink) core.Checker {
 	add(literals, (*analysis).atLiteralEnd, `"+`, `" +`, `'+`, `' +`, "`+", "` +", `HTML"`, `HTML'`, `${"`, `${'`)
 	add(ops.Classes(ops.Operator), (*analysis).atPlus, `+ "`, `+ '`)
 	add(ops.Classes(ops.Operator), (*analysis).atOffset, "-0x", "- 0x", "-(0x", "- (0x", "![]+[]")
+	if language != TypeScript {
+		add(ops.Classes(ops.Operator), (*analysis).atAngle, "<")
+	}
 	return c
 }
 
 func (c *checker) Patterns() []ops.Pattern { return c.patterns }
 
 func (c *checker) Check(u *core.Unit, matches []ops.Match) {
-	checkTypeSyntax(u)
-	if len(matches) == 0 {
+	if len(matches) == 0 && u.Language == JavaScript {
 		return
 	}
 	a := analyses.Get().(*analysis)
 	a.Unit, a.checker, a.matches = u, c, matches
 	defer a.release()
-	for _, m := range matches {
+	if u.Language != JavaScript {
+		a.checkSlashes()
+	}
+	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
 		if u.Exhausted() {
 			return
 		}
@@ -144,7 +153,7 @@ var analyses = sync.Pool{New: func() any { return new(analysis) }}
 func (a *analysis) release() {
 	clear(a.nodes)
 	*a = analysis{
-		nodes: a.nodes[:0], members: a.members[:0], expressions: emptied(a.expressions), functions: emptied(a.functions),
+		nodes: a.nodes[:0], members: a.members[:0], places: a.places[:0], expressions: emptied(a.expressions), functions: emptied(a.functions),
 		owners: emptied(a.owners), names: emptied(a.names), seen: emptied(a.seen),
 	}
 	analyses.Put(a)

@@ -63,7 +63,8 @@ func init() {
 		l.Syntax, l.Content, l.Unclosed, l.Payloads = syntax, content, unclosed, JavaScript
 	}
 	for _, l := range []*core.Language{JavaScript, TypeScript, TSX} {
-		l.CommentOpen, l.Comment, l.Compile = "//", comment, compile
+		l.CommentOpen, l.Comment = "//", comment
+		l.Compile = func(own []core.Sink) core.Checker { return compile(l, own) }
 	}
 	JSON.Compile = func([]core.Sink) core.Checker { return dataChecker(func(*core.Unit) {}) }
 	PackageJSON.Compile = func([]core.Sink) core.Checker { return dataChecker(checkManifest) }

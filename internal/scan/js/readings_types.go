@@ -4,60 +4,23 @@ import (
 	"strings"
 
 	"vyred/internal/scan/blob"
-	"vyred/internal/scan/core"
 	"vyred/ops"
 )
 
 // A parser tells types from expressions by backtracking, for which the tokenizers have only a bounded
 // lookahead. Where that could have gone wrong, the other reading is checked too.
 
-func checkTypeSyntax(u *core.Unit) {
-	a := analyses.Get().(*analysis)
-	a.Unit = u
-	defer a.release()
-	if u.Language != JavaScript {
-		for at := a.nextInCode('/', u.Settled()); at >= 0; {
-			at = a.nextInCode('/', a.checkSlash(at))
-		}
-	}
-	if u.Language != TypeScript {
-		var closers map[string]int
-		if u.Remembers() {
-			for _, at := range a.List("<", a.findAngles) {
-				a.checkAngle(int(at), &closers)
-			}
+func (a *analysis) checkSlashes() {
+	for at := a.Settled(); ; {
+		i := strings.IndexByte(a.Text[at:], '/')
+		if i < 0 {
 			return
 		}
-		for at := a.nextInCode('<', u.Settled()); at >= 0; at = a.nextInCode('<', at+1) {
-			a.checkAngle(at, &closers)
-		}
-	}
-}
-
-// findAngles lists each < that is an operator.
-func (a *analysis) findAngles(dst []int32, from, to int) []int32 {
-	for at := from; ; at++ {
-		i := strings.IndexByte(a.Text[at:to], '<')
-		if i < 0 {
-			return dst
-		}
-		if at += i; a.Map.At(at) == ops.Operator {
-			dst = append(dst, int32(at))
-		}
-	}
-}
-
-// nextInCode returns the offset of the next b that is an operator or in a regex, or -1.
-func (a *analysis) nextInCode(b byte, at int) int {
-	for {
-		i := strings.IndexByte(a.Text[at:], b)
-		if i < 0 {
-			return -1
-		}
 		if class := a.Map.At(at + i); class == ops.Operator || class == ops.Regex {
-			return at + i
+			at = a.checkSlash(at + i)
+		} else {
+			at = a.Map.RunEnd(at + i)
 		}
-		at = a.Map.RunEnd(at + i)
 	}
 }
 
@@ -108,9 +71,9 @@ func regexLen(text string) int {
 	return -len(text)
 }
 
-// checkAngle handles a < that may open a generic arrow or an element, as in <T>(a) => b.
-func (a *analysis) checkAngle(at int, closers *map[string]int) {
-	if a.Map.At(at) != ops.Operator || !a.mayBeTypeParameter(at+1) || a.endsOperand(a.Prev(at)) {
+// atAngle handles a < that may open a generic arrow or an element, as in <T>(a) => b.
+func (a *analysis) atAngle(at int) {
+	if at < a.Settled() || !a.mayBeTypeParameter(at+1) || a.endsOperand(a.Prev(at)) {
 		return
 	}
 	name := a.Next(at + 1)
@@ -132,10 +95,10 @@ func (a *analysis) checkAngle(at int, closers *map[string]int) {
 		}
 		return
 	}
-	if _, known := (*closers)[name.Text]; !known {
-		remember(closers, name.Text, a.lastCloser(name.Text))
+	if _, known := a.lastClosers[name.Text]; !known {
+		remember(&a.lastClosers, name.Text, a.lastCloser(name.Text))
 	}
-	if (*closers)[name.Text] > paren {
+	if a.lastClosers[name.Text] > paren {
 		reread(a.Unit, spot{at, "<a>" + blank[2:len(blank)-1] + "_"})
 	}
 }

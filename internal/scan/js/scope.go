@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"vyred/internal/cpu"
 	"vyred/internal/scan/core"
 	"vyred/internal/scan/lex"
 	"vyred/ops"
@@ -173,22 +174,23 @@ func (a *analysis) occurrences(name string, from, to int) []int32 {
 	return info.all[low:max(low, high)]
 }
 
-// search skips from one occurrence of a name's rarest character to the next.
+// search looks at the places where a name's rarest character and its farther end both fit.
 func (a *analysis) search(dst []int32, name string, from, to int) []int32 {
-	rarest := 0
+	first := 0
 	for i := range len(name) {
-		if uint(strings.IndexByte(byRarity, name[i])) > uint(strings.IndexByte(byRarity, name[rarest])) {
-			rarest = i
+		if uint(strings.IndexByte(byRarity, name[i])) > uint(strings.IndexByte(byRarity, name[first])) {
+			first = i
 		}
 	}
-	a.searched += to - from
-	for at, last := from, min(to, len(a.Text)-len(name)+1); at < last; at++ {
-		i := strings.IndexByte(a.Text[at+rarest:last+rarest], name[rarest])
-		if i < 0 {
-			break
-		}
-		a.searched += 32
-		if at += i; a.Text[at:at+len(name)] == name && a.isWhole(at, len(name)) {
+	second := len(name) - 1
+	if first > second-first {
+		first, second = 0, first
+	}
+	pairs := cpu.Pairs{First: [2]byte{name[first], name[first]}, Second: [2]byte{name[second], name[second]}, Distance: second - first}
+	a.places = pairs.Find(a.places[:0], a.Bytes, a.Map, ops.Identifier, from+first, min(to, len(a.Text)-len(name)+1)+first)
+	a.searched += to - from + 32*len(a.places)
+	for _, place := range a.places {
+		if at := int(place) - first; a.isWhole(at, len(name)) && a.Text[at:at+len(name)] == name {
 			dst = append(dst, int32(at))
 		}
 	}

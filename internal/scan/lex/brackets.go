@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"vyred/internal/cpu"
 	"vyred/ops"
 )
 
@@ -101,25 +102,9 @@ func (s *Source) Release() {
 }
 
 func (s *Source) findBrackets(dst []int32, kind, from, to int) []int32 {
-	opener, closer, text := openers[kind], closers[kind], s.Text[:to]
-	find := func(c byte, from int) int {
-		if i := strings.IndexByte(text[from:], c); i >= 0 {
-			return from + i
-		}
-		return to
-	}
-	for nextOpen, nextClose := find(opener, from), find(closer, from); nextOpen != nextClose; {
-		pos := min(nextOpen, nextClose)
-		if nextOpen < nextClose {
-			nextOpen = find(opener, pos+1)
-		} else {
-			nextClose = find(closer, pos+1)
-		}
-		if s.Map.At(pos) == ops.Operator {
-			dst = append(dst, int32(pos))
-		}
-	}
-	return dst
+	opener, closer := openers[kind], closers[kind]
+	pairs := cpu.Pairs{First: [2]byte{opener, closer}, Second: [2]byte{opener, closer}}
+	return pairs.Find(dst, s.Bytes, s.Map, ops.Operator, from, to)
 }
 
 func (s *Source) buildBrackets(kind int) {
