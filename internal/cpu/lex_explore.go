@@ -20,7 +20,9 @@ type explorer struct {
 	top          transducer.Frame
 	// peeked lists the rows that the answer read for that frame.
 	peeked []transducer.State
-	found  [64]outcome
+	// last is how advance read the last byte of its text.
+	last  reading
+	found [64]outcome
 
 	loops      [len(runBytes)][]int8 // By state: 0 if not yet known, -1 if it leaves on the run, else 1 + its class.
 	wordRests  map[wordRest]outcome
@@ -66,6 +68,25 @@ type walk struct {
 	done int
 	// blind makes any use of the stack end in needsBytes, so that what is found holds for every stack.
 	blind bool
+}
+
+// reading is the states in which a byte was looked up. Most other bytes fare the same, and need no try.
+type reading struct {
+	states [4]transducer.State
+	count  int
+	b      byte
+}
+
+func (r *reading) covers(t *transducer.Table, other byte) bool {
+	if r.count == 0 || r.count > len(r.states) {
+		return false
+	}
+	for _, s := range r.states[:r.count] {
+		if t.At(s, other) != t.At(s, r.b) {
+			return false
+		}
+	}
+	return true
 }
 
 // wordRest is a place in a word that is no keyword.
@@ -118,21 +139,18 @@ func (x *explorer) spelling() *spelling { return &x.alphabet.spellings[x.symbol&
 
 // branch tries the tokens that go on from text with each of some bytes.
 func (x *explorer) branch(w walk, text []byte, options string) (all outcome) {
-	var settled walk
-	settledBy := transducer.Again
+	var settled reading
 	for i := 0; i < len(options) && all.verdict != needsBytes; i++ {
-		// Most bytes leave a trie by the same entry.
-		e := x.table.At(w.state, options[i])
-		if e == settledBy && e.Plain() && w.done == len(text) {
+		if settled.covers(x.table, options[i]) {
 			continue
 		}
 		longer := append(text, options[i]) //nolint:gocritic // Siblings take turns in the spare capacity.
 		switch next := x.advance(w, longer, len(longer), len(longer)); {
-		case next == settled:
 		case next.verdict != consumed:
-			all = all.and(next.outcome)
+			settled, all = x.last, all.and(next.outcome)
 		case len(longer) > len(x.spelling().fixed) && x.stays(next, longer, x.spelling().run, 0):
-			settled, settledBy, all = next, e, all.and(x.afterToken(next, longer))
+			settled = x.last
+			all = all.and(x.afterToken(next, longer))
 		default:
 			all = all.and(x.token(next, longer))
 		}
@@ -217,15 +235,15 @@ func (x *explorer) afterSymbol(w walk, text []byte, tokenLen int) (all outcome) 
 	if x.next != endSymbol {
 		options = x.alphabet.spellings[x.next&^blanksFollow].first
 	}
-	column := ^uint32(0)
+	var tried reading
 	for _, b := range []byte(options) {
-		if runOf[b] == blankRun || runOf[b] == wordRun && endsInWord || x.table.Column[b] == column {
+		if runOf[b] == blankRun || runOf[b] == wordRun && endsInWord || tried.covers(x.table, b) {
 			continue
 		}
-		column = x.table.Column[b]
 		if all = all.and(settle(x.advance(w, append(text, b), tokenLen, len(text)))); all.verdict == needsBytes && x.next == endSymbol {
 			return outcome{verdict: needsNext}
 		}
+		tried = x.last
 	}
 	return all
 }
@@ -235,15 +253,23 @@ var anyByte = byteRange(0, 0xFF)
 // advance consumes text up to end, or as far as it can without seeing more than text.
 func (x *explorer) advance(w walk, text []byte, tokenLen, end int) walk {
 	failed := walk{outcome: outcome{verdict: needsBytes}}
+	x.last = reading{b: text[len(text)-1]}
+	at := func(state transducer.State, i int) transducer.Entry {
+		if i == len(text)-1 {
+			x.last.states[min(x.last.count, len(x.last.states)-1)] = state
+			x.last.count++
+		}
+		return x.table.At(state, text[i])
+	}
 	for w.done < end {
-		e := x.table.At(w.state, text[w.done])
+		e := at(w.state, w.done)
 		for ahead := w.done; e.Action() >= transducer.Remember; {
 			switch action := e.Action(); {
 			case action == transducer.Probe:
 				if ahead++; ahead == len(text) {
 					return w
 				}
-				e = x.table.At(e.Next(), text[ahead])
+				e = at(e.Next(), ahead)
 			case action != transducer.Peek || w.blind || w.action == transducer.Pop:
 				return failed
 			case w.action != transducer.Step:
