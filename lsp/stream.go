@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"runtime"
 	"strconv"
 	"sync"
 
@@ -39,6 +40,10 @@ func newStream(in io.Reader, out io.Writer) *stream {
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	// The last message has often woken a scan. This thread is running, and starts it sooner than one that sleeps.
+	if s.in.Buffered() == 0 {
+		runtime.Gosched()
+	}
 	for {
 		size, err := s.readHeader(ctx)
 		if err != nil {

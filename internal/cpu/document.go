@@ -74,9 +74,10 @@ func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
 		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
 		oldEnd, newEnd = oldEnd+1, newEnd+1
 	}
-	for ; oldEnd%2 == 1 && newEnd+16 < n; oldEnd, newEnd = oldEnd+16, newEnd+16 {
-		from := old[oldEnd/2:][:9]
-		binary.LittleEndian.PutUint64(packed[newEnd/2:], binary.LittleEndian.Uint64(from)>>4|uint64(from[8])<<60)
+	if oldEnd%2 == 1 && newEnd < n {
+		size := (n - newEnd - 1) / 16 * 8
+		shiftDown(packed[newEnd/2:][:size], old[oldEnd/2:])
+		oldEnd, newEnd = oldEnd+2*size, newEnd+2*size
 	}
 	for ; oldEnd%2 != newEnd%2 && newEnd < n; oldEnd, newEnd = oldEnd+1, newEnd+1 {
 		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
@@ -87,10 +88,29 @@ func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
 	return packed
 }
 
+// shiftDown fills dst, a multiple of eight bytes, with the classes of src from its second on.
+func shiftDown(dst, src []byte) {
+	for ; len(dst) >= 8 && len(src) > 8; dst, src = dst[8:], src[8:] {
+		binary.LittleEndian.PutUint64(dst, binary.LittleEndian.Uint64(src)>>4|uint64(src[8])<<60)
+	}
+}
+
 // setClass stores the low half of class for byte i.
 func setClass(packed []byte, i int, class byte) {
 	shift := i % 2 * 4
 	packed[i/2] = packed[i/2]&^(15<<shift) | class&15<<shift
+}
+
+// store packs classes for the bytes from an offset on, and leaves their neighbours alone.
+func store(packed []byte, at int, classes []byte) {
+	if at%2 == 1 && len(classes) > 0 {
+		setClass(packed, at, classes[0])
+		at, classes = at+1, classes[1:]
+	}
+	if last := len(classes) - 1; last%2 == 0 {
+		setClass(packed, at+last, classes[last])
+	}
+	pack(packed[at/2:], classes[:len(classes)&^1])
 }
 
 // relex mends the classes and checkpoints after old bytes start to oldEnd were replaced by grown more.
@@ -126,9 +146,7 @@ func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 		to = min(to, len(d.text))
 		now.Kept = len(now.Stack)
 		d.lexer.Run(&now, d.text, at, to, d.classes[:])
-		for i, class := range d.classes[:to-at] {
-			setClass(packed, at+i, class)
-		}
+		store(packed, at, d.classes[:to-at])
 		d.lexed += to - at
 		d.from, d.to = min(d.from, at), max(d.to, to)
 		if at = to; at == len(d.text) {

@@ -1,6 +1,7 @@
 package scan_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -41,6 +42,22 @@ func TestEditsGiveWhatAFreshScanGives(t *testing.T) {
 			want, err := scanner.NewDocument(scan.JavaScript).Update(t.Context(), cpu.New(), []byte(text))
 			if err != nil || !reflect.DeepEqual(got.Report, want.Report) || !slices.Equal(got.Sinks, want.Sinks) {
 				t.Fatalf("seed %d: %q\ngot:%s\nwant:%s", seed, text, describe(got.Findings), describe(want.Findings))
+			}
+		}
+	}
+}
+
+func TestAnEditFarIntoAHarmlessRunIsSeen(t *testing.T) {
+	filler, hidden := strings.Repeat("////", 2000), toBase64(payload)
+	for _, form := range []string{`a = "AAAA%s%s";`, "// AAAA%s%s\n", "a = `AAAA%s\n%s`;"} {
+		document := scanner.NewDocument(scan.JavaScript)
+		for _, tail := range []string{"", hidden, "", hidden} {
+			snapshot, err := document.Update(t.Context(), nil, fmt.Appendf(nil, form, filler, tail))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if found := len(snapshot.Findings) > 0; found != (tail != "") {
+				t.Errorf("%q with the tail %q has:%s", form, tail, describe(snapshot.Findings))
 			}
 		}
 	}

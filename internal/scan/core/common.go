@@ -44,76 +44,14 @@ func init() {
 func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
 	c := &u.batch.common
 	*c = common{Unit: u, readings: c.readings}
+	if u.Remembers() {
+		matches = c.withoutQuietRuns(matches)
+	}
 	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
 		if m.Pattern == ops.EncodedRun {
 			c.encodedRun(int(m.Start))
 		} else if uint32(m.Pattern) >= own {
 			commonTriggers[uint32(m.Pattern)-own].check(c, int(m.Start))
-		}
-	}
-}
-
-func (c *common) encodedRun(start int) {
-	if start < c.runEnd {
-		return
-	}
-	// The letter of an escape such as \n is not part of what follows it.
-	if start > 0 && c.Text[start-1] == '\\' && strings.IndexByte("nrt", c.Text[start]) >= 0 {
-		start++
-	}
-	end := start + blob.RunLen(c.Bytes[start:])
-	run := c.Bytes[start:end:end]
-	for len(run) > 0 && run[0] == '/' && c.Map.At(start) == ops.Comment {
-		start, run = start+1, run[1:]
-	}
-	if rest := c.Text[end:]; len(rest) > 1 && (rest[0] == '\\' || rest[0] < ' ' || rest[0] == ' ' && (rest[1] <= ' ' || rest[1] == '\\')) {
-		run, end = c.unwrapLines(run, end)
-	}
-	c.runEnd = end
-	if c.readings = blob.Probe(c.readings[:0], run); len(c.readings) == 0 {
-		return
-	}
-	for end < len(c.Text) && c.Text[end] == '=' {
-		end++
-	}
-	for _, r := range c.readings {
-		d := NewDatum(run[r.Start:r.End], &Trail{At: Span{start, end}})
-		c.Inspect(&Datum{bytes: d.bytes, pending: []ops.ID{r.Op}, Trail: d.Trail.Then(r.Op)})
-	}
-}
-
-// unwrapLines joins to a run that ends at end the lines that continue it, and what follows a JSON \/.
-func (c *common) unwrapLines(run []byte, end int) ([]byte, int) {
-	class := c.Map.At(end - 1)
-	for width := len(run); ; {
-		next, broken := end, false
-	gap:
-		for ; next < len(c.Text) && next < end+128; next++ {
-			switch rest := c.Text[next:]; {
-			case rest[0] == '\n' || rest[0] == '\r':
-				broken = true
-			case strings.HasPrefix(rest, `\n`) || strings.HasPrefix(rest, `\r`):
-				broken = true
-				next++
-			case rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\\':
-			case broken && class == ops.Comment && (rest[0] == '*' || rest[0] == '#'):
-			case broken && class == ops.Comment && strings.HasPrefix(rest, "//") && c.Map.At(next-1) != ops.Comment:
-				next++
-			default:
-				break gap
-			}
-		}
-		slash := next == end+1 && strings.HasPrefix(c.Text[end:], `\/`)
-		if !slash && (!broken || width < blob.MinRun) || next >= len(c.Text) || c.Map.At(next) != class && !c.Stored() {
-			return run, end
-		}
-		line := c.Bytes[next : next+blob.RunLen(c.Bytes[next:])]
-		// A word of prose is followed by another.
-		if after := c.Bytes[next+len(line):]; len(line) == 0 || len(after) > 1 && after[0] == ' ' && blob.IsLetter(after[1]) {
-			return run, end
-		}
-		if run, end = append(run, line...), next+len(line); !slash {
-			width = len(line)
 		}
 	}
 }
