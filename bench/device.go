@@ -118,11 +118,12 @@ func (b *bench) decodeOn(d *devices) error {
 		plain = append(plain, b.corpus.files[i%len(b.corpus.files)].text...)
 	}
 	encoded := base64.StdEncoding.AppendEncode(nil, plain[:plainBytes])
-	for _, size := range []int{len(encoded), smallRegion} {
+	for i, op := range []ops.ID{ops.DecodeBase64, ops.DecodeBase64, ops.DecodeBase64JS, ops.DecodeBase64JS} {
+		size := []int{len(encoded), smallRegion}[i%2]
 		regions := slices.Collect(slices.Chunk(encoded, size))
 		var outputs []ops.Output
 		hostToHost, onDevice := d.contenders(func(backend *gpu.Backend) (err error) {
-			outputs, err = backend.Transform(context.Background(), ops.DecodeBase64, regions)
+			outputs, err = backend.Transform(context.Background(), op, regions)
 			return err
 		})
 		medians, err := inTurns(b.turns, hostToHost, onDevice)
@@ -134,7 +135,7 @@ func (b *bench) decodeOn(d *devices) error {
 				return fmt.Errorf("region %d of base64 is wrong", i)
 			}
 		}
-		row(fmt.Sprintf("base64, %d x %d bytes", len(regions), size), "%6.1f GB/s on the device, %.1f GB/s host to host",
+		row(fmt.Sprintf("%s, %d x %d", op, len(regions), size), "%6.1f GB/s on the device, %.1f GB/s host to host",
 			rate(len(encoded), medians[1].wall)/gigabyte, rate(len(encoded), medians[0].wall)/gigabyte)
 	}
 	return nil

@@ -25,7 +25,7 @@ var decoders = map[string]*Decoder{
 	"decode.base64url":     radix("base64url", Radix{Bits: 6, Padded: true}, base64URLDigits),
 	"decode.base32":        radix("base32", Radix{Bits: 5, Padded: true}, base32Digits, base32LowerDigits),
 	"decode.hex":           radix("hex", Radix{Bits: 4, RoundUp: true}, "0123456789abcdef", "0123456789ABCDEF"),
-	"decode.base64_js":     {name: "base64_js", Modes: base64JSModes, step: base64JSStep, table: digits(base64Digits, base64URLDigits)},
+	"decode.base64_js":     {name: "base64_js", Modes: base64JSModes, step: base64JSStep, table: digits(base64Digits, base64URLDigits), Clean: cleanBase64},
 	"decode.base64_strict": {name: "base64_strict", Modes: strictModes, step: base64StrictStep, table: digits(base64Digits)},
 	"decode.jwt":           {name: "jwt", Modes: jwtModes, step: jwtStep, table: digits(base64Digits, base64URLDigits)},
 	"decode.url":           {name: "url", Modes: 1, mark: '%', step: urlStep},
@@ -34,6 +34,8 @@ var decoders = map[string]*Decoder{
 	"decode.js_string":     {name: "js_string", Modes: jsModes, mark: '\\', step: jsStringStep},
 	"decode.html_entity":   {name: "html_entity", Modes: htmlModes, mark: '&', step: htmlStep, table: entityTable},
 }
+
+var cleanBase64 = radix("clean_base64", Radix{Bits: 6, Padded: true, Checked: true}, base64Digits, base64URLDigits)
 
 // DecoderFor returns the decoder of an op, or nil if the op is no decoder.
 func DecoderFor(op string) *Decoder { return decoders[op] }
@@ -51,6 +53,8 @@ type Decoder struct {
 	Modes int
 	// Radix, if set, lets the decoder run without chunks or state.
 	Radix *Radix
+	// Clean, if set, is a faster decoder with a Checked Radix. It gives the same for a region that passes the check.
+	Clean *Decoder
 	mark  byte
 	step  func(c *cursor)
 	table func() []uint32

@@ -36,7 +36,7 @@ const RadixGroup = 256
 
 // Radix describes a decoder in which every byte gives the same number of bits, so that the place of a byte
 // in the input fixes the place of its bits in the output. The host starts each region on a multiple of
-// Unit and pads it with zeros; the kernel then needs to know nothing of regions, and one huge region runs
+// Unit and pads it with Filler; the kernel then needs to know nothing of regions, and one huge region runs
 // as fast as many small ones.
 type Radix struct {
 	Bits int
@@ -44,10 +44,20 @@ type Radix struct {
 	Padded bool
 	// RoundUp says that bits left over make a last byte.
 	RoundUp bool
+	// Checked says that the kernel sets a bit for each unit with a foreign byte.
+	Checked bool
 }
 
 // Unit is how many digits an invocation takes: whole quads that give whole words.
 func (r *Radix) Unit() int { return 16 << (r.Bits % 2) }
+
+// Filler returns a byte that pads a region with zero bits.
+func (r *Radix) Filler() byte {
+	if r.Checked {
+		return base64Digits[0]
+	}
+	return 0
+}
 
 // Size returns how many bytes n digits give.
 func (r *Radix) Size(n int) int {
@@ -61,7 +71,7 @@ func radix(name string, r Radix, alphabets ...string) *Decoder {
 	return &Decoder{name: name, Radix: &r, table: digits(alphabets...), step: r.step}
 }
 
-// radixProgram takes text, table and out.
+// radixProgram takes text, table and out, and if the radix is Checked, zeroed faults.
 func (d *Decoder) radixProgram() *ir.Program {
 	bits, unit := d.Radix.Bits, d.Radix.Unit()
 	return ir.NewProgram("decode_"+d.name, RadixGroup, func(k *ir.Builder) {
@@ -70,11 +80,13 @@ func (d *Decoder) radixProgram() *ir.Program {
 		k.ReturnIf(id.Ge(text.Len().Div(unit / 4)))
 		// Each word of text gives 4*bits bits, which are strung together from the top of words down.
 		words := slices.Repeat([]ir.Value{k.Const(0)}, unit*bits/32)
+		seen := k.Const(0)
 		for quad := range unit / 16 {
 			for i, word := range text.Load4(id.Mul(unit / 16).Add(quad)) {
 				group := k.Const(0)
 				for b := range 4 {
-					group = group.Shl(bits).Or(table.Byte(word.Bits(8*b, 8)).And(foreign - 1))
+					shifted, digit := group.Shl(bits), table.Byte(word.Bits(8*b, 8))
+					group, seen = shifted.Or(digit.And(foreign-1)), seen.Or(digit)
 				}
 				start := (4*quad + i) * 4 * bits
 				if spare := 32 - start%32 - 4*bits; spare >= 0 {
@@ -88,6 +100,10 @@ func (d *Decoder) radixProgram() *ir.Program {
 		for i, word := range words {
 			pairs := word.And(0x00FF00FF).Shl(8).Or(word.Shr(8).And(0x00FF00FF))
 			out.Store(id.Mul(len(words)).Add(i), pairs.Shl(16).Or(pairs.Shr(16)))
+		}
+		if d.Radix.Checked {
+			faults := k.AtomicOutput("faults")
+			k.If(seen.Has(foreign), func() { faults.AtomicOr(id.Shr(5), k.Const(1).Shl(id.And(31))) })
 		}
 	})
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"vyred/internal/cpu"
@@ -20,8 +21,11 @@ func (b *Backend) Transform(ctx context.Context, op ops.ID, regions [][]byte) ([
 		return b.transform(ctx, kernel.Identity, regions, (*transformCall).hash)
 	}
 	decoder := kernel.DecoderFor(string(op))
-	if decoder.Radix != nil {
+	switch {
+	case decoder.Radix != nil:
 		return b.transform(ctx, decoder, regions, (*transformCall).decodeRadix)
+	case decoder.Clean != nil:
+		return b.decodeIfClean(ctx, decoder, regions)
 	}
 	return b.transform(ctx, decoder, regions, (*transformCall).decodeChunks)
 }
@@ -42,6 +46,8 @@ type transformCall struct {
 	decoder *kernel.Decoder
 	regions [][]byte
 	outputs []ops.Output
+	// faulting guards the Invalid of each output while a Checked kernel runs.
+	faulting sync.Mutex
 }
 
 func (b *Backend) transform(ctx context.Context, decoder *kernel.Decoder, regions [][]byte, run func(*transformCall, context.Context) error) ([]ops.Output, error) {
@@ -50,7 +56,7 @@ func (b *Backend) transform(ctx context.Context, decoder *kernel.Decoder, region
 			return nil, err
 		}
 	}
-	call := &transformCall{b, decoder, regions, make([]ops.Output, len(regions))}
+	call := &transformCall{Backend: b, decoder: decoder, regions: regions, outputs: make([]ops.Output, len(regions))}
 	if err := run(call, ctx); err != nil {
 		return nil, err
 	}
@@ -147,8 +153,8 @@ func eachSeries[Carry any](ctx context.Context, b *Backend, plan []series, start
 	})
 }
 
-// uploadPieces lays the pieces' texts end to end, each padded with zeros to a multiple of unit.
-func uploadPieces(lane *device.Lane, pieces []regionPiece, unit int) device.Buffer {
+// uploadPieces lays the pieces' texts end to end, each filled up to a multiple of unit.
+func uploadPieces(lane *device.Lane, pieces []regionPiece, unit int, filler byte) device.Buffer {
 	size := 0
 	for i := range pieces {
 		size += device.AlignUp(len(pieces[i].text), unit)
@@ -157,7 +163,9 @@ func uploadPieces(lane *device.Lane, pieces []regionPiece, unit int) device.Buff
 	mapped := lane.Upload(buffer)
 	for i := range pieces {
 		n := copy(mapped, pieces[i].text)
-		clear(mapped[n:device.AlignUp(n, unit)])
+		for i := n; i%unit != 0; i++ {
+			mapped[i] = filler
+		}
 		mapped = mapped[device.AlignUp(n, unit):]
 	}
 	return buffer

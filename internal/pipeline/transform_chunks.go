@@ -36,7 +36,7 @@ type chunkBatch struct {
 // run decodes the batch, whose first piece starts in the given state, and returns the state after its last.
 func (b *chunkBatch) run(ctx context.Context, first kernel.DecodeState) (kernel.DecodeState, error) {
 	lane := b.lane
-	b.text, b.table = uploadPieces(lane, b.pieces, 1), lane.Constant(b.decoder.Table())
+	b.text, b.table = uploadPieces(lane, b.pieces, 1, 0), lane.Constant(b.decoder.Table())
 	room := b.split()
 	entries := make([]kernel.DecodeState, len(b.tasks))
 	entries[0] = first

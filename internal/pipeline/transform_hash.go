@@ -26,7 +26,7 @@ func (t *transformCall) hash(ctx context.Context) error {
 			base, longest = base+device.AlignUp(len(piece.text), 4), max(longest, piece.size)
 		}
 		progress := putRecords(lane, entries)
-		buffers := []device.Buffer{uploadPieces(lane, pieces, 4), lane.Constant(t.decoder.Table()), putRecords(lane, tasks), progress}
+		buffers := []device.Buffer{uploadPieces(lane, pieces, 4, 0), lane.Constant(t.decoder.Table()), putRecords(lane, tasks), progress}
 		for range longest/stride + 1 {
 			lane.Dispatch(t.decoder.Hash(), partsOf(kernel.DecodeGroup, len(tasks)), buffers)
 		}

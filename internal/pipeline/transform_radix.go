@@ -3,9 +3,11 @@ package pipeline
 import (
 	"bytes"
 	"context"
+	"math/bits"
 
 	"vyred/internal/device"
 	"vyred/internal/kernel"
+	"vyred/ops"
 )
 
 // radixPieceBytes is small enough that one long region keeps every lane busy: copying it costs the host
@@ -30,13 +32,23 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 	}
 	return t.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
 		pieces := batches[i].pieces
-		text := uploadPieces(lane, pieces, radix.Unit())
+		text := uploadPieces(lane, pieces, radix.Unit(), radix.Filler())
 		out := lane.Alloc(radix.Size(text.Size))
-		lane.Dispatch(t.decoder.Decode(), partsOf(kernel.RadixGroup, text.Size/radix.Unit()),
-			[]device.Buffer{text, lane.Constant(t.decoder.Table()), out})
-		decoded := lane.Download(out)
+		units, buffers := text.Size/radix.Unit(), []device.Buffer{text, lane.Constant(t.decoder.Table()), out}
+		if radix.Checked {
+			buffers = append(buffers, lane.Alloc(4*partsOf(32, units)))
+			lane.Clear(buffers[3])
+		}
+		lane.Dispatch(t.decoder.Decode(), partsOf(kernel.RadixGroup, units), buffers)
+		decoded, faults := lane.Download(out), device.Readback{}
+		if radix.Checked {
+			faults = lane.Download(buffers[3])
+		}
 		if err := lane.Submit(ctx); err != nil {
 			return err
+		}
+		if radix.Checked {
+			t.noteFaults(pieces, faults.Words())
 		}
 		if batches[i].long {
 			copy(t.outputs[pieces[0].region].Bytes[radix.Size(pieces[0].offset):], decoded.Bytes())
@@ -50,4 +62,44 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// noteFaults marks as Invalid the regions in whose pieces a Checked kernel met a foreign byte.
+func (t *transformCall) noteFaults(pieces []regionPiece, faults []uint32) {
+	next, end := 0, 0
+	for i, word := range faults {
+		for ; word != 0; word &= word - 1 {
+			for unit := 32*i + bits.TrailingZeros32(word); end <= unit && next < len(pieces); next++ {
+				if end += partsOf(t.decoder.Radix.Unit(), len(pieces[next].text)); end > unit {
+					t.faulting.Lock() // The pieces of a long region run side by side.
+					t.outputs[pieces[next].region].Invalid = true
+					t.faulting.Unlock()
+				}
+			}
+		}
+	}
+}
+
+// decodeIfClean tries the regions on a decoder's Clean one, and decodes again those that hold more than digits.
+func (b *Backend) decodeIfClean(ctx context.Context, decoder *kernel.Decoder, regions [][]byte) ([]ops.Output, error) {
+	outputs, err := b.transform(ctx, decoder.Clean, regions, (*transformCall).decodeRadix)
+	var others [][]byte
+	for i, output := range outputs {
+		if output.Invalid {
+			others = append(others, regions[i])
+		}
+	}
+	if len(others) == 0 {
+		return outputs, err
+	}
+	redone, err := b.transform(ctx, decoder, others, (*transformCall).decodeChunks)
+	if err != nil {
+		return nil, err
+	}
+	for i := range outputs {
+		if outputs[i].Invalid {
+			outputs[i], redone = redone[0], redone[1:]
+		}
+	}
+	return outputs, nil
 }

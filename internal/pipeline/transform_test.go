@@ -127,6 +127,38 @@ func TestTransformLargerThanABinding(t *testing.T) {
 	checkOutputs(t, empty, outputs, err, ops.DecodeURL)
 }
 
+func TestOnlyBase64WithForeignBytesTakesTheChunkKernel(t *testing.T) {
+	var chunked atomic.Int64
+	profile := func(name string, _ time.Duration) {
+		if name == kernel.DecoderFor(string(ops.DecodeBase64JS)).Decode().Name() {
+			chunked.Add(1)
+		}
+	}
+	backends := []ops.Backend{
+		transformInterpreter(t, pipeline.Options{BatchBytes: 1024, Profile: profile}), transformGPU(t, gpu.Options{BatchBytes: 1024, Poison: true}),
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, spoiled := range []bool{false, true} {
+		regions := make([][]byte, 200)
+		for i := range regions {
+			for range random.IntN(4 << random.IntN(10)) {
+				regions[i] = append(regions[i], "AZaz09+/-_"[random.IntN(10)])
+			}
+			if n := len(regions[i]); spoiled && n > 0 && i%3 == 0 {
+				regions[i][[]int{0, n - 1, random.IntN(n)}[i/3%3]] = "\n=\x00\xff"[random.IntN(4)]
+			}
+			regions[i] = append(regions[i], "=="[:random.IntN(3)]...)
+		}
+		for _, b := range backends {
+			outputs, err := b.Transform(t.Context(), ops.DecodeBase64JS, regions)
+			checkOutputs(t, regions, outputs, err, ops.DecodeBase64JS)
+		}
+		if n := chunked.Load(); (n > 0) != spoiled {
+			t.Errorf("with spoiled regions %v, the chunk kernel ran %d times", spoiled, n)
+		}
+	}
+}
+
 func TestTransformOutputsDoNotShareRoom(t *testing.T) {
 	b := transformInterpreter(t, pipeline.Options{})
 	regions := [][]byte{[]byte("QUJD"), []byte("QUJD")}
