@@ -38,7 +38,7 @@ func (b *bench) watch(dir string, flags ...string) (*watcher, error) {
 			w.lines <- lines.Text()
 		}
 	}()
-	w.settle()
+	w.settle(restPause)
 	return w, nil
 }
 
@@ -63,10 +63,13 @@ func cpuOf(pid int) (total time.Duration) {
 	return total
 }
 
-// settle waits until the daemon has been quiet for a second, and returns when it was last busy.
-func (w *watcher) settle() (busy time.Time) {
+// The daemon tidies up a second after its work. The first pause ends before that, and the second takes it in.
+const workPause, restPause = 400 * time.Millisecond, 1500 * time.Millisecond
+
+// settle waits until the daemon has paused for so long, and returns when it was last busy.
+func (w *watcher) settle(pause time.Duration) (busy time.Time) {
 	busy, used := time.Now(), cpuOf(w.cmd.Process.Pid)
-	for time.Since(busy) < time.Second {
+	for time.Since(busy) < pause {
 		time.Sleep(20 * time.Millisecond)
 		now := cpuOf(w.cmd.Process.Pid)
 		if now-used > 10*time.Millisecond {
@@ -119,7 +122,7 @@ func (b *bench) daemon() error {
 	row("a dropped file is flagged after", "%7.1f ms", medians[0].wall.Seconds()*1e3)
 
 	const idle = 10 * time.Second
-	w.settle()
+	w.settle(restPause)
 	before := cpuOf(w.cmd.Process.Pid)
 	time.Sleep(idle)
 	row(fmt.Sprint("idle for ", idle), "%7.2f s CPU %5d MB", (cpuOf(w.cmd.Process.Pid) - before).Seconds(), memory(w.cmd.Process.Pid, "VmRSS")/1e6)
@@ -170,7 +173,7 @@ func (b *bench) backends() error {
 	})
 }
 
-// arrival moves a tree into the workspace of a running daemon.
+// arrival moves a tree into the workspace of a running daemon. Tidying up counts as CPU time, but nobody waits for it.
 func (b *bench) arrival(tree, backend string) (sample, error) {
 	root := filepath.Join(b.scratch, "workspace")
 	if err := os.MkdirAll(root, 0o755); err != nil {
@@ -186,7 +189,9 @@ func (b *bench) arrival(tree, backend string) (sample, error) {
 		w.stop()
 		return sample{}, err
 	}
-	s := sample{w.settle().Sub(start), cpuOf(pid) - before, memory(pid, "VmHWM")}
+	wall := w.settle(workPause).Sub(start)
+	w.settle(restPause)
+	s := sample{wall, cpuOf(pid) - before, memory(pid, "VmHWM")}
 	w.stop()
 	return s, os.Rename(arrived, tree)
 }
