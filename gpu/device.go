@@ -146,7 +146,7 @@ func (d *webDevice) remap(staged []*memory) error {
 	case d.poller <- struct{}{}:
 		for pending.Load() > 0 && d.err() == nil {
 			if d.gpu.Poll(); pending.Load() > 0 {
-				pause(min(max(time.Since(start)/8, minPause), maxPause))
+				pause(min(max(time.Since(start)/16, minPause), maxPause))
 			}
 		}
 		<-d.poller

@@ -75,6 +75,9 @@ func (s *server) open(mode Mode) {
 	s.backend = b
 	close(s.opened)
 	s.send(greeting{Info: b.Info()})
+	if mode == GPU && !b.Info().Software {
+		_ = rehearse(b) // Only to have the kernels ready: the user asked for this device, and its first batch tells of a fault.
+	}
 }
 
 // rehearse compiles the tokenizer's kernels while the CPU still does the work, and turns away a driver

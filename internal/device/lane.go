@@ -107,16 +107,23 @@ func (b Buffer) bytes() []byte {
 // becomes the contents of dst, whose offset is a multiple of 4; the rest of a last partial word becomes
 // arbitrary. The memory starts with arbitrary contents, and can be very slow to read.
 func (l *Lane) Upload(dst Buffer) []byte {
-	src := l.stage(Upload, AlignUp(dst.Size, 4))
+	src, mapped := l.Stage(dst.Size)
 	l.Copy(dst, src)
-	mapped := src.bytes()
+	return mapped
+}
+
+// Stage is Upload for a caller that learns how much it has only as it fills the memory. It then records
+// a Copy from the start of the buffer, before the next Submit.
+func (l *Lane) Stage(size int) (src Buffer, mapped []byte) {
+	src = l.stage(Upload, AlignUp(size, 4))
+	mapped = src.bytes()
 	if l.options.Poison && len(mapped) > 0 {
 		mapped[0] = PoisonByte
 		for n := 1; n < len(mapped); n *= 2 {
 			copy(mapped[n:], mapped[:n])
 		}
 	}
-	return mapped[:dst.Size]
+	return src, mapped[:size]
 }
 
 // Put returns a new buffer that holds a copy of words.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vyred/internal/device"
@@ -57,6 +58,10 @@ type Backend struct {
 	close     func() error
 	matchers  matcherCache
 	lexTables lexTableCache
+	// Storage for tokenizing: each lane's, and one call's. A sync.Pool would lose it between two large calls,
+	// and making it anew takes a quarter of their time.
+	lexBatches map[*device.Lane]*lexBatch
+	spans      atomic.Pointer[[]span]
 	// filling has lanes fill their text buffers in turn. One takes every core, and the first then
 	// reaches the device without waiting for the rest.
 	filling sync.Mutex
@@ -78,6 +83,10 @@ func New(d device.Device, o Options) *Backend {
 		b.idle = append(b.idle, device.NewLane(d, device.Options{
 			Limits: device.Limits{MaxBinding: o.MaxBinding, MaxGroups: o.MaxGroups}, Poison: o.Poison, Profile: o.Profile,
 		}))
+	}
+	b.lexBatches = map[*device.Lane]*lexBatch{}
+	for _, lane := range b.idle {
+		b.lexBatches[lane] = &lexBatch{lane: lane, width: o.Width, stripe: device.AlignUp(partsOf(stripesInBatch, o.TextBytes), spanAlignment)}
 	}
 	b.close = sync.OnceValue(b.release)
 	return b

@@ -1,9 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"sort"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
@@ -39,13 +39,27 @@ func (s *span) origin() int { return s.offset - s.visibleFrom }
 // Tokenize implements ops.Backend.
 func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tokens, error) {
 	results := make([]ops.Tokens, len(sources))
-	spans := make([]span, 0, len(sources))
+	room := cmp.Or(b.spans.Swap(nil), new([]span))
+	*room = slices.Grow((*room)[:0], len(sources))
+	spans := *room
+	defer func() {
+		clear(spans)
+		b.spans.Store(room)
+	}()
 	var batches [][]span
-	first, filled := 0, 0
+	var lexer *cpu.Lexer
+	total := 0
+	for i := range sources {
+		total += len(sources[i].Text)
+	}
+	// The last batch starts last, so it is made a little smaller than the rest and ends with them.
+	first, filled, share := 0, 0, total/max(partsOf(b.options.TextBytes, total), 1)*9/8+len(sources)*spanAlignment
 	for i, source := range sources {
-		lexer, err := cpu.LexerFor(source.Op)
-		if err != nil {
-			return nil, err
+		if i == 0 || source.Op != sources[i-1].Op {
+			var err error
+			if lexer, err = cpu.LexerFor(source.Op); err != nil {
+				return nil, err
+			}
 		}
 		n := len(source.Text)
 		if err := cpu.CheckSize(n); err != nil {
@@ -54,7 +68,7 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 		if n == 0 {
 			continue
 		}
-		if filled > 0 && filled+n > b.options.TextBytes {
+		if filled > share || filled > 0 && filled+n > b.options.TextBytes {
 			batches, first, filled = append(batches, spans[first:]), len(spans), 0
 		}
 		spans = append(spans, span{lexer: lexer, text: source.Text, packed: source.Into, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
@@ -65,12 +79,6 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	}
 	batches = append(batches, spans[first:])
 	err := b.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
-		for j := range batches[i] {
-			s := &batches[i][j]
-			size := ops.PackedLen(len(s.text))
-			s.packed = slices.Grow(s.packed[:0], size)[:size]
-			s.machine.Reset()
-		}
 		if len(batches[i][0].text) > b.options.TextBytes {
 			return b.tokenizeInPieces(ctx, lane, batches[i])
 		}
@@ -100,39 +108,37 @@ func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone 
 func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []span) error {
 	last := &spans[len(spans)-1]
 	size := device.AlignUp(last.origin()+last.visibleTo, spanAlignment)
-	batch := lexBatches.Get().(*lexBatch)
+	batch := b.lexBatches[lane]
 	defer batch.release()
-	batch.lane, batch.width = lane, b.options.Width
 	batch.text, batch.classes = lane.Alloc(size), lane.Alloc(size/2)
 
-	staged := lane.Upload(batch.text)
+	tables := b.lexTables.holding(spans)
+	batch.tables = lane.Constant(tables.words)
+
 	b.filling.Lock()
-	inStripes(spans, size, func(s *span, from, to int) {
-		// The kernels run on to the end of a block, and must not take their steps from an earlier batch's bytes.
-		end := s.origin() + to
-		copy(staged[s.origin()+from:], s.text[from:to])
-		clear(staged[end:device.AlignUp(end, spanAlignment)])
-	})
+	batch.split(spans, b.options.ChunkBytes)
+	list := lane.Alloc(4 * kernel.ChunkWords * batch.surveyed())
+	listed := view[[kernel.ChunkWords]uint32](lane.Upload(list))
+	batch.upload(spans, func(w *walker) { w.cut(listed, tables, b.options.ChunkBytes) })
 	b.filling.Unlock()
 	if known := last.packed[last.visibleFrom/2 : last.from/2]; len(known) > 0 {
 		copy(lane.Upload(batch.classes.Slice(last.offset/2, len(known))), known)
 	}
-	batch.split(spans, b.lexTables.holding(spans), b.options.ChunkBytes)
-	if err := batch.lex(ctx); err != nil {
+	if err := batch.lex(ctx, list); err != nil {
 		return err
 	}
 
-	classes := lane.Download(batch.classes)
-	matches, err := b.matchSpans(ctx, batch, spans)
+	search, err := b.searchSpans(batch, spans)
 	if err != nil {
 		return err
 	}
-	packed := classes.Bytes()
-	inStripes(spans, size, func(s *span, from, to int) {
-		if to = min(to, s.to); from < to {
-			copy(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from)/2:])
-		}
-	})
+	if err := batch.download(ctx, spans); err != nil {
+		return err
+	}
+	matches, err := search.finish(ctx)
+	if err != nil {
+		return err
+	}
 	for i := range spans {
 		s := &spans[i]
 		s.result.Map = ops.NewTokenMap(s.packed, len(s.text))
@@ -146,21 +152,8 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	return nil
 }
 
-// inStripes shares out the copying of a buffer's spans, since one core moves a fraction of what the bus can.
-func inStripes(spans []span, size int, move func(s *span, from, to int)) {
-	const stripe = 2 << 20
-	inParallel(partsOf(stripe, size), func(n int) {
-		start, end := n*stripe, (n+1)*stripe
-		i := sort.Search(len(spans), func(i int) bool { return spans[i].origin()+spans[i].visibleTo > start })
-		for ; i < len(spans) && spans[i].offset < end; i++ {
-			s := &spans[i]
-			move(s, max(s.visibleFrom, start-s.origin()), min(s.visibleTo, end-s.origin()))
-		}
-	})
-}
-
-// matchSpans submits the batch's last commands, with those that find its patterns.
-func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span) ([][]ops.Match, error) {
+// searchSpans records the commands that find the batch's patterns.
+func (b *Backend) searchSpans(batch *lexBatch, spans []span) (*matchSearch, error) {
 	wanted := make([]matchSpan, len(spans))
 	for i := range spans {
 		// A match needs classes after its start, so the last starts of a piece are left to the next.
@@ -174,12 +167,5 @@ func (b *Backend) matchSpans(ctx context.Context, batch *lexBatch, spans []span)
 			Base: s.visibleFrom, Patterns: s.patterns,
 		}
 	}
-	search, err := b.startMatch(batch.lane, batch.text, batch.classes, wanted)
-	if err != nil {
-		return nil, err
-	}
-	if err := batch.lane.Submit(ctx); err != nil {
-		return nil, err
-	}
-	return search.finish(ctx)
+	return b.startMatch(batch.lane, batch.text, batch.classes, wanted)
 }

@@ -66,7 +66,12 @@ type stitcher struct {
 type walker struct {
 	stitchers []stitcher
 	surveys   [][kernel.Seeds]summary
+	// load is how many chunks it has, and after a walk how many it asked for. With none, it is done.
+	load int
+	// The chunks that it asked for are the tasks from firstTask on. runs has their outcome until the next walk.
 	asked     []*chunk
+	firstTask int
+	runs      []summary
 	guess     transducer.Machine
 	discard   [kernel.MaxChunk / 2]byte
 
