@@ -2,8 +2,10 @@ package js
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"vyred/internal/scan/blob"
@@ -165,9 +167,9 @@ func (a *analysis) newBuffer(c *call) value {
 	v := a.argument(c, 0)
 	switch encoding, _ := a.string(a.argument(c, 1)); strings.ToLower(encoding) {
 	case "base64", "base64url":
-		v = a.decode(v, ops.DecodeBase64JS)
+		v = a.decode(a.lowBytes(v), ops.DecodeBase64JS)
 	case "hex":
-		v = a.decode(v, ops.DecodeHex)
+		v = a.decode(a.lowBytes(v), ops.DecodeHex)
 	}
 	if v.kind == isNumber && c.frame != nil && v.number >= 0 && v.number <= float64(a.allowed) {
 		items := make([]value, int(v.number))
@@ -178,6 +180,23 @@ func (a *analysis) newBuffer(c *call) value {
 		return value{kind: isList, list: &list{items: items}, buffer: true}
 	}
 	return a.toBuffer(v)
+}
+
+// lowBytes reads a string as Node's decoders do, to which U+015A is a Z.
+func (a *analysis) lowBytes(v value) value {
+	if !v.known() || v.binary || !v.data.Short(ops.MaxInput) {
+		return v
+	}
+	const firstWideLead = 0xC4
+	if a.Work += len(a.bytes(v)) >> 5; !slices.ContainsFunc(a.bytes(v), func(b byte) bool { return b >= firstWideLead }) {
+		return v
+	}
+	var low []byte
+	for _, unit := range utf16.Encode([]rune(string(a.bytes(v)))) {
+		low = append(low, byte(unit))
+	}
+	a.Work += len(low) >> 2
+	return value{kind: isString, data: core.NewDatum(low, v.data.Trail), binary: true}
 }
 
 func (a *analysis) arrayFrom(c *call) value {
