@@ -53,9 +53,10 @@ conform: build ## Hold every op on every backend at hand to the reference
 
 lint: lint-go lint-editors ## Run golangci-lint, ESLint and tsc
 
+# The linter's cache holds absolute paths, so two checkouts cannot share one.
 lint-go:
 	@scripts/install-tools golangci-lint
-	CGO_ENABLED=0 "$(TOOLS)/env/bin/golangci-lint" run
+	CGO_ENABLED=0 GOLANGCI_LINT_CACHE="$(TOOLS)/lint-cache" "$(TOOLS)/env/bin/golangci-lint" run
 
 # With the host, these two cover every system and processor that `make dist` builds for.
 # Nothing is run, so optimizing would only cost time.
