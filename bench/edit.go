@@ -132,12 +132,14 @@ func (e *editor) close() {
 // returnStatement finds a place where another statement keeps the program valid.
 var returnStatement = regexp.MustCompile(`;\n\s*return `)
 
-// toggle types a call to eval on a line of its own near the middle, or deletes it, and waits until the
-// diagnostics agree. The time to encode the edit and to decode the answer is not counted.
+// toggle types a call to eval on a line of its own, or deletes it, and waits until the diagnostics agree. The
+// line is near the middle, or the first in a file of data. The time to encode the edit and to decode the answer is not counted.
 func (e *editor) toggle() (sample, error) {
 	const call = "eval(typed);\n"
-	at := len(e.text) / 2
-	at += returnStatement.FindIndex(e.text[at:])[0] + len(";\n")
+	at, middle := 0, len(e.text)/2
+	if found := returnStatement.FindIndex(e.text[middle:]); found != nil {
+		at = middle + found[0] + len(";\n")
+	}
 	line := bytes.Count(e.text[:at], []byte("\n"))
 
 	e.version++
@@ -178,7 +180,7 @@ const oxlintConfig = `{"plugins": [], "categories": {"correctness": "off"}, "env
 func (b *bench) edit() error {
 	for _, size := range []int{200e3, 2e6} {
 		var ratios []float64
-		for _, f := range b.corpus.editable().nearest(5, size) {
+		for _, f := range b.corpus.nearest(5, size) {
 			medians, err := b.editFile(f)
 			if err != nil {
 				return err
@@ -191,11 +193,6 @@ func (b *bench) edit() error {
 		row("  median ratio", "%.1f", ratios[len(ratios)/2])
 	}
 	return nil
-}
-
-// editable returns the files that toggle has a place in.
-func (c *corpus) editable() *corpus {
-	return &corpus{files: slices.DeleteFunc(slices.Clone(c.files), func(f file) bool { return !returnStatement.Match(f.text[len(f.text)/2:]) })}
 }
 
 // editFile returns the medians of vyred and of oxlint.
