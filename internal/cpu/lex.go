@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"vyred/internal/grammar"
@@ -56,6 +57,9 @@ type lexScratch struct {
 	block   symbolBlock
 }
 
+// keptMatches is the most matches for which a lexScratch keeps room.
+const keptMatches = 1 << 18
+
 var scratches = sync.Pool{New: func() any { return new(lexScratch) }}
 
 // Tokenize returns the map of a whole text, stored in into if that has the capacity.
@@ -83,11 +87,17 @@ func (l *Lexer) scan(source ops.Source) ops.Tokens {
 			l.lex(&scratch.machine, text, lexed, ahead, packed[lexed/2:], scratch)
 			lexed = ahead
 		}
+		if len(matches) > keptMatches && cap(matches)-len(matches) < stretch {
+			// Text that is all matches must not be copied again and again, so room is made for the rest at this rate.
+			matches = slices.Grow(matches, int(int64(len(matches))*int64(len(text)-from)/int64(from))+stretch)
+		}
 		if source.Patterns != nil {
 			matches = matcherFor(source.Patterns).matchFrom(matches, text, tokens.Map, from, min(from+stretch, len(text)))
 		}
 	}
-	tokens.Matches, scratch.matches = append(tokens.Matches, matches...), matches
+	if tokens.Matches = matches; len(matches) <= keptMatches {
+		tokens.Matches, scratch.matches = append([]ops.Match(nil), matches...), matches
+	}
 	return tokens
 }
 

@@ -88,6 +88,19 @@ func TestMatchAppendsAndCaches(t *testing.T) {
 	}
 }
 
+func TestATextOfMatchesKeepsThemFromTheNext(t *testing.T) {
+	lexer, patterns := lexers[ops.TokenizeJS](), &ops.Patterns{Literals: []ops.Pattern{{Text: "<", Classes: ops.AnyClass}}}
+	for _, count := range []int{keptMatches, 2 * keptMatches} {
+		got := lexer.scan(ops.Source{Text: []byte(strings.Repeat("< ", count)), Patterns: patterns}).Matches
+		lexer.scan(ops.Source{Text: []byte(" <"), Patterns: patterns})
+		for i := range count {
+			if len(got) != count || got[i] != (ops.Match{Start: int32(2 * i)}) {
+				t.Fatalf("of %d matches there are %d, and number %d is wrong", count, len(got), i)
+			}
+		}
+	}
+}
+
 func FuzzMatch(f *testing.F) {
 	f.Add([]byte("x.Eval(%41) QUJDREVGR0g"), "eval %4 x.eval", uint8(8))
 	f.Fuzz(func(t *testing.T, text []byte, literals string, seed uint8) {

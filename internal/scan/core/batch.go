@@ -140,22 +140,38 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 		}
 	}()
 	c := b.engine.compiled(u.Language)
-	b.own = b.own[:0]
-	for _, m := range matches {
-		if uint32(m.Pattern) < c.own {
-			b.own = append(b.own, m)
-		}
-	}
-	c.rules.Check(u, b.own)
+	own := b.ownOf(matches, c.own)
+	c.rules.Check(u, own)
 	if u.Exhausted() {
 		u.Limit(Span{0, 1}, limitWork)
 	}
 	if u.file.keepRegions && u.Language.Unclosed != nil && !u.Hidden() && !u.reread {
 		u.reportUnclosed()
 	}
-	if len(b.own) < len(matches) && !u.Language.Inert {
+	if len(own) < len(matches) && !u.Language.Inert {
 		u.checkCommon(matches, c.own)
 	}
+}
+
+// ownOf returns the matches of a language's own patterns. A hostile text has one for every byte, so they
+// are copied once at most.
+func (b *batch) ownOf(matches []ops.Match, patterns uint32) []ops.Match {
+	count := 0
+	for _, m := range matches {
+		if uint32(m.Pattern) < patterns {
+			count++
+		}
+	}
+	if count == len(matches) {
+		return matches
+	}
+	b.own = slices.Grow(b.own[:0], count)
+	for _, m := range matches {
+		if uint32(m.Pattern) < patterns {
+			b.own = append(b.own, m)
+		}
+	}
+	return b.own
 }
 
 // decode takes one step of every job that its file can afford.
