@@ -239,6 +239,7 @@ func BenchmarkTransform(b *testing.B) {
 		{ops.DecodeBase64, "regions of 16 to 256 bytes", many},
 		{ops.DecodeBase64JS, "one region", huge},
 		{ops.DecodeBase64JS, "regions of 16 to 256 bytes", many},
+		{ops.DecodeBase64JS, "wrapped lines", filled("", strings.Repeat("ZXZh", 19)+"\n", "")},
 		{ops.DecodeJSString, "escapes", filled("", everyEscape, "")},
 		{ops.DecodeJSString, "backslashes", filled("", `\`, "x41")},
 		{ops.DecodeJSString, "zeros", filled(`\u{`, "0", "41}")},
