@@ -111,7 +111,7 @@ func newExplorer(table *transducer.Table, a *alphabet) *explorer {
 	return x
 }
 
-// outcomes returns, what a symbol does in a state: by top frame, or once for all. The next call reuses the slice.
+// outcomes returns what a symbol does in a state: by top frame, or once for all. The next call reuses the slice.
 func (x *explorer) outcomes(state transducer.State, symbol, next byte) []outcome {
 	x.symbol, x.next = symbol, next
 	all := x.found[:x.table.RowLen]

@@ -79,6 +79,29 @@ func TestSymbolsEqualBytes(t *testing.T) {
 	})
 }
 
+func TestAFullTableLeavesNewStepsToBytes(t *testing.T) {
+	table := lexers[ops.TokenizeTSX]().Table
+	lexer, r := newLexer(table), rand.New(rand.NewPCG(7, 8))
+	if !canVector {
+		t.Skip("this processor has no vector code")
+	}
+	const room = 20
+	for n := uint32(1); len(lexer.vector.rowOffsets) < maxRows-room; n++ {
+		lexer.vector.addRow(&symbolRow{{next: n << 8}})
+	}
+	for state := range transducer.State(maxLooks - room) {
+		lexer.vector.looks[origin{state, endSymbol}] = lexer.vector.addState(origin{})
+	}
+	for range 200 {
+		if text := nearSymbols(r, table.Words, 2000); !sameAsBytes(lexer, text) {
+			t.Fatalf("the loops differ on %q", text)
+		}
+	}
+	if rows, looks := len(lexer.vector.rowOffsets), len(lexer.vector.looks); rows != maxRows || looks != maxLooks {
+		t.Errorf("the table has %d rows and %d looks, which is not full", rows, looks)
+	}
+}
+
 func TestSymbolsFollowAStackOfAnyDepth(t *testing.T) {
 	lexer := lexers[ops.TokenizeJS]()
 	for _, pair := range [][2]string{{"(", ")"}, {"`${", "}`/ 1"}, {"x={f(){", "}}/ 1"}, {"a?", ":/b/"}, {"function*f(){[", "yield/a/]}/b/"}} {
