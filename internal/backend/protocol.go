@@ -77,16 +77,3 @@ type reply struct {
 	// Overflow holds the results if they did not fit their room.
 	Overflow []byte
 }
-
-// viewAs and bytesOf convert between aligned bytes and values that hold no pointers.
-func viewAs[T any](b []byte) []T {
-	n := uintptr(len(b)) / unsafe.Sizeof(*new(T))
-	if n == 0 {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), n)
-}
-
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(*new(T)))
-}

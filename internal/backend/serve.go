@@ -12,6 +12,7 @@ import (
 
 	"vyred/gpu"
 	"vyred/internal/cpu"
+	"vyred/internal/device"
 	"vyred/ops"
 )
 
@@ -100,7 +101,7 @@ func rehearse(b ops.Backend) error {
 
 func (s *server) serve(r request, patterns []*ops.Patterns) {
 	<-s.opened
-	entries, run := viewAs[entry](s.memory.at(r.Entries)), s.transform
+	entries, run := device.View[entry](s.memory.at(r.Entries)), s.transform
 	if r.Transform == "" {
 		run = func(r request, entries []entry) ([][]byte, error) { return s.tokenize(r, entries, patterns) }
 	}
@@ -133,7 +134,7 @@ func (s *server) tokenize(r request, entries []entry, patterns []*ops.Patterns) 
 	for i, t := range tokens {
 		entries[i].results, entries[i].hostBytes = uint32(len(t.Matches)), uint32(t.HostBytes)
 		if len(t.Matches) > 0 {
-			results = append(results, bytesOf(t.Matches))
+			results = append(results, device.BytesOf(t.Matches))
 		}
 	}
 	return results, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"vyred/internal/device"
 	"vyred/ops"
 )
 
@@ -59,7 +60,7 @@ func (w *worker) begin(ctx context.Context, inputs, results, copies int) (*trans
 	}
 	t.rest = t.whole
 	t.request.Entries, t.request.Results = t.place(inputs*entryBytes), t.place(results)
-	t.entries = viewAs[entry](w.arena.at(t.request.Entries))
+	t.entries = device.View[entry](w.arena.at(t.request.Entries))
 	return t, nil
 }
 
@@ -132,7 +133,7 @@ func collect[T any](t *transfer, r reply) ([]T, error) {
 	for i := range t.entries {
 		total += int(t.entries[i].results)
 	}
-	if all := viewAs[T](source); total <= len(all) {
+	if all := device.View[T](source); total <= len(all) {
 		return slices.Clone(all[:total]), nil
 	}
 	return nil, t.w.fail(errGarbled)

@@ -83,10 +83,22 @@ type Limits struct {
 // DefaultLimits are those that every WebGPU device meets.
 var DefaultLimits = Limits{MaxBinding: 128 << 20, MaxGroups: 65535}
 
-// Words views staging bytes as the words that kernels see. Every supported platform is little-endian.
-func Words(b []byte) []uint32 {
-	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/4)
+// View sees aligned bytes as values that hold no pointers. Every supported platform is little-endian, as kernels are.
+func View[T any](b []byte) []T {
+	n := uintptr(len(b)) / unsafe.Sizeof(*new(T))
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), n)
 }
+
+// BytesOf is the reverse of View.
+func BytesOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(*new(T)))
+}
+
+// Words views staging bytes as the words that kernels see.
+func Words(b []byte) []uint32 { return View[uint32](b) }
 
 // AlignUp rounds n up to a multiple of unit, a power of two.
 func AlignUp(n, unit int) int { return (n + unit - 1) &^ (unit - 1) }

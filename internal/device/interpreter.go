@@ -2,7 +2,6 @@ package device
 
 import (
 	"time"
-	"unsafe"
 )
 
 // Interpreter is a Device that runs kernels in the IR interpreter, on the goroutine that submits them.
@@ -11,7 +10,7 @@ type Interpreter struct{}
 type hostMemory struct{ words []uint32 }
 
 func (m *hostMemory) Bytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(m.words))), 4*len(m.words))
+	return BytesOf(m.words)
 }
 
 func (m *hostMemory) Release() { m.words = nil }

@@ -118,7 +118,7 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	b.filling.Lock()
 	batch.split(spans, b.options.ChunkBytes)
 	list := lane.Alloc(4 * kernel.ChunkWords * batch.surveyed())
-	listed := view[[kernel.ChunkWords]uint32](lane.Upload(list))
+	listed := device.View[[kernel.ChunkWords]uint32](lane.Upload(list))
 	batch.upload(spans, func(w *walker) { w.cut(listed, tables, b.options.ChunkBytes) })
 	b.filling.Unlock()
 	if known := last.packed[last.visibleFrom/2 : last.from/2]; len(known) > 0 {

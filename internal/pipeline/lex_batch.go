@@ -106,7 +106,7 @@ func (b *lexBatch) lex(ctx context.Context, list device.Buffer) error {
 	}
 	for round, asked := 0, len(b.chunks); ; round++ {
 		staged, mapped := b.lane.Stage(taskSize * len(b.chunks))
-		switch tasks := view[task](mapped); {
+		switch tasks := device.View[task](mapped); {
 		case round == maxRounds:
 			b.walk(0, tasks)
 			asked = b.walk(len(b.chunks), tasks)
@@ -169,7 +169,7 @@ func (b *lexBatch) survey(ctx context.Context, chunks device.Buffer) error {
 		return err
 	}
 	for i := range b.walkers {
-		b.walkers[i].surveys = view[[kernel.Seeds]summary](surveys.Bytes())
+		b.walkers[i].surveys = device.View[[kernel.Seeds]summary](surveys.Bytes())
 	}
 	return nil
 }
@@ -187,7 +187,7 @@ func (b *lexBatch) runAsked(ctx context.Context, staged device.Buffer, count int
 	if err := b.lane.Submit(ctx); err != nil {
 		return err
 	}
-	runs := view[summary](download.Bytes())
+	runs := device.View[summary](download.Bytes())
 	for i := range b.walkers {
 		if w := &b.walkers[i]; len(w.asked) > 0 {
 			w.runs = runs[w.firstTask:][:len(w.asked)]

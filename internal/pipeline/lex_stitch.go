@@ -37,12 +37,6 @@ const (
 	taskSize    = int(unsafe.Sizeof(task{}))
 )
 
-// view reinterprets staging bytes as records. Every supported platform is little-endian.
-func view[T any](b []byte) []T {
-	var record T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(record)))
-}
-
 // chunk is a chunk's latest task, and the summary of that once it has run.
 type chunk struct {
 	task   task

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"unsafe"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
@@ -173,7 +172,7 @@ func uploadPieces(lane *device.Lane, pieces []regionPiece, unit int, filler byte
 
 // putRecords uploads values that are made of words.
 func putRecords[T any](lane *device.Lane, records []T) device.Buffer {
-	return lane.Put(unsafe.Slice((*uint32)(unsafe.Pointer(&records[0])), len(records)*int(unsafe.Sizeof(records[0]))/4))
+	return lane.Put(device.Words(device.BytesOf(records)))
 }
 
 // partsOf returns how many parts of a size it takes to hold n.
