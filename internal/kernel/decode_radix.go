@@ -46,18 +46,12 @@ type Radix struct {
 	RoundUp bool
 	// Checked says that the kernel sets a bit for each unit with a foreign byte.
 	Checked bool
+	// Filler is the digit zero.
+	Filler byte
 }
 
 // Unit is how many digits an invocation takes: whole quads that give whole words.
 func (r *Radix) Unit() int { return 16 << (r.Bits % 2) }
-
-// Filler returns a byte that pads a region with zero bits.
-func (r *Radix) Filler() byte {
-	if r.Checked {
-		return base64Digits[0]
-	}
-	return 0
-}
 
 // Size returns how many bytes n digits give.
 func (r *Radix) Size(n int) int {
@@ -68,6 +62,7 @@ func (r *Radix) Size(n int) int {
 }
 
 func radix(name string, r Radix, alphabets ...string) *Decoder {
+	r.Filler = alphabets[0][0]
 	return &Decoder{name: name, Radix: &r, table: digits(alphabets...), step: r.step}
 }
 

@@ -3,7 +3,7 @@ package pipeline
 import (
 	"bytes"
 	"context"
-	"math/bits"
+	"slices"
 
 	"vyred/internal/device"
 	"vyred/internal/kernel"
@@ -32,7 +32,7 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 	}
 	return t.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
 		pieces := batches[i].pieces
-		text := uploadPieces(lane, pieces, radix.Unit(), radix.Filler())
+		text := uploadPieces(lane, pieces, radix.Unit(), radix.Filler)
 		out := lane.Alloc(radix.Size(text.Size))
 		units, buffers := text.Size/radix.Unit(), []device.Buffer{text, lane.Constant(t.decoder.Table()), out}
 		if radix.Checked {
@@ -66,15 +66,16 @@ func (t *transformCall) decodeRadix(ctx context.Context) error {
 
 // noteFaults marks as Invalid the regions in whose pieces a Checked kernel met a foreign byte.
 func (t *transformCall) noteFaults(pieces []regionPiece, faults []uint32) {
-	next, end := 0, 0
-	for i, word := range faults {
-		for ; word != 0; word &= word - 1 {
-			for unit := 32*i + bits.TrailingZeros32(word); end <= unit && next < len(pieces); next++ {
-				if end += partsOf(t.decoder.Radix.Unit(), len(pieces[next].text)); end > unit {
-					t.faulting.Lock() // The pieces of a long region run side by side.
-					t.outputs[pieces[next].region].Invalid = true
-					t.faulting.Unlock()
-				}
+	if !slices.ContainsFunc(faults, func(word uint32) bool { return word != 0 }) {
+		return
+	}
+	t.faulting.Lock() // The pieces of a long region run side by side.
+	defer t.faulting.Unlock()
+	unit := 0
+	for _, piece := range pieces {
+		for end := unit + partsOf(t.decoder.Radix.Unit(), len(piece.text)); unit < end; unit++ {
+			if faults[unit/32]>>(unit%32)&1 != 0 {
+				t.outputs[piece.region].Invalid = true
 			}
 		}
 	}
