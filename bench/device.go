@@ -118,8 +118,11 @@ func (b *bench) decodeOn(d *devices) error {
 		plain = append(plain, b.corpus.files[i%len(b.corpus.files)].text...)
 	}
 	encoded := base64.StdEncoding.AppendEncode(nil, plain[:plainBytes])
-	for i, op := range []ops.ID{ops.DecodeBase64, ops.DecodeBase64, ops.DecodeBase64JS, ops.DecodeBase64JS} {
-		size := []int{len(encoded), smallRegion}[i%2]
+	for _, c := range []struct {
+		op   ops.ID
+		size int
+	}{{ops.DecodeBase64, len(encoded)}, {ops.DecodeBase64, smallRegion}, {ops.DecodeBase64JS, len(encoded)}, {ops.DecodeBase64JS, smallRegion}} {
+		op, size := c.op, c.size
 		regions := slices.Collect(slices.Chunk(encoded, size))
 		var outputs []ops.Output
 		hostToHost, onDevice := d.contenders(func(backend *gpu.Backend) (err error) {

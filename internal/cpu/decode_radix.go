@@ -36,7 +36,7 @@ func newDigitTable(alphabets ...string) *digitTable {
 	return table
 }
 
-const base64Alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+const base64Alphanumerics = letters + "0123456789"
 
 var (
 	stdBase64    = newDigitTable(base64Alphanumerics + "+/")

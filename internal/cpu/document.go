@@ -74,10 +74,9 @@ func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
 		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
 		oldEnd, newEnd = oldEnd+1, newEnd+1
 	}
-	if oldEnd%2 == 1 && newEnd < n {
-		size := (n - newEnd - 1) / 16 * 8
-		shiftDown(packed[newEnd/2:][:size], old[oldEnd/2:])
-		oldEnd, newEnd = oldEnd+2*size, newEnd+2*size
+	for ; oldEnd%2 == 1 && newEnd+16 < n; oldEnd, newEnd = oldEnd+16, newEnd+16 {
+		from := old[oldEnd/2:][:9]
+		binary.LittleEndian.PutUint64(packed[newEnd/2:], binary.LittleEndian.Uint64(from)>>4|uint64(from[8])<<60)
 	}
 	for ; oldEnd%2 != newEnd%2 && newEnd < n; oldEnd, newEnd = oldEnd+1, newEnd+1 {
 		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
@@ -86,13 +85,6 @@ func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
 		copy(packed[newEnd/2:], old[oldEnd/2:])
 	}
 	return packed
-}
-
-// shiftDown fills dst, a multiple of eight bytes, with the classes of src from its second on.
-func shiftDown(dst, src []byte) {
-	for ; len(dst) >= 8 && len(src) > 8; dst, src = dst[8:], src[8:] {
-		binary.LittleEndian.PutUint64(dst, binary.LittleEndian.Uint64(src)>>4|uint64(src[8])<<60)
-	}
 }
 
 // setClass stores the low half of class for byte i.

@@ -70,12 +70,8 @@ func (l *Lexer) Tokenize(into, text []byte) ops.TokenMap {
 // scan lexes and matches a stretch at a time, so that matching finds the text and its map in the cache.
 func (l *Lexer) scan(source ops.Source) ops.Tokens {
 	const stretch = 8 * matchBlock
-	text, packed := source.Text, source.Into
-	if size := ops.PackedLen(len(text)); cap(packed) >= size {
-		packed = packed[:size]
-	} else {
-		packed = make([]byte, size)
-	}
+	text, size := source.Text, ops.PackedLen(len(source.Text))
+	packed := slices.Grow(source.Into[:0], size)[:size]
 	tokens := ops.Tokens{Map: ops.NewTokenMap(packed, len(text)), HostBytes: len(text)}
 	scratch := scratches.Get().(*lexScratch)
 	defer scratches.Put(scratch)

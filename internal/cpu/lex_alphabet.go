@@ -36,7 +36,7 @@ const (
 	blankRun
 )
 
-var runBytes = [...]string{wordRun: letters + "0123456789_", highRun: byteRange(highSymbol, 0xFF), blankRun: " \t"}
+var runBytes = [...]string{wordRun: base64Alphanumerics + "_", highRun: byteRange(highSymbol, 0xFF), blankRun: " \t"}
 
 func byteRange(first, last int) string {
 	var all []byte

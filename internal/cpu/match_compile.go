@@ -134,10 +134,13 @@ func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
 func (m *matcher) join(group int, l matchLiteral) {
 	m.groups[group] = append(m.groups[group], l)
 	for i := range m.byByte {
+		if i < len(l.Text) {
+			m.byByte[i][l.Text[i]] |= 1 << group
+			m.byByte[i][l.Text[i]^l.caseBit(i)] |= 1 << group
+			continue
+		}
 		for c := range m.byByte[i] {
-			if i >= len(l.Text) || (byte(c)^l.Text[i])&^l.caseBit(i) == 0 {
-				m.byByte[i][c] |= 1 << group
-			}
+			m.byByte[i][c] |= 1 << group
 		}
 	}
 	for class := range m.byClass {

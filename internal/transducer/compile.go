@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// maxStates leaves room for a runner to scale a state by the size of an entry within 16 bits.
+// maxStates keeps the numbers of states and rows, even both together, within the 16 bits of a State.
 const maxStates = 1 << 14
 
 // Compile builds the table of the modes that the first one reaches. It panics if a mode leaves a byte
