@@ -1,0 +1,45 @@
+// Package shell says what a command would do, whether it is a line for a shell or a program with a list of
+// arguments. It is the one place where command lines are read. It runs nothing and judges nothing.
+package shell
+
+import "vyred/ops"
+
+// Word is one of the words that a program is started with.
+type Word struct {
+	// Text has an underscore for each part that is not known.
+	Text string
+	// Unknown says that no part is. Text is then the end of the code that gives the word, such as sys.executable.
+	Unknown bool
+}
+
+// Effects is what a command would do.
+type Effects struct {
+	// Shell names the shell that a list of words starts, with the flag that hands it a line: "sh -c". It is
+	// empty if the program is no shell, and for the effects of a line.
+	Shell string
+	// Line is the index of the first word that the shell takes as its line. It is the number of words if the line
+	// is missing, and 0 if the shell is handed none.
+	Line int
+	// Code holds what interpreters other than shells are handed on their command lines.
+	Code []Code
+	// RunsDownload and RunsDecoded say that what is downloaded, or decoded, is then run.
+	RunsDownload, RunsDecoded bool
+	// Encoded is the constant that is decoded and run, if there is one, and Steps are what decodes it.
+	Encoded string
+	Steps   []ops.ID
+	// Scripts are the files that Node.js is started on, and Tasks the package scripts that are run by name.
+	Scripts, Tasks []string
+	// TooLarge says that the command is past MaxLine or MaxNesting, and was not read to its end.
+	TooLarge bool
+}
+
+// Code is what follows a flag such as the -e of node.
+type Code struct {
+	// Name is the program with its flag: "node -e".
+	Name string
+	// Language is "javascript", "python" or "php", or empty for any other.
+	Language string
+	// Word is the index of the word that is the code, or -1 if Text was taken out of a line or a longer word.
+	Word int
+	Text string
+}
