@@ -29,7 +29,15 @@ var layers = []string{
 	"gpu",
 	"conform",
 	"internal/backend",
-	"internal/scan",
+	"internal/position",
+	"internal/lex",
+	"internal/blob",
+	"internal/value",
+	"internal/lang/shell",
+	"internal/rules",
+	"internal/engine",
+	"internal/lang",
+	"scan",
 	"index",
 	"internal/config",
 	"internal/workspace",
@@ -45,6 +53,7 @@ var layers = []string{
 var confined = map[string]string{
 	"github.com/ebitengine/purego": "gpu/internal/wgpu",
 	"go.lsp.dev":                   "lsp",
+	"mvdan.cc/sh":                  "internal/lang/shell",
 	"modernc.org/sqlite":           "index",
 	"github.com/spf13":             "cmd/vyred",
 }
@@ -120,7 +129,15 @@ func TestObjections(t *testing.T) {
 		{"ops", "vyred/lsp", false},
 		{"cpuref", "vyred/internal/kernel", false},
 		{"gpu", "github.com/ebitengine/purego", false},
-		{"internal/scan", "go.lsp.dev/protocol", false},
+		{"internal/position",
+			"internal/lex",
+			"internal/blob",
+			"internal/value",
+			"internal/lang/shell",
+			"internal/rules",
+			"internal/engine",
+			"internal/lang",
+			"scan", "go.lsp.dev/protocol", false},
 	} {
 		if why := objection(c.pkg, c.imported); (why == "") != c.allowed {
 			t.Errorf("%s importing %s: objection %q, want allowed = %v", c.pkg, c.imported, why, c.allowed)

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"vyred/internal/backend"
-	"vyred/internal/scan"
 	"vyred/internal/testenv"
+	"vyred/scan"
 )
 
 // runNeovim runs a script of nvim/test in real Neovim, in an empty project and with vyred on PATH.

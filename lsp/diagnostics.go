@@ -11,8 +11,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 const (

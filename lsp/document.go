@@ -11,8 +11,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 // maxLag is how many revisions a request may fall behind before it is given up. Each holds a whole text.

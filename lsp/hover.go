@@ -9,9 +9,9 @@ import (
 	"go.lsp.dev/protocol"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 const (

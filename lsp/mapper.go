@@ -9,7 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // markStride is the usual distance between marks.

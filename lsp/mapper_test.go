@@ -8,7 +8,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // placesOf lists every place between two characters of a text, but those inside a CRLF.

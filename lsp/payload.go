@@ -13,9 +13,9 @@ import (
 	"go.lsp.dev/protocol"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // decodedScheme is that of the documents in which a plugin shows payloads.

@@ -9,8 +9,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 const (

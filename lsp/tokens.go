@@ -7,9 +7,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // The legend. Clients see indexes into it, and users' themes its names.

@@ -77,7 +77,7 @@ func (c findingCase) judge(t *testing.T, findings []finding) {
 }
 
 func TestFindingCases(t *testing.T) {
-	cases := readCases[findingCase](t, "../../internal/scan/testdata/findings.jsonl")
+	cases := readCases[findingCase](t, "../../scan/testdata/findings.jsonl")
 	p := newProject(t, nil)
 	for _, c := range cases {
 		p.write(c.File, c.Source)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 func TestUsageErrors(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 func decodeCommand(c *console) *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 const never = "never"

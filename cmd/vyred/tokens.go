@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"vyred/internal/report"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 func tokensCommand(c *console) *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/git-pkgs/gitignore"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 const (

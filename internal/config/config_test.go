@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // savedAs returns a text as editors on several systems would write it.

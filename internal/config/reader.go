@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // defaultSinkRule is the rule of a sink that names none.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 func evalAt(line int, argument string) workspace.Finding {

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 // Report is the outcome of a scan. Its paths are relative to the current directory, with slashes.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // Rules writes a table of rules.

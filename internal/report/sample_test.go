@@ -9,9 +9,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
+	"vyred/scan"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"vyred/internal/scan"
 	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 var styles = regexp.MustCompile("\x1b\\[[0-9;]*m")

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"vyred/internal/cpu"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // The benchmarks run on the folder in VYRED_CORPUS, or else on a made-up one. They never write into it.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"path/filepath"
 
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // ErrUnknownLanguage is the error for a text of no language that can be scanned.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"vyred/index"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // DaemonOptions configures a Daemon. All callbacks, those of Options too, come one at a time from one

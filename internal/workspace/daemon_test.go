@@ -13,8 +13,8 @@ import (
 
 	"vyred/internal/config"
 	"vyred/internal/cpu"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // follow makes the changes that trip watchers, and waits for each to show with no prompting.

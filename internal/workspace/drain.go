@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"vyred/index"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // router is a backend that has wishes about its batches.

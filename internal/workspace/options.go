@@ -2,8 +2,8 @@ package workspace
 
 import (
 	"vyred/index"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // Options are what a single pass and a daemon have in common.

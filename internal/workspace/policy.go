@@ -12,7 +12,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 
 	"vyred/internal/config"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 const (

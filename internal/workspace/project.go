@@ -11,7 +11,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 
 	"vyred/internal/config"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // ruleSet is a scanner with the index recipes of its results.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // recordVersion changes with the stored form of a record, or with how excerpts are cut.

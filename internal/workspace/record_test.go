@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 func TestPlacesHoldInEveryEncoding(t *testing.T) {

@@ -3,7 +3,7 @@
 // Scan makes one pass; a Daemon keeps the same state up to date.
 package workspace
 
-import "vyred/internal/scan"
+import "vyred/scan"
 
 // File holds the findings of one file after policy.
 type File struct {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // Scan makes one pass over files, folders and inputs. A path that does not exist and a mistake in .vyred.toml

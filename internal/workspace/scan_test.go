@@ -12,8 +12,8 @@ import (
 
 	"vyred/internal/config"
 	"vyred/internal/cpu"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 const hashbang = "#!/usr/bin/env node\n"

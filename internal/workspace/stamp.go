@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"vyred/index"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // identity tells one file or folder from another, whatever its name.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // pointing is the part of a tree that follows a literal require, main or bin to a file whose name does not

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"vyred/index"
-	"vyred/internal/scan"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // tree mirrors the roots on disk. One goroutine drives it through phases that never overlap: a walk, which

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"vyred/internal/config"
-	"vyred/internal/scan"
+	"vyred/scan"
 )
 
 // look holds what system calls said of an entry. They are made without the tree's lock.

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"bytes"
+	"strings"
+
+	"vyred/internal/blob"
+	"vyred/internal/cpu"
+	"vyred/ops"
+)
+
+// data holds the classes in which code can keep a payload and read it back.
+const data = ops.ClassSet(1<<ops.String | 1<<ops.Comment | 1<<ops.Regex | 1<<ops.Text)
+
+// common is the state of the checks that every language gets. Each check notes how far it has dealt with
+// the text, and ignores the matches before that, which is what keeps it linear.
+type common struct {
+	*Unit
+	runEnd, percentEnd, escapeEnd, entityEnd, invisibleEnd, bidiEnd int
+	readings                                                        []blob.Reading
+}
+
+type commonTrigger struct {
+	ops.Pattern
+	check func(c *common, at int)
+}
+
+var commonTriggers []commonTrigger
+
+func init() {
+	add := func(classes ops.ClassSet, check func(*common, int), texts ...string) {
+		for _, text := range texts {
+			commonTriggers = append(commonTriggers, commonTrigger{ops.Pattern{Text: text, Classes: classes}, check})
+		}
+	}
+	literals, comments := ops.Classes(ops.String), ops.Classes(ops.Comment)
+	add(data&^ops.Classes(ops.Regex), (*common).percent, "%2", "%3", "%4", "%5", "%6", "%7")
+	add(literals|comments, (*common).escape, `\x`, `\u00`, `\u{`, `\U00`, `\1`, `\05`)
+	add(literals|comments, (*common).entity, "&#")
+	add(comments, (*common).suppression, "d-ignore") // Matchers sift by first bytes, and these are rarer than "vyr".
+	add(ops.AnyClass, (*common).unicode, "\xE2\x80", "\xE2\x81", "\xEF\xB8", "\xF3\xA0", "\u3164", "\uFFA0", "\u115F", "\u1160")
+}
+
+func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
+	c := &u.batch.common
+	*c = common{Unit: u, readings: c.readings}
+	if u.Remembers() {
+		matches = c.withoutQuietRuns(matches)
+	}
+	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
+		if m.Pattern == ops.EncodedRun {
+			c.encodedRun(int(m.Start))
+		} else if uint32(m.Pattern) >= own {
+			commonTriggers[uint32(m.Pattern)-own].check(c, int(m.Start))
+		}
+	}
+}
+
+// holder returns the data that an escape belongs to: its literal, or else the word around it.
+func (c *common) holder(at, settled int) (*Datum, int) {
+	if c.Map.At(at) == ops.String {
+		_, end := c.Source.Literal(at)
+		return c.Literal(at), end
+	}
+	class, start, end := c.Map.At(at), at, at
+	for start > settled && c.Text[start-1] > ' ' && c.Map.At(start-1) == class {
+		start--
+	}
+	for end < len(c.Text) && c.Text[end] > ' ' && c.Map.At(end) == class {
+		end++
+	}
+	start = end - len(bytes.TrimLeft(c.Bytes[start:end], "/*#"))
+	return NewDatum(c.Bytes[start:end:end], &Trail{At: Span{start, end}}), end
+}
+
+func (c *common) percent(at int) {
+	if at >= c.percentEnd && blob.PercentConceals(c.Bytes[at:]) {
+		var d *Datum
+		d, c.percentEnd = c.holder(at, c.percentEnd)
+		c.Inspect(c.Decode(d, ops.DecodeURL))
+	}
+}
+
+func (c *common) entity(at int) {
+	if at >= c.entityEnd && blob.EntityConceals(c.Bytes[at:]) {
+		var d *Datum
+		d, c.entityEnd = c.holder(at, c.entityEnd)
+		c.Inspect(c.Decode(d, ops.DecodeHTMLEntity))
+	}
+}
+
+func (c *common) escape(at int) {
+	if at >= c.escapeEnd && blob.EscapeConceals(c.Bytes[at:]) {
+		var d *Datum
+		// Escapes that are not the literal's own, because it is raw or they are doubled, are still a layer.
+		if d, c.escapeEnd = c.holder(at, c.escapeEnd); !d.Trail.Altered() {
+			d = c.Decode(d, ops.DecodeJSString)
+		}
+		c.Inspect(d)
+	}
+}
+
+// suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
+func (c *common) suppression(at int) {
+	const maxLeader, maxRules = 80, 256
+	if at -= len("vyred-ignore") - len("d-ignore"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], "vyred-ignore") {
+		return
+	}
+	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {
+		if i < at-maxLeader || strings.IndexByte("/*#<!- \t", c.Text[i]) < 0 {
+			return
+		}
+	}
+	rules := c.Text[at+len("vyred-ignore"):]
+	rules = rules[:min(len(rules), maxRules)]
+	for rules != "" && strings.IndexByte(" \t,", rules[0]) >= 0 {
+		rules = strings.TrimLeft(rules, " \t,")
+		rest := strings.TrimLeft(rules, "abcdefghijklmnopqrstuvwxyz0123456789-")
+		rule := strings.Trim(rules[:len(rules)-len(rest)], "-")
+		if rule == "" {
+			return
+		}
+		// Line holds an offset until the file's positions are worked out.
+		c.file.report.Suppressions = append(c.file.report.Suppressions, Suppression{strings.Clone(rule), c.inFile(Span{at, at + 1}).Start})
+		if rules = strings.TrimLeft(rest, " \t"); !strings.HasPrefix(rules, ",") {
+			return
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sort"
+	"strings"
+
+	"vyred/internal/cpu"
+	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// Document scans the successive texts of one open buffer. It is not safe for concurrent use; its snapshots are.
+type Document struct {
+	engine   *Engine
+	language *Language
+	lexer    *cpu.Document
+	// What is known of the last text that the lexer saw.
+	length         int
+	matches, spare []ops.Match
+	memory         lex.Memory
+	batch          batch
+}
+
+// NewDocument returns an empty document.
+func (e *Engine) NewDocument(language *Language) *Document {
+	return &Document{engine: e, language: language}
+}
+
+// Snapshot is one version of a document. It never changes. Its findings include unclosed tokens.
+type Snapshot struct {
+	Result
+	Language *Language
+	Text     []byte
+	// Sinks are the names of the sinks in plain or concealed use, in order and without overlap.
+	Sinks []Span
+
+	engine  *Engine
+	regions []region
+}
+
+// Update scans the buffer's whole new text, which is UTF-8 and must not be changed afterwards. With a nil
+// backend the work is done on the CPU, and only what the edit touched is lexed again: use that for keystrokes.
+func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error) {
+	s := &Snapshot{Language: d.language, Text: text, engine: d.engine}
+	patterns := &d.engine.compiled(d.language).source
+	var matches []ops.Match
+	var memory *lex.Memory
+	if backend != nil || d.language.Op == "" {
+		if backend == nil {
+			backend = cpu.New()
+		}
+		tokens, err := tokenize(ctx, backend, []ops.Source{{Op: d.language.Op, Text: text, Patterns: patterns}}, func(int) *Language { return d.language })
+		if err != nil {
+			return nil, err
+		}
+		s.Map, s.HostBytes, matches = tokens[0].Map, tokens[0].HostBytes, tokens[0].Matches
+	} else {
+		if d.lexer == nil {
+			var err error
+			if d.lexer, err = cpu.NewDocument(d.language.Op); err != nil {
+				return nil, err
+			}
+		}
+		backend, s.Map, s.HostBytes = cpu.New(), d.lexer.Update(text), len(text)
+		from, to := d.lexer.Changed()
+		d.rematch(text, s.Map, patterns, from, to)
+		d.length, matches, memory = len(text), d.matches, &d.memory
+	}
+
+	f := newFile(text, &s.Report)
+	f.keepRegions = true
+	d.batch = batch{engine: d.engine, own: d.batch.own}
+	u := &Unit{Language: d.language, file: &f, memory: memory}
+	u.Bytes = text
+	d.batch.check(u, s.Map, matches)
+	if err := d.batch.drain(ctx, backend); err != nil {
+		return nil, err
+	}
+	if memory != nil && !isUTF16(text) {
+		f.breaks = u.List("\n", u.lineBreaks)
+	}
+	f.finish(text)
+	s.Sinks, s.regions = f.sinks, outermost(f.regions)
+	return s, nil
+}
+
+// rematch brings the matches up to date by searching only around [from, to), where the text or its classes changed.
+func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patterns, from, to int) {
+	// A match depends on no byte farther than this from its start.
+	const reach = ops.MaxPatternLen + 2
+	shift := len(text) - d.length
+	d.memory.Edit(tokens, from, to, shift)
+	from, to = max(0, from-reach), min(len(text), to+reach)
+	// The window starts on a whole byte of the map.
+	start, end := max(0, from-reach)&^1, min(len(text), (to+reach)&^1)
+	window := ops.NewTokenMap(tokens.Packed()[start/2:ops.PackedLen(end)], end-start)
+
+	index := func(offset int) int {
+		return sort.Search(len(d.matches), func(i int) bool { return int(d.matches[i].Start) >= offset })
+	}
+	matches := append(d.spare[:0], d.matches[:index(from)]...)
+	for _, m := range cpu.Match(nil, text[start:end], window, patterns) {
+		if m.Start += int32(start); int(m.Start) >= from && int(m.Start) < to {
+			matches = append(matches, m)
+		}
+	}
+	for _, m := range d.matches[index(to-shift):] {
+		matches = append(matches, ops.Match{Start: m.Start + int32(shift), Pattern: m.Pattern})
+	}
+	d.matches, d.spare = matches, d.matches
+}
+
+// reportUnclosed adds the findings that only an open buffer gets.
+func (u *Unit) reportUnclosed() {
+	for _, token := range u.Language.Unclosed(&u.Source) {
+		// The first line is enough to show where it starts.
+		if end := strings.IndexAny(u.Text[token.Start:token.End], "\r\n"); end > 0 {
+			token.End = token.Start + end
+		}
+		u.Report(Hit{Rule: rules.RuleUnclosedToken, Severity: rules.Info, Span: token.Span, Message: "this " + token.What + " is never closed"})
+	}
+}
+
+// Suppress returns the edit that puts a vyred-ignore comment for a finding on a line of its own above it.
+// It reports false where no comment can go.
+func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
+	line := bytes.LastIndexAny(s.Text[:f.Start], "\r\n") + 1
+	if line == 0 && bytes.HasPrefix(s.Text, BOM) {
+		line = len(BOM)
+	}
+	open, closer := s.Language.CommentOpen, s.Language.CommentClose
+	if s.Language.Comment != nil {
+		source := lex.New(s.Text, s.Map, &s.Language.Syntax)
+		open, closer = s.Language.Comment(&source, line)
+	} else if line > len(BOM) && s.Map.At(line-1) != ops.Whitespace {
+		open = ""
+	}
+	if open == "" || bytes.HasPrefix(s.Text[line:], []byte("#!")) {
+		return Fix{}, false
+	}
+	rest := s.Text[line:]
+	indent, newline := rest[:len(rest)-len(bytes.TrimLeft(rest, " \t"))], "\n"
+	if i := bytes.IndexAny(s.Text, "\r\n"); i >= 0 && s.Text[i] == '\r' {
+		if newline = "\r"; bytes.HasPrefix(s.Text[i:], []byte("\r\n")) {
+			newline = "\r\n"
+		}
+	}
+	comment := strings.Join(slices.DeleteFunc([]string{open, "vyred-ignore", f.Rule + ":", reason, closer}, func(s string) bool { return s == "" }), " ")
+	return Fix{"Suppress " + f.Rule + " here", Span{line, line}, string(indent) + comment + newline}, true
+}

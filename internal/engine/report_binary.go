@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// ReportVersion is the first byte of a stored report, and varints follow. A string is written once, where it first appears,
+// and by its number after that. An empty report is no bytes at all.
+const ReportVersion = 1
+
+// ErrBadReport means that stored bytes are damaged or come from another version.
+var ErrBadReport = errors.New("stored findings are damaged or of another version")
+
+// AppendBinary appends the stored form of the report. It never fails.
+func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
+	if r.Empty() {
+		return dst, nil
+	}
+	w := reportWriter{out: append(dst, ReportVersion), seen: map[string]int{}}
+	w.ints(len(r.Findings))
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		w.strings(f.Rule, f.Message, f.Decoded)
+		w.ints(int(f.Severity), f.Start, f.End-f.Start, f.From.Line, f.From.Column, f.To.Line-f.From.Line, f.To.Column, f.DecodedAt, len(f.Chain))
+		for _, step := range f.Chain {
+			w.strings(string(step))
+		}
+		w.out = append(w.out, f.Seed[:]...)
+		if f.Fix == nil {
+			w.ints(0)
+			continue
+		}
+		w.ints(1, f.Fix.Start, f.Fix.End-f.Fix.Start)
+		w.strings(f.Fix.Title, f.Fix.NewText)
+	}
+	w.ints(len(r.Suppressions))
+	for _, s := range r.Suppressions {
+		w.strings(s.Rule)
+		w.ints(s.Line)
+	}
+	w.ints(len(r.Targets))
+	w.strings(r.Targets...)
+	return w.out, nil
+}
+
+// UnmarshalBinary replaces the report with a stored one. It keeps no reference to data.
+func (r *Report) UnmarshalBinary(data []byte) error {
+	*r = Report{}
+	if len(data) == 0 {
+		return nil
+	}
+	in := reportReader{rest: data[1:], bad: data[0] != ReportVersion}
+	for n := in.int(); n > 0 && !in.bad; n-- {
+		f := Finding{Rule: in.string(), Message: in.string(), Decoded: in.string(), Severity: rules.Severity(in.int()), Span: in.span()}
+		f.From = Position{in.int(), in.int()}
+		f.To = Position{f.From.Line + in.int(), in.int()}
+		f.DecodedAt = min(in.int(), len(f.Decoded))
+		for steps := in.int(); steps > 0 && !in.bad; steps-- {
+			f.Chain = append(f.Chain, ops.ID(in.string()))
+		}
+		copy(f.Seed[:], in.bytes(len(f.Seed)))
+		if in.int() != 0 {
+			f.Fix = &Fix{Span: in.span(), Title: in.string(), NewText: in.string()}
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	for n := in.int(); n > 0 && !in.bad; n-- {
+		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.int()})
+	}
+	for n := in.int(); n > 0 && !in.bad; n-- {
+		r.Targets = append(r.Targets, in.string())
+	}
+	if in.bad || len(in.rest) > 0 {
+		*r = Report{}
+		return ErrBadReport
+	}
+	return nil
+}
+
+type reportWriter struct {
+	out  []byte
+	seen map[string]int
+}
+
+func (w *reportWriter) ints(values ...int) {
+	for _, v := range values {
+		w.out = binary.AppendUvarint(w.out, uint64(v))
+	}
+}
+
+// strings writes twice the length and then the bytes of a new string, or twice the number of an old one plus 1.
+func (w *reportWriter) strings(values ...string) {
+	for _, s := range values {
+		if number, ok := w.seen[s]; ok {
+			w.ints(number*2 + 1)
+			continue
+		}
+		w.seen[s] = len(w.seen)
+		w.ints(len(s) * 2)
+		w.out = append(w.out, s...)
+	}
+}
+
+type reportReader struct {
+	rest []byte
+	seen []string
+	bad  bool
+}
+
+func (in *reportReader) int() int {
+	v, n := binary.Uvarint(in.rest)
+	if n <= 0 || v > math.MaxInt32 {
+		in.bad = true
+		return 0
+	}
+	in.rest = in.rest[n:]
+	return int(v)
+}
+
+func (in *reportReader) span() Span {
+	start := in.int()
+	return Span{start, start + in.int()}
+}
+
+func (in *reportReader) bytes(n int) []byte {
+	if n > len(in.rest) {
+		in.bad = true
+		return nil
+	}
+	taken := in.rest[:n]
+	in.rest = in.rest[n:]
+	return taken
+}
+
+func (in *reportReader) string() string {
+	v := in.int()
+	if v%2 == 0 {
+		in.seen = append(in.seen, string(in.bytes(v/2)))
+		return in.seen[len(in.seen)-1]
+	}
+	if v/2 >= len(in.seen) {
+		in.bad = true
+		return ""
+	}
+	return in.seen[v/2]
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"fmt"
+	"unicode"
+	"unicode/utf8"
+
+	"vyred/internal/blob"
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// Direction controls.
+const (
+	leftEmbedding, rightEmbedding, popEmbedding, leftOverride, rightOverride = 0x202A, 0x202B, 0x202C, 0x202D, 0x202E
+	leftIsolate, firstStrongIsolate, popIsolate                              = 0x2066, 0x2068, 0x2069
+)
+
+func (c *common) unicode(at int) {
+	r, _ := utf8.DecodeRuneInString(c.Text[at:])
+	switch {
+	case r >= leftEmbedding && r <= rightOverride || r >= leftIsolate && r <= popIsolate:
+		if at >= c.bidiEnd && !c.Hidden() && !c.amongBinary(at) {
+			c.bidi(at)
+		}
+	case at < c.invisibleEnd || !blob.IsInvisible(r):
+	default:
+		c.invisible(at)
+	}
+}
+
+// amongBinary reports whether an offset lies in an image or the like, whose bytes spell anything by chance.
+func (c *common) amongBinary(at int) bool {
+	if _, isCarrier := blob.CarrierOf(c.Bytes[:min(len(c.Bytes), 8)]); !isCarrier && !c.Hidden() {
+		return false
+	}
+	return !utf8.Valid(c.Bytes[max(0, at-1):at]) && !blob.IsText(c.Bytes[max(0, at-200):at]) || !blob.IsText(c.Bytes[at:min(len(c.Bytes), at+400)])
+}
+
+func (c *common) invisible(at int) {
+	length, carried := blob.Invisible(c.Bytes[at:])
+	c.invisibleEnd = at + length
+	span := Span{at, at + length}
+	if len(carried) > 0 {
+		d := NewDatum(nil, &Trail{At: span}).Step(StepInvisible, carried)
+		c.Report(Hit{Rule: rules.RuleInvisibleUnicode, Severity: rules.Error, Span: span, Data: d,
+			Message: fmt.Sprintf("invisible characters carry %d bytes of data", len(carried))})
+		c.Inspect(d)
+		return
+	}
+	// The characters that were passed over may lie in several tokens.
+	for next := at; next < span.End && !c.Stored(); {
+		pos := next
+		r, size := utf8.DecodeRuneInString(c.Text[pos:])
+		next += size
+		if c.Map.At(pos) != ops.Identifier || !blob.IsInvisible(r) || c.amongBinary(pos) {
+			continue
+		}
+		// Joiners belong in Persian and Indic names, next to their letters.
+		if before, _ := utf8.DecodeLastRuneInString(c.Text[:pos]); pos > 0 && before >= utf8.RuneSelf && !blob.IsInvisible(before) && !blob.IsFiller(r) && c.Map.At(pos-1) == ops.Identifier {
+			continue
+		}
+		name := Span{c.Map.RunStart(pos), c.Map.RunEnd(pos)}
+		c.Report(Hit{Rule: rules.RuleInvisibleUnicode, Severity: rules.Error, Span: name, Message: fmt.Sprintf("this name contains the invisible character %U", r)})
+		c.invisibleEnd, next = max(c.invisibleEnd, name.End), max(next, name.End)
+	}
+}
+
+// bidi follows the controls from one at an offset to the end of its token or line. A control that is still
+// open there goes on to reorder what comes next.
+func (c *common) bidi(at int) {
+	type control struct {
+		r  rune
+		at int
+	}
+	var open []control
+	class, isolates, rightToLeft := c.Map.At(at), 0, false
+	pos := at
+	for pos < len(c.Text) && c.Map.At(pos) == class && c.Text[pos] != '\n' && c.Text[pos] != '\r' {
+		r, size := utf8.DecodeRuneInString(c.Text[pos:])
+		switch top := len(open) - 1; {
+		case r == popEmbedding:
+			if top >= 0 && open[top].r < leftIsolate {
+				open = open[:top]
+			}
+		case r == popIsolate && isolates > 0:
+			for open[top].r < leftIsolate {
+				top--
+			}
+			open, isolates = open[:top], isolates-1
+		case r >= leftEmbedding && r <= rightOverride:
+			open = append(open, control{r, pos})
+		case r >= leftIsolate && r <= firstStrongIsolate:
+			open, isolates = append(open, control{r, pos}), isolates+1
+		case r >= 0x590 && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana, unicode.Nko):
+			rightToLeft = true
+		}
+		pos += size
+	}
+	if c.bidiEnd = pos; len(open) == 0 {
+		return
+	}
+	// Right-to-left text often leaves its embedding for the end of the line to close. That moves no code
+	// if only punctuation follows.
+	harmless := rightToLeft
+	for _, o := range open {
+		harmless = harmless && o.r != leftOverride && o.r != rightOverride
+	}
+	for ; harmless && pos < len(c.Text) && c.Text[pos] != '\n' && c.Text[pos] != '\r'; pos++ {
+		harmless = !blob.IsWord(c.Text[pos]) && c.Text[pos] < utf8.RuneSelf
+	}
+	if !harmless {
+		c.Report(Hit{Rule: rules.RuleBidiControl, Severity: rules.Warning, Span: Span{open[0].at, open[0].at + 3}, Evidence: Span{at, c.bidiEnd},
+			Message: fmt.Sprintf("the direction control %U is never closed, so this line may not read as it runs", open[0].r)})
+	}
+}

@@ -1,0 +1,246 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/ops"
+)
+
+// Token is a token as the language reads it. A string's token is its first byte and has no Text, unless
+// it is the `}` that ends an interpolation.
+type Token struct {
+	Text  string
+	Class ops.Class
+	engine.Span
+	// NewLine says that a line ends before the token. It is set only where Dialect.Lines is.
+	NewLine bool
+	// Respelled says that Text is not what is written.
+	Respelled bool
+}
+
+// None reports whether the token lies past the end of what is being read.
+func (t Token) None() bool { return t.Start == t.End }
+
+// IsName reports whether the token is an identifier or a keyword.
+func (t Token) IsName() bool { return t.Class == ops.Identifier }
+
+// Closes reports whether the token is a closing bracket, or lies past the end.
+func (t Token) Closes() bool { return t.None() || t.Text == ")" || t.Text == "]" || t.Text == "}" }
+
+// Reader evaluates one unit.
+type Reader struct {
+	*engine.Unit
+	cursor
+	checker *checker
+	spots   []int
+
+	globals *scope
+	// waiting holds the functions whose bodies are yet to be read. A body comes after the code around it,
+	// since it may use names that are bound further down.
+	waiting []*Function
+	// everywhere says that a sink has a local name, so that no function can be skipped.
+	everywhere bool
+	// decoded holds the last form of each literal that was decoded, by its offset. It is nil once that has run.
+	decoded map[int]*engine.Datum
+
+	// depth is that of the recursion, and inlining that of calls whose bodies are being read again.
+	depth, inlining int
+	// inlined counts the bytes that were read again, and blocks the blocks that were entered.
+	inlined, blocks int
+}
+
+// cursor is the place of a Reader within one body.
+type cursor struct {
+	// Tok is the current token, and Last the one before it.
+	Tok, Last Token
+	limit     int
+	scope     *scope
+	// brackets counts those that are open in the current statement.
+	brackets int
+	// block identifies the innermost block, and is 0 for the body itself.
+	block int
+	// margin is the indentation of the body, and column that of the current statement.
+	margin, column int
+	returned       Value
+}
+
+// maxDepth bounds recursion. Brackets that lie deeper are read as if they did not nest.
+const maxDepth = 500
+
+func (r *Reader) readFile() {
+	r.globals = &scope{}
+	r.cursor = cursor{limit: len(r.Text), scope: r.globals}
+	if r.checker.Begin != nil {
+		r.checker.Begin(r)
+		r.waiting = nil // The reading proper meets these functions again.
+	}
+	r.Last = Token{}
+	r.Seek(0)
+	r.readBody()
+	for len(r.waiting) > 0 {
+		f := r.waiting[0]
+		if r.waiting = r.waiting[1:]; r.everywhere || f.class || r.hasSpot(f.body) {
+			r.enter(f, nil)
+		}
+	}
+	r.inspectDecoded()
+}
+
+func (r *Reader) hasSpot(span engine.Span) bool {
+	i, _ := slices.BinarySearch(r.spots, span.Start)
+	return i < len(r.spots) && r.spots[i] < span.End
+}
+
+// Seek makes the first token from an offset the current one.
+func (r *Reader) Seek(pos int) { r.Tok = r.Peek(pos) }
+
+// Resume goes on after something that ends at an offset.
+func (r *Reader) Resume(end int) {
+	r.Last = Token{Class: ops.String, Span: engine.Span{Start: end - 1, End: end}}
+	r.Seek(end)
+}
+
+// Advance passes the current token, or the whole run of a string's, and returns it.
+func (r *Reader) Advance() Token {
+	if r.Last = r.Tok; r.Tok.Class == ops.String && !r.Tok.None() {
+		r.Last.End = r.Map.RunEnd(r.Tok.Start)
+		r.Work += (r.Last.End - r.Last.Start) >> 6
+	}
+	r.Seek(r.Last.End)
+	return r.Last
+}
+
+// Accept passes the current token if it has a text, and reports whether it did.
+func (r *Reader) Accept(text string) bool {
+	found := r.Tok.Text == text && r.Tok.Class != ops.String
+	if found {
+		r.Advance()
+	}
+	return found
+}
+
+// Following returns the token after the current one, which is no string.
+func (r *Reader) Following() Token { return r.Peek(r.Tok.End) }
+
+// AtName reports whether the current token is a name that is no keyword.
+func (r *Reader) AtName() bool { return r.Tok.IsName() && !r.Language.Keywords[r.Tok.Text] }
+
+// Peek returns the first token from an offset.
+func (r *Reader) Peek(pos int) Token {
+	from, class := pos, ops.Whitespace
+	for ; pos < r.limit; pos = r.Map.RunEnd(pos) {
+		if class = r.Map.At(pos); class != ops.Whitespace && class != ops.Comment {
+			break
+		}
+	}
+	if pos >= r.limit || r.Exhausted() {
+		return Token{Class: ops.Unknown, Span: engine.Span{Start: r.limit, End: r.limit}, NewLine: true}
+	}
+	t := Token{Class: class, Span: engine.Span{Start: pos, End: pos + 1}, NewLine: r.checker.Lines && r.breaksLine(from, pos)}
+	switch class {
+	case ops.String:
+		if r.Text[pos] == '}' {
+			t.Text = "}"
+		}
+	case ops.Operator:
+		t.End = r.Source.Next(pos).End
+		t.Text = r.Text[pos:t.End]
+	case ops.Identifier, ops.Number:
+		t.End = r.Map.RunEnd(pos)
+		t.Text = r.checker.fold(r.Text[pos:t.End])
+	default:
+		t.End = r.Map.RunEnd(pos)
+	}
+	r.Work += 1 + (t.End-from)>>6
+	if r.checker.Respell != nil && !isPlain(t.Text) {
+		t = r.checker.Respell(r, t)
+	}
+	return t
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
+// breaksLine reports whether the space between two offsets has a line break that no backslash continues.
+func (r *Reader) breaksLine(from, to int) bool {
+	for i := from; i < to; i++ {
+		if c := r.Text[i]; c == '\n' || c == '\r' {
+			return i == from || r.Text[i-1] != '\\' || r.Map.At(i-1) != ops.Whitespace
+		}
+	}
+	return from == 0
+}
+
+// LineEnded reports whether a line break before the current token ends the expression.
+func (r *Reader) LineEnded() bool { return r.Tok.NewLine && (r.brackets == 0 || !r.checker.Indented) }
+
+// Bracketed reports whether a bracket of the current statement is open.
+func (r *Reader) Bracketed() bool { return r.brackets > 0 }
+
+// Root returns the global names.
+func (r *Reader) Root() *Name { return r.checker.Root }
+
+// maxLine is how far the ends of a line are looked for.
+const maxLine = 1024
+
+// Line widens a span to its line.
+func (r *Reader) Line(span engine.Span) engine.Span {
+	from, to := max(0, span.Start-maxLine), min(len(r.Text), span.End+maxLine)
+	span.Start = from + strings.LastIndexAny(r.Text[from:span.Start], "\r\n") + 1
+	if end := strings.IndexAny(r.Text[span.End:to], "\r\n"); end >= 0 {
+		to = span.End + end
+	}
+	return engine.Span{Start: span.Start, End: to}
+}
+
+// Column returns the indentation of the line that holds an offset.
+func (r *Reader) Column(pos int) int {
+	start := pos
+	for start > max(0, pos-maxLine) && r.Text[start-1] != '\n' && r.Text[start-1] != '\r' {
+		start--
+	}
+	column, _ := r.indentation(start)
+	return column
+}
+
+// indentation returns the column and offset of the first character of a line that is no space.
+func (r *Reader) indentation(pos int) (column, end int) {
+	for ; pos < r.limit; pos++ {
+		switch r.Text[pos] {
+		case ' ':
+			column++
+		case '\t':
+			column = column&^7 + 8
+		case '\f':
+			column = 0
+		default:
+			return column, pos
+		}
+	}
+	return column, pos
+}
+
+// Suite returns the span from the current token to the first line of code at a column or before it.
+func (r *Reader) Suite(column int) engine.Span {
+	span := engine.Span{Start: r.Last.End, End: r.limit}
+	for pos := span.Start; pos < r.limit; pos++ {
+		if c := r.Text[pos]; c > '\r' || c != '\n' && c != '\r' || r.Map.At(pos) != ops.Whitespace {
+			continue
+		}
+		indent, first := r.indentation(pos + 1)
+		if first < r.limit && indent <= column && !strings.Contains("\r\n#)]}", r.Text[first:first+1]) && r.breaksLine(pos-2, pos+1) {
+			span.End = pos
+			break
+		}
+	}
+	r.Work += (span.End - span.Start) >> 4
+	return span
+}

@@ -1,0 +1,231 @@
+// Package golang holds the rules for Go.
+package golang
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
+	"vyred/ops"
+)
+
+// Go is the language.
+var Go = &engine.Language{
+	Name: "go", Op: ops.TokenizeGo,
+	Extensions: []string{".go"}, EditorIDs: []string{"go"},
+	CommentOpen: "//",
+	Keywords: engine.WordSet(`break case chan const continue default defer else fallthrough for func go goto if import interface map
+		package range return select struct switch type var`),
+	Syntax:   lex.Syntax{Operators: strings.Fields("... == != <= >= += -= ^= := && || <- ++ --")},
+	Content:  flow.Content(func(opening string) bool { return opening == "`" }),
+	Unclosed: flow.Unclosed,
+	Compile: func(sinks []engine.Sink) engine.Checker {
+		return (&flow.Dialect{
+			Root: names(), Methods: methods(),
+			Triggers: "exec execabs Command CommandContext Exec ForkExec StartProcess DecodeString",
+			Members:  []string{"."}, Concat: "+",
+			Lines: true, BlockScopes: true, Tuples: true,
+			String: readString, Operand: operand, Suffix: suffix,
+		}).Compile(sinks)
+	},
+}
+
+// packages holds the import paths that names knows, each under its last element.
+var packages = engine.WordSet(`os os/exec golang.org/x/sys/execabs syscall golang.org/x/sys/unix encoding/base64 encoding/base32
+	encoding/hex compress/gzip compress/zlib compress/flate compress/bzip2 net/url html bytes strings slices fmt io io/ioutil`)
+
+func names() *flow.Name {
+	n := flow.NewRoot()
+	n.Guard("exec.Command syscall.{Exec,ForkExec} os.StartProcess", flow.Spawn)
+	n.Guard("exec.CommandContext", flow.From(1, flow.Spawn))
+	n.Guard("exec.Cmd", flow.Spawn)
+	n.Define("exec.LookPath", flow.Same)
+	n.Link("execabs", "exec")
+	n.Link("unix", "syscall")
+
+	n.Define("base64.{Std,URL,RawStd,RawURL}Encoding.DecodeString", flow.Base64)
+	n.Define("base32.StdEncoding.DecodeString", flow.Base32)
+	n.Define("hex.DecodeString", flow.Hex)
+	n.Define("base64.NewDecoder", flow.From(1, flow.Base64))
+	n.Define("gzip.NewReader", flow.Gunzip)
+	n.Define("zlib.NewReader", flow.Unzlib)
+	n.Define("flate.NewReader", flow.Inflate)
+	n.Define("bzip2.NewReader", flow.Bunzip2)
+	n.Define("url.PathUnescape", flow.Decode(ops.DecodeURL))
+	n.Define("url.QueryUnescape", flow.Decode(ops.DecodeURLForm))
+	n.Define("html.UnescapeString", flow.Decode(ops.DecodeHTMLEntity))
+	n.Define("string", toString)
+	n.Define("byte rune int {bytes,strings}.{NewReader,NewBuffer,NewBufferString,TrimSpace,Trim} {io,ioutil}.ReadAll", flow.Same)
+	n.Define("append", func(r *flow.Reader, c *flow.Call) flow.Value {
+		if c.Arg(0).Kind == flow.List {
+			c.Args[0] = flow.NewList(r.Items(c.Args[0])...)
+		}
+		return flow.Append(r, c)
+	})
+	n.Define("{bytes,strings}.Join", flow.Join)
+	n.Define("strings.{Split,Fields}", flow.Split)
+	n.Define("{bytes,strings}.{Replace,ReplaceAll}", flow.Replace)
+	n.Define("slices.Reverse", flow.InPlace(flow.Reverse))
+	n.Define("fmt.Sprintf", flow.Printf)
+	return n
+}
+
+func methods() map[string]flow.Action {
+	return flow.Methods(map[string]flow.Action{"String Bytes": flow.Same})
+}
+
+func toString(r *flow.Reader, c *flow.Call) flow.Value {
+	if kind := c.Arg(0).Kind; kind == flow.Number || kind == flow.Each {
+		return flow.Chr(r, c)
+	}
+	return flow.Bytes(r, c)
+}
+
+var escapes = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"a\ab\bf\fv\v", Numeric: "0xuU"}
+
+func readString(r *flow.Reader) (flow.Value, bool) {
+	q := flow.Quote{Start: r.Tok.End, Closer: r.Text[r.Tok.Start:r.Tok.End]}
+	if q.Closer != "`" {
+		q.Protects, q.Escapes = true, escapes
+	}
+	return r.Quoted(q), true
+}
+
+func operand(r *flow.Reader) (flow.Value, bool) {
+	switch r.Tok.Text {
+	case "[":
+		return composite(r), true
+	case "func":
+		return function(r), true
+	case "range":
+		r.Advance()
+		return r.ElementOf(r.Unary()), true
+	case "import":
+		specs(r, importSpec)
+	case "var", "const":
+		specs(r, valueSpec)
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Value{}, true
+}
+
+// suffix reads an exec.Cmd literal as a call with its lists.
+func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
+	if v.Kind != flow.Ref || r.Tok.Text != "{" || r.Last.Text != "Cmd" {
+		return v, false
+	}
+	lists := slices.DeleteFunc(r.Group(), func(field flow.Value) bool { return field.Kind != flow.List })
+	return r.Invoke(&flow.Call{Whole: engine.Span{Start: v.Start, End: r.Last.End}}, v, lists...), true
+}
+
+// composite reads a slice or array type, with the literal or the conversion that it starts.
+func composite(r *flow.Reader) flow.Value {
+	if r.Group(); !r.AtName() || r.Tok.NewLine {
+		return flow.Value{}
+	}
+	// In `for range []byte(s) {` and `func() []byte {` the brace opens a block, but not so closely.
+	switch next := r.Following(); {
+	case next.Text == "{" && (next.Start == r.Tok.End || r.Text[next.End:min(next.End+1, len(r.Text))] != "\n"):
+		r.Advance()
+		return r.ListLiteral()
+	case next.Text == "(":
+		r.Advance()
+		return flow.Same(r, &flow.Call{Args: r.Group()})
+	}
+	return flow.Value{}
+}
+
+// function reads a declaration, a literal or a type.
+func function(r *flow.Reader) flow.Value {
+	r.Advance()
+	var parameters []flow.Parameter
+	if r.Accept("(") {
+		parameters = r.Parameters(")")
+	}
+	name, method := "", r.Last.Text == ")"
+	if next := r.Following().Text; r.AtName() && !r.Tok.NewLine && (next == "(" || next == "[" && !method) {
+		if name = r.Advance().Text; r.Tok.Text == "[" {
+			r.Group()
+		}
+		r.Accept("(")
+		parameters = append(r.Parameters(")"), parameters...)
+	}
+	r.PassType()
+	f := r.Braced(parameters)
+	switch {
+	case name == "":
+		return f
+	case method:
+		r.DeclareMember(name, f)
+	default:
+		r.Declare(name, f)
+	}
+	return flow.Value{}
+}
+
+// specs reads a keyword and then one spec, or several in parentheses.
+func specs(r *flow.Reader, spec func(r *flow.Reader)) {
+	if r.Advance(); !r.Accept("(") {
+		spec(r)
+		return
+	}
+	for !r.Tok.Closes() {
+		start := r.Tok.Start
+		if spec(r); r.Tok.Start == start {
+			if r.Unary(); r.Tok.Start == start {
+				r.Advance()
+			}
+		}
+	}
+	r.Accept(")")
+}
+
+func importSpec(r *flow.Reader) {
+	name := ""
+	if r.Tok.Text == "." || r.AtName() {
+		name = r.Advance().Text
+	}
+	if r.Tok.Class != ops.String || r.Tok.None() {
+		return
+	}
+	literal, _ := readString(r)
+	imported := r.Word(literal)
+	var known flow.Value
+	if packages[imported] {
+		if known = flow.RefTo(r.Root().Member(path.Base(imported))); literal.Decoded() {
+			known.Data = literal.Data
+		}
+	}
+	switch name {
+	case ".":
+		r.ImportAll(known.Ref)
+	case "":
+		r.Declare(path.Base(imported), known)
+	default:
+		r.Declare(name, known)
+	}
+}
+
+func valueSpec(r *flow.Reader) {
+	var names []string
+	for r.AtName() {
+		if names = append(names, r.Advance().Text); !r.Accept(",") {
+			break
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	v := r.Initializer()
+	for _, name := range names {
+		if r.Declare(name, v); r.Accept(",") {
+			v = r.Expression()
+		} else {
+			v = flow.Value{}
+		}
+	}
+}

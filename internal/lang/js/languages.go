@@ -1,0 +1,123 @@
+// Package js holds the rules for JavaScript, TypeScript, JSON and package.json.
+//
+// No file is parsed. A pattern marks a candidate, a look at its neighbours dismisses nearly all, and for
+// the rest the one expression around it is parsed and evaluated: to a constant, to a known object such as
+// document, or to an unknown that remembers whether it was decoded. Names are resolved backwards, on
+// demand, by searching for their declarations. A value that matters is followed forwards to its uses. A
+// sink is reported when the evaluator comes upon a call of it.
+package js
+
+import (
+	"strings"
+
+	"vyred/internal/blob"
+	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/ops"
+)
+
+const keywords = `async await break case catch class const continue debugger default delete do else export extends false
+	finally for function if import in instanceof let new null of return static super switch this throw true try typeof var
+	void while with yield`
+
+const typeKeywords = ` abstract as declare enum implements infer interface keyof namespace private protected public
+	readonly satisfies`
+
+// The languages of the family.
+var (
+	JavaScript = &engine.Language{
+		Name: "javascript", Op: ops.TokenizeJS, Keywords: engine.WordSet(keywords),
+		Extensions:   []string{".js", ".mjs", ".cjs", ".jsx", ".es6", ".jsm"},
+		Interpreters: []string{"node", "nodejs", "bun", "deno", "zx", "qjs"},
+		EditorIDs:    []string{"javascript", "javascriptreact", "javascript.jsx", "jsx"},
+	}
+	TypeScript = &engine.Language{
+		Name: "typescript", Op: ops.TokenizeTS, Keywords: engine.WordSet(keywords + typeKeywords),
+		Extensions:   []string{".ts", ".mts", ".cts"},
+		Interpreters: []string{"ts-node", "tsx"},
+		EditorIDs:    []string{"typescript"},
+	}
+	TSX = &engine.Language{
+		Name: "tsx", Op: ops.TokenizeTSX, Keywords: TypeScript.Keywords,
+		Extensions: []string{".tsx"},
+		EditorIDs:  []string{"typescriptreact", "typescript.tsx", "tsx"},
+	}
+	JSON = &engine.Language{
+		Name: "json", Op: ops.TokenizeJS, Keywords: engine.WordSet("true false null"),
+		Extensions: []string{".json", ".jsonc", ".json5"},
+		EditorIDs:  []string{"json", "jsonc", "json5"},
+	}
+	PackageJSON = &engine.Language{
+		Name: "package.json", Op: ops.TokenizeJS, Keywords: JSON.Keywords,
+		FileNames: []string{"package.json"},
+	}
+)
+
+// The hooks refer to the languages, so they cannot be part of their initializers.
+func init() {
+	syntax := lex.Syntax{
+		Operators:  strings.Fields(`>>>= === !== **= <<= >>= >>> ... &&= ||= ??= => == != <= >= && || ?? ?. ++ -- += -= *= /= %= &= |= ^= << >> **`),
+		LiteralLen: literalLen,
+	}
+	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX, JSON, PackageJSON} {
+		l.Syntax, l.Content, l.Unclosed, l.Payloads = syntax, content, unclosed, JavaScript
+	}
+	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX} {
+		l.CommentOpen, l.Comment = "//", comment
+		l.Compile = func(own []engine.Sink) engine.Checker { return compile(l, own) }
+	}
+	JSON.Compile = func([]engine.Sink) engine.Checker { return dataChecker(func(*engine.Unit) {}) }
+	PackageJSON.Compile = func([]engine.Sink) engine.Checker { return dataChecker(checkManifest) }
+}
+
+// dataChecker checks a file that has no code, and so no candidates.
+type dataChecker func(*engine.Unit)
+
+func (dataChecker) Patterns() []ops.Pattern { return nil }
+
+func (check dataChecker) Check(u *engine.Unit, _ []ops.Match) { check(u) }
+
+// literalLen takes a quoted string, or a piece of a template: from ` or } to ` or ${.
+func literalLen(run string) int {
+	if run[0] == '"' || run[0] == '\'' {
+		return blob.QuotedLen(lex.Bytes(run))
+	}
+	for i := 1; i < len(run); i++ {
+		switch run[i] {
+		case '\\':
+			i++
+		case '`':
+			return i + 1
+		case '$':
+			if i+1 < len(run) && run[i+1] == '{' {
+				return i + 2
+			}
+		}
+	}
+	return len(run)
+}
+
+func content(literal string) (start, end int, op ops.ID) {
+	return 1, len(literal) - closerLen(literal), ops.DecodeJSString
+}
+
+// closerLen returns the length of the delimiter that ends a literal, or 0 if it is unclosed.
+func closerLen(literal string) int {
+	closer := literal[:1]
+	if closer == "`" || closer == "}" {
+		if closer = "`"; strings.HasSuffix(literal, "${") {
+			closer = "${"
+		}
+	}
+	body, ok := strings.CutSuffix(literal[1:], closer)
+	if !ok || (len(body)-len(strings.TrimRight(body, `\`)))%2 == 1 {
+		return 0
+	}
+	return len(closer)
+}
+
+// opensSubstitution reports whether a token is a piece of a template that ends with ${.
+func opensSubstitution(t lex.Token) bool { return t.IsString() && closerLen(t.Text) == 2 }
+
+// closesSubstitution reports whether a token is a piece of a template that starts with }.
+func closesSubstitution(t lex.Token) bool { return t.IsString() && t.Text[0] == '}' }

@@ -1,0 +1,102 @@
+// Package python holds the rules for Python and its .pth files.
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// Python is the language of source files.
+var Python = &engine.Language{
+	Name: "python", Op: ops.TokenizePython,
+	Extensions:   []string{".py", ".pyw", ".pyi"},
+	Interpreters: []string{"python", "pythonw", "pypy"},
+	EditorIDs:    []string{"python"},
+	CommentOpen:  "#",
+	Keywords: engine.WordSet(`False None True and as assert async await break class continue def del elif else except finally for
+		from global if import in is lambda nonlocal not or pass raise return try while with yield`),
+	Syntax:   lex.Syntax{Operators: strings.Fields("== != <= >= += -= ^= := -> ** //")},
+	Content:  flow.Content(func(opening string) bool { return strings.ContainsAny(opening, "rR") }),
+	Unclosed: flow.Unclosed,
+}
+
+// PathFile is the language of .pth files, whose import lines run whenever the interpreter starts.
+var PathFile = variant("python-pth")
+
+// transcoded is Python that its coding line has been applied to.
+var transcoded = variant("python-transcoded")
+
+func variant(name string) *engine.Language {
+	l := *Python
+	l.Name, l.Payloads, l.Extensions, l.Interpreters, l.EditorIDs = name, Python, nil, nil, nil
+	return &l
+}
+
+func init() {
+	Python.Compile = func(sinks []engine.Sink) engine.Checker { return codingRules{newDialect().Compile(sinks)} }
+	transcoded.Compile = func(sinks []engine.Sink) engine.Checker {
+		d := newDialect()
+		d.Disguised = escapedOnItsLine
+		return d.Compile(sinks)
+	}
+	// PyTorch's binary checkpoints have the same extension.
+	PathFile.Extensions, PathFile.Inert, PathFile.Unclosed = []string{".pth"}, true, nil
+	PathFile.Compile = func([]engine.Sink) engine.Checker { return pathRules{} }
+}
+
+func newDialect() *flow.Dialect {
+	return &flow.Dialect{
+		Root: names(), Methods: methods(), Triggers: triggers,
+		Signs: append([]ops.Pattern{{Text: "::-1", Classes: ops.Classes(ops.Operator)}}, flow.CommandFlags...),
+		Spots: spots,
+		Quoted: map[string]string{
+			"eval(": rules.RuleEval, "exec(": rules.RuleEval, "os.system(": rules.RuleShellExec, "os.popen(": rules.RuleShellExec,
+			"pickle.loads(": rules.RuleUnsafeDeserialize, "marshal.loads(": rules.RuleUnsafeDeserialize,
+		},
+		Members: []string{"."}, Concat: "+", Selves: []string{"self", "cls"},
+		Lines: true, Indented: true, Tuples: true,
+		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix, Unknown: wrapper,
+	}
+}
+
+// spots drops the commonest triggers that lead to no sink: those that look into the object at hand.
+func spots(u *engine.Unit, found []int) []int {
+	return flow.WideNames(u, slices.DeleteFunc(found, func(at int) bool {
+		return strings.HasPrefix(u.Text[at:], "getattr(self,") || strings.HasPrefix(u.Text[at:], "__dict__") && strings.HasSuffix(u.Text[:at], "self.")
+	}))
+}
+
+// pathRules reads a .pth file as site.py does: each line that starts with import is a program of its own.
+type pathRules struct{}
+
+func (pathRules) Patterns() []ops.Pattern {
+	return []ops.Pattern{{Text: "import ", Classes: ops.AnyClass}, {Text: "import\t", Classes: ops.AnyClass}}
+}
+
+// lineEnds are those of str.splitlines, which newer versions use. Older ones know only the first two.
+var lineEnds = []string{"\n", "\r", "\v", "\f", "\x1C", "\x1D", "\x1E", "\u0085", "\u2028", "\u2029", "\uFEFF"}
+
+func (pathRules) Check(u *engine.Unit, matches []ops.Match) {
+	for _, m := range matches {
+		start := int(m.Start)
+		first := start == 0
+		for _, end := range lineEnds {
+			first = first || strings.HasSuffix(u.Text[:start], end)
+		}
+		if !first || u.Exhausted() {
+			continue
+		}
+		line := u.Bytes[start:]
+		if end := strings.IndexAny(u.Text[start:], "\r\n"); end >= 0 {
+			line = line[:end]
+		}
+		u.Work += 4 * len(line)
+		u.Embed(transcoded, line, func(s engine.Span) engine.Span { return engine.Span{Start: start + s.Start, End: start + s.End} })
+	}
+}

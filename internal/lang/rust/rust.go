@@ -1,0 +1,274 @@
+// Package rust holds the rules for Rust.
+package rust
+
+import (
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
+	"vyred/ops"
+)
+
+// Rust is the language.
+var Rust = &engine.Language{
+	Name: "rust", Op: ops.TokenizeRust,
+	Extensions: []string{".rs"}, Interpreters: []string{"rust-script"}, EditorIDs: []string{"rust"},
+	CommentOpen: "//",
+	Keywords: engine.WordSet(`as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod
+		move mut pub ref return self Self static struct super trait true type unsafe use where while`),
+	Syntax:   lex.Syntax{Operators: strings.Fields(":: -> => .. == != <= += -= ^= && ||")},
+	Content:  flow.Content(func(opening string) bool { return strings.Contains(opening, "r") }),
+	Unclosed: flow.Unclosed,
+	Compile: func(sinks []engine.Sink) engine.Checker {
+		return (&flow.Dialect{
+			Root: names(), Methods: methods(), Triggers: "Command",
+			Members: []string{".", "::"}, Concat: "+", Selves: []string{"self", "Self"},
+			BlockScopes: true, TailValue: true,
+			String: readString, Operand: operand, Suffix: suffix,
+		}).Compile(sinks)
+	},
+}
+
+func names() *flow.Name {
+	n := flow.NewRoot()
+	n.Guard("std.process.Command.new", flow.Spawn)
+	n.Link("process {tokio,async_std,smol}.process async_process", "std.process")
+	n.Link("Command", "std.process.Command")
+
+	n.Define("base64.{decode,decode_config} base64.STANDARD.decode", flow.Base64)
+	n.Link("base64.{,prelude.BASE64_}{STANDARD,URL_SAFE}{,_NO_PAD} {,BASE64_}{STANDARD,URL_SAFE}{,_NO_PAD} data_encoding.BASE64", "base64.STANDARD")
+	n.Link("base64.engine base64.general_purpose general_purpose", "base64")
+	n.Define("base64.Engine.decode", flow.From(1, flow.Base64))
+	n.Define("hex.decode", flow.Hex)
+	n.Define("urlencoding.decode", flow.Decode(ops.DecodeURL))
+	n.Define("flate2.read.GzDecoder.new", flow.Gunzip)
+	n.Define("flate2.read.ZlibDecoder.new", flow.Unzlib)
+	n.Define("flate2.read.DeflateDecoder.new", flow.Inflate)
+	n.Define("String.{from_utf8,from_utf8_lossy,from_utf8_unchecked,from_iter} std.str.{from_utf8,from_utf8_unchecked}", flow.Bytes)
+	n.Link("str", "std.str")
+	n.Define("String.from Some Ok", flow.Same)
+	n.Define("String.new", func(*flow.Reader, *flow.Call) flow.Value { return flow.TextOf(engine.NewDatum(nil, nil)) })
+	n.Define("char.{from,from_u32}", flow.Chr)
+	n.Define("format", flow.Format)
+	n.Define("vec", flow.ListOf)
+	n.Define("concat", func(r *flow.Reader, c *flow.Call) flow.Value {
+		parts := flow.NewList(c.Args...)
+		parts.Span = c.Whole
+		return flow.Join(r, &flow.Call{Args: []flow.Value{parts}})
+	})
+	return n
+}
+
+func methods() map[string]flow.Action {
+	return flow.Methods(map[string]flow.Action{
+		"arg args raw_arg": flow.AddWords,
+		`current_dir env envs env_clear env_remove stdin stdout stderr creation_flags kill_on_drop
+		unwrap expect unwrap_or_default unwrap_or_else ok clone into to_string to_owned into_owned to_vec as_str as_ref as_slice as_bytes
+		trim iter into_iter chars bytes copied cloned cycle`: flow.Same,
+		"collect":        collect,
+		"rev":            flow.Reverse,
+		"reverse":        flow.InPlace(flow.Reverse),
+		"push push_str":  flow.InPlace(flow.Append),
+		"join concat":    flow.Join,
+		"replace":        flow.Replace,
+		"map":            flow.With(flow.Map, 1, 0),
+		"read_to_string": readInto,
+	})
+}
+
+func collect(r *flow.Reader, c *flow.Call) flow.Value {
+	if c.Arg(0).Kind == flow.Each {
+		return flow.Bytes(r, c)
+	}
+	return flow.Same(r, c)
+}
+
+// readInto is for a decompressor that fills a string.
+func readInto(r *flow.Reader, c *flow.Call) flow.Value {
+	r.Assign(c.Arg(1).Var, c.Arg(0))
+	return flow.Value{}
+}
+
+var escapes = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"0\x00", Numeric: "x{", Continues: true, Indent: true}
+
+func readString(r *flow.Reader) (flow.Value, bool) {
+	text := strings.TrimPrefix(strings.TrimPrefix(r.Text[r.Tok.Start:], "b"), "c")
+	text, raw := strings.CutPrefix(text, "r")
+	rest := strings.TrimLeft(text, "#")
+	if rest == "" || rest[0] != '"' && rest[0] != '\'' {
+		return flow.Value{}, false
+	}
+	q := flow.Quote{Start: len(r.Text) - len(rest) + 1, Closer: rest[:1] + text[:len(text)-len(rest)]}
+	if !raw {
+		q.Protects, q.Escapes = true, escapes
+	}
+	return r.Quoted(q), true
+}
+
+func operand(r *flow.Reader) (flow.Value, bool) {
+	switch r.Tok.Text {
+	case "|", "||":
+		var parameters []flow.Parameter
+		if r.Advance().Text == "|" {
+			parameters = r.Parameters("|")
+		}
+		return r.Lambda(parameters), true
+	case "if":
+		return conditional(r), true
+	case "::", "move", "unsafe":
+		r.Advance()
+		return r.Unary(), true
+	case "use":
+		r.Advance()
+		useTree(r, r.Root(), "", 0)
+	case "let", "const", "static":
+		binding(r)
+	case "fn":
+		function(r)
+	case "for":
+		names := r.LoopNames()
+		if r.Last.Text == "in" {
+			r.Loop(names, r.Operation())
+		}
+	case "struct", "enum", "trait", "mod":
+		if r.Advance(); r.AtName() {
+			r.Declare(r.Advance().Text, flow.Value{})
+		}
+	case "type":
+		binding(r)
+	default:
+		return flow.Value{}, false
+	}
+	return flow.Value{}, true
+}
+
+func conditional(r *flow.Reader) (v flow.Value) {
+	for r.Accept("if") {
+		r.Expression()
+		if v = flow.Either(v, r.Block()); !r.Accept("else") {
+			return v
+		}
+	}
+	return flow.Either(v, r.Block())
+}
+
+// binding reads a declaration. Its pattern may be a name, one in `Ok(...)`, or a tuple of names.
+func binding(r *flow.Reader) {
+	r.Advance()
+	var names []string
+	for open := 0; ; r.Advance() {
+		switch text := r.Tok.Text; {
+		case text == "(":
+			open++
+		case text == ")" && open > 0:
+			open--
+		case r.AtName():
+			if r.Following().Text != "(" {
+				names = append(names, text)
+			}
+		case text == "fn":
+			return
+		case text != "mut" && text != "ref" && text != "&" && (text != "," || open == 0):
+			v := r.Initializer()
+			for i, name := range names {
+				if items := r.Items(v); len(names) > 1 && len(items) == len(names) {
+					r.Declare(name, items[i])
+				} else {
+					r.Declare(name, v)
+				}
+			}
+			return
+		}
+	}
+}
+
+func function(r *flow.Reader) {
+	if r.Advance(); !r.AtName() {
+		return
+	}
+	name := r.Advance().Text
+	if passGenerics(r); !r.Accept("(") {
+		return
+	}
+	parameters := r.Parameters(")")
+	r.PassType()
+	f := r.Braced(parameters)
+	r.Declare(name, f)
+	r.DeclareMember(name, f)
+}
+
+func passGenerics(r *flow.Reader) {
+	for depth := 0; (depth > 0 || r.Tok.Text == "<") && !r.Tok.None() && !strings.Contains("{;", r.Tok.Text); {
+		switch r.Advance().Text {
+		case "<":
+			depth++
+		case ">":
+			depth--
+		}
+	}
+}
+
+// useTree binds what a `use` names within a module, which may be nil and whose own name is last.
+func useTree(r *flow.Reader, module *flow.Name, last string, depth int) {
+	const maxDepth = 32
+	for r.Accept("::"); r.Tok.IsName(); {
+		if name := r.Advance().Text; name != "self" {
+			module, last = module.Member(name), name
+		}
+		if !r.Accept("::") {
+			if r.Accept("as") {
+				last = r.Advance().Text
+			}
+			r.Declare(last, flow.RefTo(module))
+			return
+		}
+	}
+	if r.Accept("*") {
+		r.ImportAll(module)
+	} else if depth < maxDepth && r.Accept("{") {
+		for useTree(r, module, last, depth+1); r.Accept(","); {
+			useTree(r, module, last, depth+1)
+		}
+		r.Accept("}")
+	}
+}
+
+func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
+	switch r.Tok.Text {
+	case "?":
+		r.Advance()
+	case "!":
+		// A macro is called like a function, whatever its brackets.
+		if next := r.Following().Text; !r.Last.IsName() || next != "(" && next != "[" {
+			return v, false
+		}
+		start := r.Advance().Start
+		arguments := r.Group()
+		return r.Invoke(&flow.Call{Whole: engine.Span{Start: start, End: r.Last.End}}, v, arguments...), true
+	case "as":
+		if r.Advance(); r.AtName() && r.Advance().Text == "char" {
+			return flow.Chr(r, &flow.Call{Args: []flow.Value{v}}), true
+		}
+	case "::":
+		if r.Following().Text != "<" {
+			return v, false
+		}
+		r.Advance()
+		passGenerics(r)
+	case ".":
+		// The type arguments of collect::<String>() stand between the method and its call.
+		method := r.Following()
+		if method.Text != "collect" || r.Peek(method.End).Text != "::" {
+			return v, false
+		}
+		r.Seek(r.Peek(method.End).End)
+		if passGenerics(r); r.Tok.Text == "(" {
+			r.Group()
+		}
+		return collect(r, &flow.Call{Args: []flow.Value{v}}), true
+	default:
+		return v, false
+	}
+	return v, true
+}
