@@ -105,7 +105,7 @@ func (s *session) suppressActions(r *revision, a *workspace.Analysis, findings [
 // reasonRange returns where the placeholder will be once comment has been inserted at a position.
 func reasonRange(inserted protocol.Position, comment string) protocol.Range {
 	start := strings.Index(comment, reasonPlaceholder)
-	within := newMapper([]byte(comment)).rangeOf(scan.Span{Start: start, End: start + len(reasonPlaceholder)})
+	within := newProtocolText(comment).rangeOf(scan.Span{Start: start, End: start + len(reasonPlaceholder)})
 	for _, p := range []*protocol.Position{&within.Start, &within.End} {
 		if p.Line == 0 {
 			p.Character += inserted.Character

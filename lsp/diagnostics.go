@@ -83,10 +83,7 @@ func (s *session) fileDiagnostics(findings []workspace.Finding) []protocol.Diagn
 		func(i int) *scan.Finding { return &findings[i].Finding },
 		func(i int) protocol.Range {
 			f := &findings[i]
-			return protocol.Range{
-				Start: protocol.Position{Line: uint32(f.From.Line - 1), Character: uint32(f.FromUTF16)},
-				End:   protocol.Position{Line: uint32(f.To.Line - 1), Character: uint32(f.ToUTF16)},
-			}
+			return protocol.Range{Start: protocolPosition(f.From.Line, f.FromUTF16), End: protocolPosition(f.To.Line, f.ToUTF16)}
 		})
 }
 

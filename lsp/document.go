@@ -35,7 +35,7 @@ type document struct {
 	scanning chan struct{}
 
 	mu      sync.Mutex
-	text    *mapper
+	text    protocolText
 	version int32
 	// newest is nil from a change until someone needs its result.
 	newest    *revision
@@ -48,7 +48,7 @@ type document struct {
 
 // revision is one state of a document under one policy.
 type revision struct {
-	*mapper
+	protocolText
 	document *document
 	version  int32
 	number   int
@@ -64,7 +64,7 @@ func (d *document) current() *revision {
 func (d *document) currentLocked() *revision {
 	if d.newest == nil {
 		d.revisions++
-		d.newest = &revision{mapper: d.text.freeze(), document: d, version: d.version, number: d.revisions}
+		d.newest = &revision{protocolText: protocolText{d.text.Freeze()}, document: d, version: d.version, number: d.revisions}
 	}
 	return d.newest
 }
@@ -94,7 +94,7 @@ func (s *session) analyze(ctx context.Context, r *revision) (*workspace.Analysis
 	if lag > maxLag || d.ctx.Err() != nil {
 		return nil, protocol.ErrContentModified
 	}
-	analysis, err := d.buffer.Analyze(ctx, s.engine.forBuffers(), r.text)
+	analysis, err := d.buffer.Analyze(ctx, s.engine.forBuffers(), r.Text())
 	if errors.Is(err, workspace.ErrUnknownLanguage) {
 		return nil, nil
 	}
@@ -157,7 +157,7 @@ func (s *session) didOpen(params *didOpenParams) error {
 	d := &document{
 		uri: name, key: canonical(name), path: pathOf(name),
 		wake: make(chan struct{}, 1), scanning: make(chan struct{}, 1),
-		text: newMapper([]byte(item.Text)), version: item.Version,
+		text: newProtocolText(item.Text), version: item.Version,
 	}
 	if d.key.Path() == "/" {
 		d.path = "" // Neovim names an unnamed buffer file://.
@@ -236,9 +236,9 @@ func (s *session) didChange(params *didChangeParams) error {
 	defer d.mu.Unlock()
 	for i, c := range params.ContentChanges {
 		if r := ranges[i]; r != nil {
-			d.text.replace(scan.Span{Start: d.text.offset(r.Start), End: d.text.offset(r.End)}, []byte(*c.Text))
+			d.text.Replace(d.text.offset(r.Start), d.text.offset(r.End), []byte(*c.Text))
 		} else {
-			d.text = newMapper([]byte(*c.Text))
+			d.text = newProtocolText(*c.Text)
 		}
 	}
 	d.version, d.newest = params.TextDocument.Version, nil

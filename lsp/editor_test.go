@@ -329,7 +329,7 @@ func (e *editor) configure(settings object) {
 
 func (e *editor) serverText(name string) string {
 	e.sync()
-	return string(e.session.document(e.uri(name)).current().text)
+	return string(e.session.document(e.uri(name)).current().Text())
 }
 
 func at(line, character int) object { return object{"line": line, "character": character} }

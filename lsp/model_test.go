@@ -32,6 +32,14 @@ func (m *model) file() string {
 	return path.Join(m.folder(), []string{"a.js", "b.ts", "c.txt"}[m.random.IntN(3)])
 }
 
+func randomText(random *rand.Rand, pieces []string, n int) string {
+	var text strings.Builder
+	for range n {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
 func (m *model) text() string { return randomText(m.random, codePieces, m.random.IntN(12)) }
 
 // step ignores the failure of a rename or removal, whose paths are random and often absent.

@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"vyred/internal/position"
 	"vyred/internal/workspace"
 	"vyred/ops"
 	"vyred/scan"
@@ -91,37 +92,35 @@ func (c *spanCursor) at(offset, end int) (inside bool, until int) {
 // tokenEncoder writes tokens in the protocol's relative form. It cuts them at line breaks, which every
 // client accepts, and measures them by the mapper's own steps, so that no length is ever 0 or negative.
 type tokenEncoder struct {
-	text     *mapper
-	at, last place
+	mapper   *position.Mapper
+	at, last position.Place
 	data     []uint32
 }
 
 func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
-	e.at = e.text.seek(e.at, span.Start)
-	for {
-		start, lineEnd := e.at, e.at.offset
-		for lineEnd < span.End && e.text.text[lineEnd] != '\n' && e.text.text[lineEnd] != '\r' {
-			lineEnd++
+	text, end := e.mapper.Text(), e.mapper.Floor(span.End)
+	for from := e.mapper.Floor(span.Start); from < end; {
+		to := from
+		for to < end && text[to] != '\n' && text[to] != '\r' {
+			to++
 		}
-		e.at = e.text.advance(start, lineEnd)
-		if e.at.column > start.column {
-			column := start.column
-			if start.line == e.last.line {
-				column -= e.last.column
+		if to > from {
+			start := e.mapper.Seek(e.at, from)
+			e.at = e.mapper.Seek(start, to)
+			column := start.Units
+			if start.Line == e.last.Line {
+				column -= e.last.Units
 			}
-			e.data = append(e.data, start.line-e.last.line, column, e.at.column-start.column, kind, modifiers)
+			e.data = append(e.data, uint32(start.Line-e.last.Line), uint32(column), uint32(e.at.Units-start.Units), kind, modifiers)
 			e.last = start
 		}
-		if lineEnd >= span.End {
-			return
-		}
-		e.at = e.text.step(e.at)
+		from = to + 1
 	}
 }
 
 // encodeTokens returns the tokens that overlap a span.
-func encodeTokens(ctx context.Context, text *mapper, snapshot *scan.Snapshot, within scan.Span) ([]uint32, error) {
-	e := tokenEncoder{text: text, data: make([]uint32, 0, min(within.End-within.Start, 1<<20))}
+func encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.Snapshot, within scan.Span) ([]uint32, error) {
+	e := tokenEncoder{mapper: mapper, at: mapper.At(0), last: mapper.At(0), data: make([]uint32, 0, min(within.End-within.Start, 1<<20))}
 	sinks := spanCursor(snapshot.Sinks[sort.Search(len(snapshot.Sinks), func(i int) bool { return snapshot.Sinks[i].End > within.Start }):])
 	var encoded spanCursor
 	for _, region := range snapshot.Regions(within) {
@@ -164,7 +163,7 @@ func (s *session) semanticTokensRange(params *protocol.SemanticTokensRangeParams
 		if err != nil {
 			return nil, err
 		}
-		data, err := encodeTokens(ctx, r.mapper, a.Snapshot, span)
+		data, err := encodeTokens(ctx, r.Mapper, a.Snapshot, span)
 		return &protocol.SemanticTokens{Data: data}, err
 	})
 }
@@ -176,7 +175,7 @@ func (s *session) semanticTokensFull(params *protocol.SemanticTokensParams) (any
 // semanticTokensDelta answers in full unless the client holds the last result.
 func (s *session) semanticTokensDelta(params *protocol.SemanticTokensDeltaParams) (any, error) {
 	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
-		data, err := encodeTokens(ctx, r.mapper, a.Snapshot, scan.Span{End: len(r.text)})
+		data, err := encodeTokens(ctx, r.Mapper, a.Snapshot, scan.Span{End: len(r.Text())})
 		if err != nil {
 			return nil, err
 		}

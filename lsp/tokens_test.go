@@ -87,12 +87,21 @@ var codePieces = []string{
 
 // randomEdit returns a change, and the text after it.
 func randomEdit(random *rand.Rand, text string) (object, string) {
-	places := placesOf(text)
-	first := random.IntN(len(places))
-	from, to := places[first], places[min(len(places)-1, first+random.IntN(2+len(text)/20))]
+	// An edit starts and ends between two characters, and not inside a CRLF.
+	var offsets []int
+	for offset := range text + "." {
+		if !strings.HasSuffix(text[:offset], "\r") || !strings.HasPrefix(text[offset:], "\n") {
+			offsets = append(offsets, offset)
+		}
+	}
+	at := func(offset int) object {
+		lines := lineBreak.Split(text[:offset], -1)
+		return object{"line": len(lines) - 1, "character": len(utf16.Encode([]rune(lines[len(lines)-1])))}
+	}
+	first := random.IntN(len(offsets))
+	from, to := offsets[first], offsets[min(len(offsets)-1, first+random.IntN(2+len(text)/20))]
 	insert := randomText(random, codePieces, random.IntN(3))
-	return object{"range": object{"start": from.position(), "end": to.position()}, "text": insert},
-		text[:from.offset] + insert + text[to.offset:]
+	return object{"range": object{"start": at(from), "end": at(to)}, "text": insert}, text[:from] + insert + text[to:]
 }
 
 func TestDeltasRebuildTheFullResult(t *testing.T) {

@@ -2,13 +2,11 @@ package workspace
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math"
-	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
 
+	"vyred/internal/position"
 	"vyred/scan"
 )
 
@@ -36,14 +34,10 @@ func newRecord(report scan.Report, data []byte) *record {
 	return &record{Report: report, places: placeFindings(report.Findings, data), binary: isBinary}
 }
 
-func hasUTF16Mark(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("\xFF\xFE")) || bytes.HasPrefix(data, []byte("\xFE\xFF"))
-}
-
 // looksBinary reports whether a file starts with more control bytes than any source text has.
 func looksBinary(data []byte) bool {
 	head := data[:min(len(data), 1024)]
-	if hasUTF16Mark(head) || bytes.IndexByte(head, 0) < 0 && utf8.Valid(head) {
+	if position.HasUTF16Mark(head) || bytes.IndexByte(head, 0) < 0 && utf8.Valid(head) {
 		return false
 	}
 	controls := 0
@@ -55,35 +49,19 @@ func looksBinary(data []byte) bool {
 	return controls >= max(4, len(head)/20)
 }
 
-// mark is one end of a finding.
-type mark struct {
-	offset int
-	scan.Position
-	units int
-}
-
 func placeFindings(findings []scan.Finding, data []byte) []place {
 	if len(findings) == 0 {
 		return nil
 	}
-	marks := make([]mark, 0, 2*len(findings))
-	order := make([]*mark, 0, cap(marks))
+	offsets := make([]int, 0, 2*len(findings))
 	for i := range findings {
-		f := &findings[i]
-		marks = append(marks, mark{offset: f.Start, Position: f.From}, mark{offset: f.End, Position: f.To})
-		order = append(order, &marks[2*i], &marks[2*i+1])
+		offsets = append(offsets, findings[i].Start, findings[i].End)
 	}
-	slices.SortFunc(order, func(a, b *mark) int { return cmp.Compare(a.offset, b.offset) })
-	text := scan.Text(data)
-	if hasUTF16Mark(data) {
-		moveToUTF8(order, data)
-	} else if rest, ok := bytes.CutPrefix(text, []byte("\xEF\xBB\xBF")); ok {
-		for _, m := range order {
-			m.offset -= len(text) - len(rest)
-		}
-		text = rest
-	}
-	countUnits(order, text)
+	mapper := position.ForFile(scan.Text(data), data, nil)
+	ends := mapper.Places(mapper.FromStored(offsets))
+	// No excerpt shows a byte order mark.
+	start := mapper.At(0).Offset
+	text := mapper.Text()[start:]
 
 	places := make([]place, len(findings))
 	for i := range places {
@@ -92,66 +70,10 @@ func placeFindings(findings []scan.Finding, data []byte) []place {
 		if i >= 1000 {
 			reach = 16
 		}
-		from, to := marks[2*i], marks[2*i+1]
-		places[i] = place{from.units, to.units, cutExcerpt(text, from.offset, to.offset, reach)}
+		from, to := ends[2*i], ends[2*i+1]
+		places[i] = place{from.Units, to.Units, cutExcerpt(text, from.Offset-start, to.Offset-start, reach)}
 	}
 	return places
-}
-
-// moveToUTF8 turns sorted offsets into UTF-16 data into offsets into its UTF-8 form.
-func moveToUTF8(sorted []*mark, data []byte) {
-	var order binary.ByteOrder = binary.LittleEndian
-	if data[0] == 0xFE {
-		order = binary.BigEndian
-	}
-	at, offset := 2, 0
-	for _, m := range sorted {
-		for ; at+2 <= min(m.offset, len(data)); at += 2 {
-			r := rune(order.Uint16(data[at:]))
-			if utf16.IsSurrogate(r) && at+4 <= len(data) {
-				if r = utf16.DecodeRune(r, rune(order.Uint16(data[at+2:]))); r != utf8.RuneError {
-					at += 2
-				}
-			}
-			offset += len(string(r))
-		}
-		m.offset = offset
-	}
-}
-
-// countUnits gives sorted marks their UTF-16 columns. It reads no byte twice, and none of a line that is ASCII.
-func countUnits(sorted []*mark, text []byte) {
-	last := mark{Position: scan.Position{Line: 1, Column: 1}}
-	for _, m := range sorted {
-		m.offset = min(max(m.offset, last.offset), len(text))
-		if m.Line != last.Line {
-			// Every code point has a byte at least, so the line starts no later than this.
-			latest := min(max(m.offset-(m.Column-1), last.offset), m.offset)
-			start := last.offset + bytes.LastIndexAny(text[last.offset:latest], "\r\n") + 1
-			last = mark{offset: start, Position: scan.Position{Line: m.Line, Column: 1}}
-		}
-		m.units = last.units + m.Column - last.Column
-		if m.offset-last.offset > m.Column-last.Column {
-			m.units += countAstral(text[last.offset:m.offset])
-		}
-		last = *m
-	}
-}
-
-// countAstral counts the code points that take two UTF-16 units.
-func countAstral(text []byte) (count int) {
-	for lead := byte(0xF0); lead <= 0xF4; lead++ {
-		for rest := text; ; {
-			i := bytes.IndexByte(rest, lead)
-			if i < 0 {
-				break
-			}
-			_, size := utf8.DecodeRune(rest[i:])
-			count += size / 4
-			rest = rest[i+size:]
-		}
-	}
-	return count
 }
 
 // cutExcerpt takes up to reach bytes before a finding and twice that from its start, in whole code points.

@@ -1,0 +1,47 @@
+package lsp
+
+import (
+	"go.lsp.dev/protocol"
+
+	"vyred/internal/position"
+	"vyred/scan"
+)
+
+// protocolText speaks of a text in the protocol's terms: lines from 0, and columns in UTF-16 units.
+type protocolText struct{ *position.Mapper }
+
+func newProtocolText(text string) protocolText { return protocolText{position.ForBuffer([]byte(text))} }
+
+func protocolPosition(line, units int) protocol.Position {
+	return protocol.Position{Line: uint32(line - 1), Character: uint32(units)}
+}
+
+// position gives an offset inside a character or a CRLF the position of its start.
+func (t protocolText) position(offset int) protocol.Position {
+	at := t.At(t.Floor(offset))
+	return protocolPosition(at.Line, at.Units)
+}
+
+func (t protocolText) rangeOf(span scan.Span) protocol.Range {
+	start := t.At(t.Floor(span.Start))
+	end := t.Seek(start, t.Floor(span.End))
+	return protocol.Range{Start: protocolPosition(start.Line, start.Units), End: protocolPosition(end.Line, end.Units)}
+}
+
+func (t protocolText) offset(at protocol.Position) int {
+	return t.Offset(int(at.Line)+1, int(at.Character))
+}
+
+func checkRange(r protocol.Range) error {
+	if r.End.Line < r.Start.Line || r.End.Line == r.Start.Line && r.End.Character < r.Start.Character {
+		return invalidParams("the range ends before it starts")
+	}
+	return nil
+}
+
+func (t protocolText) span(r protocol.Range) (scan.Span, error) {
+	if err := checkRange(r); err != nil {
+		return scan.Span{}, err
+	}
+	return scan.Span{Start: t.offset(r.Start), End: t.offset(r.End)}, nil
+}
