@@ -129,15 +129,7 @@ func TestObjections(t *testing.T) {
 		{"ops", "vyred/lsp", false},
 		{"cpuref", "vyred/internal/kernel", false},
 		{"gpu", "github.com/ebitengine/purego", false},
-		{"internal/position",
-			"internal/lex",
-			"internal/blob",
-			"internal/value",
-			"internal/lang/shell",
-			"internal/rules",
-			"internal/engine",
-			"internal/lang",
-			"scan", "go.lsp.dev/protocol", false},
+		{"scan", "go.lsp.dev/protocol", false},
 	} {
 		if why := objection(c.pkg, c.imported); (why == "") != c.allowed {
 			t.Errorf("%s importing %s: objection %q, want allowed = %v", c.pkg, c.imported, why, c.allowed)
