@@ -6,6 +6,7 @@ import (
 
 	"vyred/index"
 	"vyred/internal/backend"
+	"vyred/internal/workspace"
 	"vyred/ops"
 )
 
@@ -18,7 +19,7 @@ type engine struct {
 	mu   sync.Mutex
 	mode backend.Mode
 	// open keeps each backend until the session ends, since work that began on it may outlast a change of setting.
-	open map[backend.Mode]ops.Backend
+	open map[backend.Mode]workspace.Backend
 }
 
 // use makes the named backend the current one. If that fails, the current one stays.
@@ -30,7 +31,7 @@ func (e *engine) use(name string) error {
 	e.mu.Lock()
 	_, isOpen := e.open[mode]
 	e.mu.Unlock()
-	var opened ops.Backend
+	var opened workspace.Backend
 	if !isOpen {
 		if opened, err = backend.Open(mode, backend.Options{Notify: e.notify, Executable: e.executable}); err != nil {
 			return err
@@ -39,7 +40,7 @@ func (e *engine) use(name string) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.open == nil {
-		e.open = map[backend.Mode]ops.Backend{}
+		e.open = map[backend.Mode]workspace.Backend{}
 	}
 	if !isOpen {
 		e.open[mode] = opened
@@ -48,13 +49,13 @@ func (e *engine) use(name string) error {
 	return nil
 }
 
-func (e *engine) current() (backend.Mode, ops.Backend) {
+func (e *engine) current() (backend.Mode, workspace.Backend) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.mode, e.open[e.mode]
 }
 
-// forBuffers returns nil, which stands for the incremental CPU path, unless all work must go to the GPU.
+// forBuffers returns nil, which stands for the incremental CPU path, unless the user asked for the GPU.
 func (e *engine) forBuffers() ops.Backend {
 	if mode, current := e.current(); mode == backend.GPU {
 		return current

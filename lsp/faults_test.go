@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"vyred/internal/backend"
+	"vyred/internal/workspace"
 	"vyred/ops"
 )
 
@@ -130,7 +131,7 @@ func TestOversizedMessageIsRefusedAtOnce(t *testing.T) {
 
 // faultyBackend stands in for the GPU, and calls fault before it tokenizes a text that starts with "fault".
 type faultyBackend struct {
-	ops.Backend
+	workspace.Backend
 	fault func(context.Context) error
 }
 
@@ -151,7 +152,7 @@ func launchFaulty(t *testing.T, fault func(context.Context) error) *editor {
 	}
 	return launch(t, func(s *session) {
 		s.options.Backend = "gpu"
-		s.engine.open = map[backend.Mode]ops.Backend{backend.GPU: &faultyBackend{cpu, fault}}
+		s.engine.open = map[backend.Mode]workspace.Backend{backend.GPU: &faultyBackend{cpu, fault}}
 	})
 }
 

@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"vyred/internal/cpu"
 	"vyred/scan"
 )
 
@@ -99,23 +98,22 @@ func BenchmarkScan(b *testing.B) {
 func walkAndRead(b *testing.B, path string) {
 	named, err := newRoot(path)
 	must(b, err)
-	t := newTree(Options{}, newNotices(nil))
-	t.policy, t.sizesLater = newPolicy([]root{named}, Settings{}, &projects{}, t.notices), true
-	r := reader{tree: t}
-	defer t.queue.dropFree()
+	m := newMirror(Options{Backend: onCPU()}, newPolicy([]root{named}, Settings{}, &projects{}, newNotices(nil)), nil)
+	s, r := m.scheduler, reader{}
+	defer s.queue.dropFree()
 	defer r.leaveFolder()
-	for t.walkAll(b.Context()); len(t.arrived) > 0; {
-		t.queue.push(t.arrived)
-		t.arrived = nil
-		for batch, memory := t.queue.take(nil); batch != nil; batch, memory = t.queue.take(nil) {
+	for m.survey.walkAll(b.Context()); len(s.arrived) > 0; {
+		s.queue.push(s.arrived)
+		s.arrived = nil
+		for batch, memory := s.queue.take(s.backend); batch != nil; batch, memory = s.queue.take(s.backend) {
 			rest := memory.bytes
 			for _, f := range batch {
 				it := item{file: f, stamp: f.stamp}
 				data, err := r.read(&it, rest)
 				rest, it.done = rest[len(data):], !errors.Is(err, errNoRoom)
-				t.conclude(&it)
+				s.conclude(&it)
 			}
-			t.queue.release(memory)
+			s.queue.release(memory)
 		}
 	}
 }
@@ -155,7 +153,7 @@ func BenchmarkTenTimesTheFiles(b *testing.B) {
 
 // startOnCorpus returns a daemon that has indexed the corpus, and a second root that may be written to.
 func startOnCorpus(b *testing.B) *live {
-	l := newSandbox(b, files{"node_modules/keep.js": ""}).start(DaemonOptions{Options: Options{Backend: cpu.New(), Index: openIndex(b, b.TempDir())}}, ".")
+	l := newSandbox(b, files{"node_modules/keep.js": ""}).start(DaemonOptions{Options: Options{Backend: onCPU(), Index: openIndex(b, b.TempDir())}}, ".")
 	must(b, l.AddRoot(corpus(b).root))
 	must(b, l.Settle(b.Context()))
 	return l

@@ -13,7 +13,7 @@ import (
 // look brings the tree in line with the disk, as far as the work asks.
 func (l *loop) look(ctx context.Context, w *work) {
 	if w.resume || w.distrust {
-		l.each(func(f *file) {
+		l.tree.each(func(f *file) {
 			f.cancelled = f.cancelled && !w.resume
 			f.current = f.current && (exactStamps || !w.distrust)
 		})
@@ -26,34 +26,34 @@ func (l *loop) look(ctx context.Context, w *work) {
 		}
 		l.revisitAliases(ctx, len(w.waiters) > 0)
 	}
-	if l.policyChanged {
+	if l.tree.policyChanged {
 		d := l.daemon
 		d.mu.Lock()
 		d.renewPolicy()
-		l.policy, d.work.full = d.policy, false
+		l.survey.policy, d.work.full = d.policy, false
 		d.mu.Unlock()
 	}
-	if w.full || l.policyChanged {
+	if w.full || l.tree.policyChanged {
 		l.walkAnew(ctx)
 	}
 }
 
 func (l *loop) walkAnew(ctx context.Context) {
-	clear(l.retry)
-	clear(l.shared)
+	clear(l.tree.retry)
+	clear(l.tree.shared)
 	l.watchOutposts()
-	l.walkAll(ctx)
+	l.survey.walkAll(ctx)
 	l.watchOutposts() // The walk may have dropped a folder that is an outpost now.
-	l.daemon.tellMistakes(l.policy, true)
-	l.changed = append(l.changed, l.visiblePaths()...)
+	l.daemon.tellMistakes(l.survey.policy, true)
+	l.tree.changed = append(l.tree.changed, l.tree.visiblePaths()...)
 	l.workSince++
 }
 
 // watchOutposts watches where a policy file for a root may lie outside the tree.
 func (l *loop) watchOutposts() {
 	wanted := map[string]bool{}
-	folders := slices.Collect(maps.Keys(l.policy.files))
-	for _, r := range l.policy.folders {
+	folders := slices.Collect(maps.Keys(l.survey.policy.files))
+	for _, r := range l.survey.policy.folders {
 		folders = append(folders, r.path)
 	}
 	for _, at := range folders {
@@ -65,13 +65,13 @@ func (l *loop) watchOutposts() {
 		}
 	}
 	for path := range l.outposts {
-		if !wanted[path] && l.folders[path] == nil {
-			l.watcher.remove(path)
+		if !wanted[path] && l.tree.folders[path] == nil {
+			l.daemon.watcher.remove(path)
 		}
 	}
 	for path := range wanted {
-		if l.folders[path] == nil && exists(path) {
-			l.watcher.add(path)
+		if l.tree.folders[path] == nil && exists(path) {
+			l.daemon.watcher.add(path)
 		}
 	}
 	l.outposts = wanted
@@ -80,7 +80,7 @@ func (l *loop) watchOutposts() {
 // bearsOnPolicy reports a change to the policy that a visit would not notice.
 func (l *loop) bearsOnPolicy(path string, why cause) bool {
 	parent, name := filepath.Dir(path), filepath.Base(path)
-	in := l.folders[parent]
+	in := l.tree.folders[parent]
 	if in == nil && !l.outposts[parent] || in != nil && in.scope.thirdParty {
 		return false
 	}
@@ -90,19 +90,19 @@ func (l *loop) bearsOnPolicy(path string, why cause) bool {
 }
 
 func (l *loop) applyChanges(ctx context.Context, changes map[string]cause, walkFollows bool) {
-	w := walker{tree: l.tree}
+	w := walker{survey: l.survey}
 	var anew []string
 	relist := map[string]bool{}
 	// In this order a folder that has gone is dropped before the changes in it are looked at.
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		why := changes[path]
-		l.policyChanged = l.policyChanged || l.bearsOnPolicy(path, why)
-		if in := l.folders[path]; in != nil && why == replaced && (in.partial || l.policy.isRoot(path)) {
+		l.tree.policyChanged = l.tree.policyChanged || l.bearsOnPolicy(path, why)
+		if in := l.tree.folders[path]; in != nil && why == replaced && (in.partial || l.survey.policy.isRoot(path)) {
 			anew = append(anew, path)
 		}
 		// An editor may report a file deep in a folder that is not known yet.
 		for parent := filepath.Dir(path); parent != path; path, parent, why = parent, filepath.Dir(parent), listed {
-			if in := l.folders[parent]; in != nil {
+			if in := l.tree.folders[parent]; in != nil {
 				w.revisit(in, filepath.Base(path), why)
 				// Where letter case does not count, the old spelling of a renamed file still seems to exist.
 				if runtime.GOOS != "linux" && why == replaced {
@@ -114,7 +114,7 @@ func (l *loop) applyChanges(ctx context.Context, changes map[string]cause, walkF
 	}
 	if !walkFollows {
 		for path := range relist {
-			if in := l.folders[path]; in != nil {
+			if in := l.tree.folders[path]; in != nil {
 				w.list(in, scope{})
 			}
 		}
@@ -145,15 +145,15 @@ func (l *loop) descendInto(ctx context.Context, found []descent) {
 		paths[d.path] = true
 		return again
 	})
-	l.descend(ctx, slices.DeleteFunc(found, func(d descent) bool {
-		parent := l.folders[filepath.Dir(d.path)]
+	l.survey.descend(ctx, slices.DeleteFunc(found, func(d descent) bool {
+		parent := l.tree.folders[filepath.Dir(d.path)]
 		if parent == nil {
 			return true
 		}
 		if excluded, ok := parent.others[filepath.Base(d.path)]; excluded || !ok {
 			return true
 		}
-		for at := parent.path; l.folders[at] != nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+		for at := parent.path; l.tree.folders[at] != nil && at != filepath.Dir(at); at = filepath.Dir(at) {
 			if paths[at] {
 				return true
 			}
@@ -165,10 +165,10 @@ func (l *loop) descendInto(ctx context.Context, found []descent) {
 // rewalk walks known folders again, with all below them.
 func (l *loop) rewalk(ctx context.Context, paths []string) {
 	for _, path := range paths {
-		if in := l.folders[path]; in != nil && in.partial {
-			l.listNamed(path)
+		if in := l.tree.folders[path]; in != nil && in.partial {
+			l.survey.listNamed(path)
 		} else if in != nil {
-			l.descend(ctx, []descent{{path: path}})
+			l.survey.descend(ctx, []descent{{path: path}})
 		}
 	}
 }
@@ -176,22 +176,22 @@ func (l *loop) rewalk(ctx context.Context, paths []string) {
 // poll lists the folders that have no watch, or all, and tries again what failed.
 func (l *loop) poll(ctx context.Context, all bool) {
 	start := time.Now()
-	paths := l.watcher.unwatched()
+	paths := l.daemon.watcher.unwatched()
 	if all {
-		paths = slices.Sorted(maps.Keys(l.folders))
+		paths = slices.Sorted(maps.Keys(l.tree.folders))
 	}
-	w := walker{tree: l.tree}
+	w := walker{survey: l.survey}
 	for _, path := range paths {
-		if in := l.folders[path]; in != nil {
+		if in := l.tree.folders[path]; in != nil {
 			w.list(in, scope{})
 		}
 	}
 	l.descendInto(ctx, w.found)
 	var failed []string
-	for in := range l.retry {
+	for in := range l.tree.retry {
 		failed = append(failed, in.path)
 	}
-	clear(l.retry)
+	clear(l.tree.retry)
 	l.rewalk(ctx, failed)
 	if !all {
 		l.pollCost = time.Since(start)
@@ -202,25 +202,25 @@ func (l *loop) poll(ctx context.Context, all bool) {
 // of a changed file. Links that can only ever be listed are looked at only if all is set.
 func (l *loop) revisitAliases(ctx context.Context, all bool) {
 	var aliases []*file
-	for f := range l.links {
+	for f := range l.tree.links {
 		if all || f.source() != "" || filepath.Ext(f.name) != "" {
 			aliases = append(aliases, f)
 		}
 	}
-	if len(l.shared) > 0 {
-		l.each(func(f *file) {
-			if l.shared[f.stamp.identity] && !f.isTarget {
+	if len(l.tree.shared) > 0 {
+		l.tree.each(func(f *file) {
+			if l.tree.shared[f.stamp.identity] && !f.isTarget {
 				aliases = append(aliases, f)
 			}
 		})
-		clear(l.shared)
+		clear(l.tree.shared)
 	}
-	w := walker{tree: l.tree}
+	w := walker{survey: l.survey}
 	for _, f := range aliases {
 		if f.folder.files[f.name] == f {
 			w.revisit(f.folder, f.name, listed)
 		}
 	}
 	l.descendInto(ctx, w.found)
-	l.targetsStale = l.targetsStale || all && l.strayed
+	l.tree.references.stale = l.tree.references.stale || all && l.tree.references.strayed
 }

@@ -37,7 +37,7 @@ type DaemonOptions struct {
 // Settings are what may change while a daemon runs.
 type Settings struct {
 	// Backend replaces the one in use unless it is nil. Close the old one only after Settle.
-	Backend        ops.Backend
+	Backend        Backend
 	Untrusted, All bool
 	// Exclude holds patterns like those of .vyred.toml, from the user's own settings. They apply to every root.
 	Exclude []string
@@ -61,6 +61,7 @@ type Status struct {
 // Settle, Result, TokenMap and Close wait for anything.
 type Daemon struct {
 	options DaemonOptions
+	cache   cache
 	outbox  *outbox
 	notices *notices
 	watcher *watcher
@@ -98,7 +99,7 @@ func Start(options DaemonOptions) *Daemon {
 	limit, _ := WatchLimit()
 	ctx, stop := context.WithCancel(context.Background())
 	d := &Daemon{
-		options: options, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
+		options: options, cache: cache{options.Index}, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 		settings: Settings{Backend: options.Backend, Untrusted: options.Untrusted, All: options.All},
 		shown:    map[string]File{}, skipped: map[string]string{}, undelivered: map[string]bool{}, open: map[string]int{},
 		mistakes: map[string]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
@@ -350,11 +351,11 @@ func (d *Daemon) TokenMap(ctx context.Context, path string) (ops.TokenMap, error
 	} else if language == nil {
 		return ops.TokenMap{}, ErrUnknownLanguage
 	}
-	rules, store := p.scopeOf(filepath.Dir(path)).project.rules, d.options.Index
+	rules := p.scopeOf(filepath.Dir(path)).project.rules
 	var key index.Key
-	if store != nil {
+	if d.cache.isOn() {
 		key = index.NewKey(rules.recipes[language].content, data)
-		if tokens, ok := store.TokenMap(key); ok {
+		if tokens, ok := d.cache.tokenMap(key); ok {
 			return tokens, nil
 		}
 	}
@@ -362,8 +363,8 @@ func (d *Daemon) TokenMap(ctx context.Context, path string) (ops.TokenMap, error
 	if err != nil {
 		return ops.TokenMap{}, err
 	}
-	if store != nil {
-		store.Put(key, results[0].Map, newRecord(results[0].Report, data).appendTo(nil))
+	if d.cache.isOn() {
+		d.cache.put(key, results[0].Map, newRecord(results[0].Report, data))
 	}
 	return results[0].Map, nil
 }

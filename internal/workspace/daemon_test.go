@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"vyred/internal/config"
-	"vyred/internal/cpu"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -282,13 +281,13 @@ func TestAFailedBackendIsToldAndCanBeReplaced(t *testing.T) {
 	if l.expect(l.settled(), "a.js skipped: the backend failed: device lost", "b.js skipped"); len(l.heard()) != 1 || l.Status().Skipped != 2 {
 		t.Errorf("status is %+v, and the user was told %q", l.Status(), l.heard())
 	}
-	l.Configure(Settings{Backend: cpu.New()})
+	l.Configure(Settings{Backend: onCPU()})
 	l.expect(l.settled(), "a.js eval", "b.js eval")
 }
 
 func TestARestartServesFindingsAndMapsFromTheIndex(t *testing.T) {
 	s, dir := newSandbox(t, files{"a.js": plain}), t.TempDir()
-	want, err := cpu.New().Tokenize(t.Context(), []ops.Source{{Op: scan.JavaScript.Op, Text: []byte(plain)}})
+	want, err := onCPU().Tokenize(t.Context(), []ops.Source{{Op: scan.JavaScript.Op, Text: []byte(plain)}})
 	must(t, err)
 	for _, wantBatches := range []int32{1, 0} {
 		var batches atomic.Int32

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"vyred/internal/config"
-	"vyred/internal/cpu"
 )
 
 // alone runs the calling test again in a process of its own, and reports whether this is that process.
@@ -42,9 +41,9 @@ func TestFIFOsHangNothing(t *testing.T) {
 		t.Errorf("the user was told %q", told)
 	}
 
-	s.expect(s.scan(Options{Backend: betweenWalkAndRead{cpu.New(), func() { s.move("pipe", "a.js") }}}, "a.js"), "a.js skipped: cannot be read: a FIFO")
+	s.expect(s.scan(Options{Backend: betweenWalkAndRead{onCPU(), func() { s.move("pipe", "a.js") }}}, "a.js"), "a.js skipped: cannot be read: a FIFO")
 	s.move("pipe.js", config.FileName)
-	if _, err := Scan(t.Context(), Options{Backend: cpu.New()}, []string{s.root}); err == nil || !strings.Contains(err.Error(), "FIFO") {
+	if _, err := Scan(t.Context(), Options{Backend: onCPU()}, []string{s.root}); err == nil || !strings.Contains(err.Error(), "FIFO") {
 		t.Errorf("a FIFO for a configuration gives %v", err)
 	}
 }

@@ -41,10 +41,10 @@ type waiter struct {
 	answer     chan<- *Result
 }
 
-// loop is the goroutine that owns a daemon's tree. It has no timer running unless something must be polled.
+// loop is the goroutine that owns a daemon's mirror. It has no timer running unless something must be polled.
 type loop struct {
 	daemon *Daemon
-	*tree
+	mirror
 	waiters []waiter
 	// outposts are the folders outside the tree that are watched for the policy files in them.
 	outposts  map[string]bool
@@ -54,27 +54,40 @@ type loop struct {
 }
 
 func newLoop(d *Daemon) *loop {
-	l := &loop{daemon: d, tree: newTree(d.options.Options, d.notices)}
-	l.policy, l.watcher = d.policy, d.watcher
-	l.publish = func(paths []string) {
-		for _, path := range paths {
-			d.show(l.view(path, &Stats{}))
-		}
-	}
-	l.progress.report = func(p Progress) {
+	l := &loop{daemon: d}
+	options := d.options.Options
+	options.OnProgress = func(p Progress) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.progress, d.files = p, l.scannedFiles
+		d.progress, d.files = p, l.tree.scannedFiles
 		send(d.outbox, d.options.OnProgress, p)
 	}
+	l.mirror = newMirror(options, d.policy, l)
+	l.survey.watcher = d.watcher
 	return l
+}
+
+func (l *loop) pathsChanged(paths []string) {
+	for _, path := range paths {
+		l.daemon.show(l.presenter().view(path, &Stats{}))
+	}
+}
+
+func (l *loop) folderDropped(path string) bool {
+	l.daemon.watcher.remove(path)
+	// A root that went with its parent has to be waited for, which a full walk arranges.
+	return l.survey.policy.isRoot(path) || len(l.survey.policy.files) > 0
+}
+
+func (l *loop) exhausted(err error) {
+	l.daemon.notices.tellOnce("descriptors", "Some files "+reason(err)+". vyred keeps trying them; raising the limit (ulimit -n) would help.")
 }
 
 func (l *loop) run(ctx context.Context) {
 	d := l.daemon
 	defer close(d.stopped)
 	defer l.flushing.Wait()
-	defer l.queue.dropFree()
+	defer l.scheduler.queue.dropFree()
 	var poll, rest <-chan time.Time
 	for {
 		select {
@@ -93,7 +106,7 @@ func (l *loop) run(ctx context.Context) {
 		for backlog := false; ctx.Err() == nil && (backlog || l.gather()); {
 			backlog = !l.round(ctx)
 		}
-		if _, polled := l.watcher.counts(); poll == nil && polled+len(l.retry) > 0 {
+		if _, polled := l.daemon.watcher.counts(); poll == nil && polled+len(l.tree.retry) > 0 {
 			poll = time.After(max(d.options.PollInterval, pollShare*l.pollCost))
 		}
 		if l.workSince > 0 {
@@ -126,7 +139,7 @@ func (l *loop) round(ctx context.Context) bool {
 	d.mu.Lock()
 	w := d.work
 	d.work, d.cancelRound = work{}, cancel
-	l.policy, l.backend = d.policy, d.settings.Backend
+	l.survey.policy, l.scheduler.backend = d.policy, d.settings.Backend
 	if d.cancelled {
 		cancel()
 	}
@@ -134,7 +147,7 @@ func (l *loop) round(ctx context.Context) bool {
 	d.mu.Unlock()
 
 	l.waiters = append(l.waiters, w.waiters...)
-	l.progress.begin(w.announce)
+	l.scheduler.progress.begin(w.announce)
 	l.look(ctx, &w)
 	start := time.Now()
 	done, err := l.catchUp(scanning, func(worker int) bool {
@@ -148,10 +161,10 @@ func (l *loop) round(ctx context.Context) bool {
 	case ctx.Err() != nil:
 		return true
 	case err != nil && scanning.Err() != nil:
-		l.abandon("")
+		l.scheduler.abandon("")
 	case err != nil:
-		l.notices.tell("Scanning stopped: " + err.Error())
-		l.abandon("the backend failed: " + err.Error())
+		l.daemon.notices.tell("Scanning stopped: " + err.Error())
+		l.scheduler.abandon("the backend failed: " + err.Error())
 	case !done:
 		return false
 	}
@@ -161,21 +174,21 @@ func (l *loop) round(ctx context.Context) bool {
 // conclude ends a stretch of work, unless it has changed the policy.
 func (l *loop) conclude() bool {
 	d := l.daemon
-	l.flushChanges()
+	l.tree.flushChanges()
 	d.mu.Lock()
-	d.files, d.targets, d.cancelled = l.scannedFiles, map[string]bool{}, false
-	for path := range l.targets {
+	d.files, d.targets, d.cancelled = l.tree.scannedFiles, map[string]bool{}, false
+	for path := range l.tree.targets {
 		d.targets[path] = true
 	}
-	if l.policyChanged {
+	if l.tree.policyChanged {
 		d.renewPolicy()
 	}
 	d.mu.Unlock()
-	if l.policyChanged {
+	if l.tree.policyChanged {
 		return false
 	}
-	l.workSince += l.progress.Bytes + int64(l.progress.Files)
-	l.progress.end()
+	l.workSince += l.scheduler.progress.Bytes + int64(l.scheduler.progress.Files)
+	l.scheduler.progress.end()
 	for _, w := range l.waiters {
 		var result *Result
 		if w.wantResult {
@@ -189,14 +202,12 @@ func (l *loop) conclude() bool {
 
 // rest writes the index and gives memory back, once the work has paused.
 func (l *loop) rest() {
-	l.queue.dropFree()
+	l.scheduler.queue.dropFree()
 	// A collection costs more than the garbage of a few saves is worth.
 	collect := l.workSince > 4<<20
 	l.workSince = 0
 	l.flushing.Go(func() {
-		if l.store != nil {
-			_ = l.store.Flush() // The store has told the user.
-		}
+		l.daemon.cache.flush()
 		if collect {
 			runtime.GC() // Pooled buffers outlive one collection.
 			debug.FreeOSMemory()

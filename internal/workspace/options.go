@@ -6,10 +6,21 @@ import (
 	"vyred/scan"
 )
 
+// Backend is an ops.Backend that has a say in how it is fed, as a backend.Router has.
+type Backend interface {
+	ops.Backend
+	// BatchBytes says how large a batch is worth making now.
+	BatchBytes() int
+	// Expect is told that about this many more bytes are to be tokenized.
+	Expect(bytes int64)
+	// Share lends memory that the backend can use in place, until free is called. It returns nil if it has none.
+	Share(size int) (memory []byte, free func())
+}
+
 // Options are what a single pass and a daemon have in common.
 type Options struct {
-	// Backend does the op work, and is not closed. A backend.Router also sets the size of the batches.
-	Backend ops.Backend
+	// Backend does the op work, and is not closed.
+	Backend Backend
 	// Index may be nil, and is not closed.
 	Index *index.Store
 	// Untrusted makes suppression comments, .vyred.toml and .gitignore count for nothing.

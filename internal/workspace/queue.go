@@ -9,9 +9,7 @@ import (
 )
 
 const (
-	// defaultBatchBytes keeps a batch and its maps in a core's cache. It is for backends that state no wish.
-	defaultBatchBytes = 256 << 10
-	maxBatchFiles     = 16 << 10
+	maxBatchFiles = 16 << 10
 	// largeFile is the size from which files go first, largest first: no core is then left alone with one at the
 	// end, and each slab fits all that follows it.
 	largeFile = 256 << 10
@@ -32,11 +30,6 @@ type slab struct {
 	free  func()
 	// shared is set for memory that the backend lent, and can use in place.
 	shared bool
-}
-
-// sharer is a backend that has memory to lend. It returns nil when it has none.
-type sharer interface {
-	Share(size int) (memory []byte, free func())
 }
 
 // queue hands out the files that wait to be scanned, as batches, each with the memory to hold it.
@@ -116,17 +109,16 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 }
 
 // take returns files that share a rule set, or none when the queue is empty. Release the slab afterwards.
-func (q *queue) take(backend ops.Backend) ([]*file, slab) {
-	batchBytes := batchBytes(backend)
+func (q *queue) take(backend Backend) ([]*file, slab) {
+	batchBytes := backend.BatchBytes()
 	fullSlab := batchBytes + batchBytes/2 + smallSlab
 	budget := max(q.budget, batchesInFlight*fullSlab)
-	lender, _ := backend.(sharer)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.files) > 0 {
 		count, need := q.measure(batchBytes, false)
-		if lender != nil && batchBytes > smallSlab {
-			q.borrow(lender, need, fullSlab, budget)
+		if batchBytes > smallSlab {
+			q.borrow(backend, need, fullSlab, budget)
 		}
 		if s, ok := q.lend(need, budget); ok {
 			batch := q.files[:count]
@@ -148,7 +140,7 @@ func (q *queue) take(backend ops.Backend) ([]*file, slab) {
 
 // borrow makes a shared slab the first free one that fits a batch, if the backend has one to spare. First touching
 // such memory is dear, so each is large enough to serve any full batch again.
-func (q *queue) borrow(lender sharer, need, fullSlab, budget int) {
+func (q *queue) borrow(lender Backend, need, fullSlab, budget int) {
 	if slices.ContainsFunc(q.free, func(s slab) bool { return s.shared && len(s.bytes) >= need }) {
 		return
 	}

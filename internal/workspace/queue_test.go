@@ -8,13 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"vyred/internal/backend"
 	"vyred/ops"
-)
-
-var (
-	_ router = (*backend.Router)(nil)
-	_ sharer = (*backend.Router)(nil)
 )
 
 // lendingBackend marks the memory that it lends, so that a batch can tell where it lies.
@@ -58,7 +52,7 @@ func TestLargeFilesShareABudgetAndSmallOnesPassThem(t *testing.T) {
 	defer q.dropFree()
 	q.push(waiting)
 	take := func(want string) slab {
-		batch, memory := q.take(nil)
+		batch, memory := q.take(onCPU())
 		if len(batch) != 1 || batch[0].name != want {
 			t.Errorf("took %v, want file %s", batch, want)
 		}

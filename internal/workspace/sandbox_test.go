@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"vyred/index"
-	"vyred/internal/cpu"
+	"vyred/internal/backend"
 	"vyred/ops"
 )
 
@@ -84,10 +84,15 @@ func repository(at string, more files) files {
 	return more
 }
 
+func onCPU() Backend {
+	router, _ := backend.Open(backend.CPU, backend.Options{}) // Only a GPU can fail to open.
+	return router
+}
+
 func (s *sandbox) scan(options Options, names ...string) *Result {
 	s.t.Helper()
 	if options.Backend == nil {
-		options.Backend = cpu.New()
+		options.Backend = onCPU()
 	}
 	if len(names) == 0 {
 		names = []string{"."}
@@ -138,7 +143,7 @@ func outlastTick() { time.Sleep(60 * time.Millisecond) }
 
 // hookedBackend calls a function before each batch.
 type hookedBackend struct {
-	ops.Backend
+	Backend
 	batch  int
 	before func(context.Context, []ops.Source) error
 
@@ -147,7 +152,7 @@ type hookedBackend struct {
 }
 
 func hook(batch int, before func(context.Context, []ops.Source) error) *hookedBackend {
-	return &hookedBackend{Backend: cpu.New(), batch: batch, before: before}
+	return &hookedBackend{Backend: onCPU(), batch: batch, before: before}
 }
 
 func (b *hookedBackend) BatchBytes() int { return b.batch }
@@ -180,7 +185,7 @@ type live struct {
 func (s *sandbox) start(options DaemonOptions, roots ...string) *live {
 	l := &live{sandbox: s, screen: map[string]File{}}
 	if options.Backend == nil {
-		options.Backend = cpu.New()
+		options.Backend = onCPU()
 	}
 	options.OnFile = func(f File) {
 		l.with(func() {

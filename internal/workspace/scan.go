@@ -21,29 +21,25 @@ func Scan(ctx context.Context, options Options, paths []string, inputs ...Input)
 			return nil, err
 		}
 	}
-	t := newTree(options, newNotices(options.OnNotice))
-	t.policy = newPolicy(roots, Settings{Untrusted: options.Untrusted, All: options.All}, &projects{}, t.notices)
-	t.sizesLater = t.store == nil && batchBytes(t.backend) <= smallSlab/4
-	return t.scanOnce(ctx, inputs)
-}
+	p := newPolicy(roots, Settings{Untrusted: options.Untrusted, All: options.All}, &projects{}, newNotices(options.OnNotice))
+	m := newMirror(options, p, nil)
+	defer m.scheduler.queue.dropFree()
+	progress := &m.scheduler.progress
+	progress.begin(false)
+	progress.reported = true // The caller is promised a last report.
+	defer progress.end()
 
-func (t *tree) scanOnce(ctx context.Context, inputs []Input) (*Result, error) {
-	defer t.queue.dropFree()
-	t.progress.begin(false)
-	t.progress.reported = true // The caller is promised a last report.
-	defer t.progress.end()
-
-	t.walkAll(ctx)
-	t.walked = true
-	if err := errors.Join(t.policy.mistakes()...); err != nil {
+	m.survey.walkAll(ctx)
+	m.tree.walked = true
+	if err := errors.Join(p.mistakes()...); err != nil {
 		return nil, err
 	}
-	if _, err := t.catchUp(ctx, func(int) bool { return false }); cmp.Or(err, ctx.Err()) != nil {
+	if _, err := m.catchUp(ctx, func(int) bool { return false }); cmp.Or(err, ctx.Err()) != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	}
-	result := t.result()
+	result := m.result()
 	for _, input := range inputs {
-		if err := t.scanInput(ctx, input, result); err != nil {
+		if err := scanInput(ctx, options.Backend, p, input, result); err != nil {
 			return nil, err
 		}
 	}
@@ -53,7 +49,7 @@ func (t *tree) scanOnce(ctx context.Context, inputs []Input) (*Result, error) {
 }
 
 // scanInput treats a text as a file of its name would be treated.
-func (t *tree) scanInput(ctx context.Context, input Input, result *Result) error {
+func scanInput(ctx context.Context, backend Backend, p *policy, input Input, result *Result) error {
 	if len(input.Data) > scan.MaxFileSize {
 		result.add(File{Path: input.Name}, errTooLarge.Error())
 		return nil
@@ -62,15 +58,13 @@ func (t *tree) scanInput(ctx context.Context, input Input, result *Result) error
 	if err != nil {
 		return err
 	}
-	in := t.policy.scopeOf(filepath.Dir(path))
-	if err := errors.Join(t.policy.mistakes()...); err != nil {
+	in := p.scopeOf(filepath.Dir(path))
+	if err := errors.Join(p.mistakes()...); err != nil {
 		return err
 	}
 	language := cmp.Or(input.Language, scan.Detect(input.Name, input.Data), scan.JavaScript)
-	if r, ok := t.backend.(router); ok {
-		r.Expect(int64(len(input.Data)))
-	}
-	results, err := scanSafely(ctx, in.project.rules.scanner, t.backend, []scan.Input{{Language: language, Data: input.Data}})
+	backend.Expect(int64(len(input.Data)))
+	results, err := scanSafely(ctx, in.project.rules.scanner, backend, []scan.Input{{Language: language, Data: input.Data}})
 	if errors.Is(err, errPanic) {
 		result.add(File{Path: input.Name}, err.Error())
 		return nil
@@ -78,19 +72,19 @@ func (t *tree) scanInput(ctx context.Context, input Input, result *Result) error
 	if err != nil {
 		return err
 	}
-	stats, onHost := &result.Stats, min(results[0].HostBytes, len(input.Data))
+	var bytes tokenized
+	bytes.count(&results[0], input.Data)
+	stats := &result.Stats
 	stats.Files++
 	stats.Bytes += int64(len(input.Data))
-	stats.CPUBytes += int64(onHost)
-	stats.GPUBytes += int64(len(input.Data) - onHost)
-	stats.Adapter = t.backend.Adapter()
+	stats.addWork(bytes, backend)
 
 	shown, problem := File{Path: input.Name, ThirdParty: in.isThirdParty(path)}, ""
 	r := newRecord(results[0].Report, input.Data)
 	if r != nil && r.binary {
 		problem = binaryReason(language)
 	}
-	t.policy.show(&shown, r, in.project, stats)
+	p.show(&shown, r, in.project, stats)
 	result.add(shown, problem)
 	return nil
 }

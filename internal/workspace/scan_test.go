@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"vyred/internal/config"
-	"vyred/internal/cpu"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -156,7 +155,7 @@ func TestStatsAndProgress(t *testing.T) {
 func TestInputs(t *testing.T) {
 	s := newSandbox(t, files{config.FileName: "severity.eval = 'error'"})
 	t.Chdir(s.root)
-	result, err := Scan(t.Context(), Options{Backend: cpu.New()}, nil,
+	result, err := Scan(t.Context(), Options{Backend: onCPU()}, nil,
 		Input{Name: "-", Data: []byte(plain)}, Input{Name: "a.json", Data: []byte(`{}`)}, Input{Name: "huge", Data: make([]byte, scan.MaxFileSize+1)})
 	must(t, err)
 	if s.expect(result, "- eval error", "huge skipped: larger than the limit of 256 MiB"); result.Stats.Files != 2 {
@@ -189,7 +188,7 @@ func TestAFilePastTheLimitIsRefusedUnread(t *testing.T) {
 
 // betweenWalkAndRead runs a change after every file has been listed and before any is read.
 type betweenWalkAndRead struct {
-	ops.Backend
+	Backend
 	change func()
 }
 
@@ -199,7 +198,7 @@ func (b betweenWalkAndRead) Expect(int64)    { b.change() }
 func TestFilesThatChangeUnderAScan(t *testing.T) {
 	for _, options := range []Options{{}, {Index: openIndex(t, t.TempDir())}} {
 		s := newSandbox(t, files{"gone.js": plain, "grown.js": "x", "shrunk.js": strings.Repeat(markup, 9), "sub/gone.js": plain, "turned.js": plain})
-		options.Backend = betweenWalkAndRead{cpu.New(), func() {
+		options.Backend = betweenWalkAndRead{onCPU(), func() {
 			s.remove("gone.js")
 			s.remove("sub")
 			s.remove("turned.js")

@@ -41,29 +41,29 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	l.classify(d, name, named)
 	stored, hit := w.recall(f, &l, why == listed)
 
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.tree.Lock()
+	defer w.tree.Unlock()
 	if !known {
-		w.dropOther(in, name)
-		if w.watcher != nil {
+		w.tree.dropOther(in, name)
+		if w.tree.isLive() {
 			in.files[name] = f
 		}
-		w.countName(name, 1)
+		w.tree.references.countName(name, 1)
 	} else if f.language != l.language {
-		w.targetsStale = true
+		w.tree.references.stale = true
 	}
-	if wasLink := w.links[f]; l.isLink || wasLink {
-		w.targetsStale = w.targetsStale || !same || l.isLink != wasLink
-		if w.links[f] = true; !l.isLink {
-			delete(w.links, f)
+	if wasLink := w.tree.links[f]; l.isLink || wasLink {
+		w.tree.references.stale = w.tree.references.stale || !same || l.isLink != wasLink
+		if w.tree.links[f] = true; !l.isLink {
+			delete(w.tree.links, f)
 		}
 	}
 	if why != listed && l.names > 1 {
-		w.shared[l.identity] = true
+		w.tree.shared[l.identity] = true
 	}
 	// A plain file comes this far with the same stamp only if that was too young to be trusted.
 	if !same || f.note == nil && !l.isLink {
-		w.notePolicyFile(f)
+		w.tree.notePolicyFile(f)
 	}
 	w.update(f, &l, stored, hit)
 }
@@ -116,14 +116,14 @@ func sniff(d *dir, name string) (*scan.Language, error) {
 }
 
 // follow replaces what a look says of a link with what it says of the target, if that is to be scanned.
-func (t *tree) follow(l *look, path string, named bool) {
+func (s *survey) follow(l *look, path string, named bool) {
 	l.isLink = true
 	target, err := anywhere.stat(path, true)
 	var real string
 	if err == nil {
 		real, err = filepath.EvalSymlinks(path)
 	}
-	_, inside := t.policy.spell(real)
+	_, inside := s.policy.spell(real)
 	switch {
 	case isGone(err) && named:
 		l.problem = "a link that " + LinkDangles
@@ -138,7 +138,7 @@ func (t *tree) follow(l *look, path string, named bool) {
 		l.info, l.source = target, real
 	case isPolicyFile(filepath.Base(path)):
 		l.stamp = target.stamp // It is read through the link, so it changes with its target.
-	case t.policy.isRoot(path):
+	case s.policy.isRoot(path):
 	case !inside:
 		l.unfollowed = Link{path, real, LinkLeaves}
 	case target.kind == fs.ModeDir && within(real, realPath(filepath.Dir(path))):
@@ -152,29 +152,28 @@ func (t *tree) follow(l *look, path string, named bool) {
 }
 
 // recall finishes a look at a file that is to be scanned: it asks the index by stamp, if the stamp is to be trusted.
-func (t *tree) recall(f *file, l *look, trustStamp bool) (stored *record, hit bool) {
+func (s *survey) recall(f *file, l *look, trustStamp bool) (stored *record, hit bool) {
 	if l.err != nil || l.language == nil {
 		return nil, false
 	}
 	if l.size > scan.MaxFileSize {
 		l.err = errTooLarge
-	} else if t.store != nil && exactStamps && trustStamp {
-		if data, ok := t.store.Findings(l.key(f.rules().recipes[l.language].stamp)); ok {
-			return parseRecord(data)
-		}
+	} else if trustStamp {
+		return s.cache.byStamp(l.stamp, f.rules().recipes[l.language])
 	}
 	return nil, false
 }
 
-// update gives a file what a look found: a problem, a record from the index, or a place in the queue. It needs mu.
-func (t *tree) update(f *file, l *look, stored *record, hit bool) {
+// update gives a file what a look found: a problem, a record from the index, or a place in the queue. It needs the
+// tree's lock.
+func (s *survey) update(f *file, l *look, stored *record, hit bool) {
 	if f.note != nil || l.isLink {
 		var before note
 		if f.note != nil {
 			before = *f.note
 		}
 		after := note{source: l.source, unfollowed: l.unfollowed, problem: before.problem}
-		t.targetsStale = t.targetsStale || after != before
+		s.tree.references.stale = s.tree.references.stale || after != before
 		if f.note = &after; after == (note{}) {
 			f.note = nil
 		}
@@ -183,28 +182,19 @@ func (t *tree) update(f *file, l *look, stored *record, hit bool) {
 	f.stamp, f.language, f.indexHit, f.queued, f.cancelled = l.stamp, l.language, hit, false, false
 	switch {
 	case l.err != nil:
-		t.fail(f, l.err)
+		s.tree.fail(f, l.err)
 	case l.language == nil:
 		f.current = l.settled
-		t.settle(f, false, nil, l.problem)
+		s.tree.settle(f, false, nil, l.problem)
 	case hit:
 		f.current = true
-		t.settle(f, true, stored, "")
-		t.progress.expect(l.size)
-		t.progress.advance(l.size, l.size)
+		s.tree.settle(f, true, stored, "")
+		s.intake.countCached(l.size)
 	default:
 		if f.current, f.queued = false, true; !wasQueued {
-			t.arrived = append(t.arrived, f)
-			t.progress.expect(l.size)
+			s.intake.admit(f)
 		}
 	}
 }
 
 func isPolicyFile(name string) bool { return name == ignoreFileName || name == config.FileName }
-
-// notePolicyFile notices a change to a file that the policy is made from. It needs mu.
-func (t *tree) notePolicyFile(f *file) {
-	if isPolicyFile(f.name) && !f.folder.scope.thirdParty {
-		t.policyChanged = true
-	}
-}

@@ -4,12 +4,48 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 )
+
+// survey brings a tree's folders and files in line with the disk and a policy, on many walkers. It reads no more
+// of a file than its hashbang, and hands over those that need a scan.
+type survey struct {
+	tree    *tree
+	policy  *policy
+	cache   stampCache
+	intake  intake
+	notices *notices
+	// watcher is nil for a single pass.
+	watcher *watcher
+	// sizesLater spares the walk a system call per file, where no stamp is kept and batches are small. Files are
+	// then read on trial, and those that turn out to be large go back to the queue.
+	sizesLater bool
+	// pass numbers the walks, so that a full one can find the folders that it did not reach.
+	pass int
+	// outside holds the targets that leave the roots.
+	outside []Link
+}
+
+// stampCache is what a survey needs of a cache.
+type stampCache interface {
+	// byStamp returns the record of a file that has not changed since it was read.
+	byStamp(stamp, recipe) (*record, bool)
+	// owns reports whether an entry of a folder is one of the cache's own files.
+	owns(folder, name string) bool
+}
+
+// intake takes what a survey finds. It is called with the tree's lock.
+type intake interface {
+	// admit takes a file that needs a scan.
+	admit(*file)
+	// countCached counts a file of some size that needs none.
+	countCached(size int64)
+	// tick is a chance to report progress.
+	tick()
+}
 
 // descent is a folder that waits to be listed, with all below it.
 type descent struct {
@@ -19,7 +55,7 @@ type descent struct {
 
 // walker looks at one folder at a time, and gathers the subfolders that it finds.
 type walker struct {
-	*tree
+	*survey
 	// deep says that known subfolders are listed too, not only new ones.
 	deep  bool
 	found []descent
@@ -28,33 +64,33 @@ type walker struct {
 }
 
 // walkAll brings the whole tree in line with the disk and the policy.
-func (t *tree) walkAll(ctx context.Context) {
-	t.pass++
-	t.targetsStale = true
-	for _, r := range t.policy.folders {
-		if in := t.folders[r.path]; in == nil || in.pass != t.pass {
-			t.descend(ctx, []descent{{path: r.path}})
+func (s *survey) walkAll(ctx context.Context) {
+	s.pass++
+	s.tree.references.stale = true
+	for _, r := range s.policy.folders {
+		if in := s.tree.folders[r.path]; in == nil || in.pass != s.pass {
+			s.descend(ctx, []descent{{path: r.path}})
 		}
 	}
-	for path := range t.policy.files {
-		if in := t.folders[path]; in == nil || in.pass != t.pass {
-			t.listNamed(path)
+	for path := range s.policy.files {
+		if in := s.tree.folders[path]; in == nil || in.pass != s.pass {
+			s.listNamed(path)
 		}
 	}
 	if ctx.Err() != nil {
 		return
 	}
-	for path, in := range t.folders {
-		if in.pass != t.pass {
+	for path, in := range s.tree.folders {
+		if in.pass != s.pass {
 			clear(in.others) // A subfolder stays if it is a root of its own.
-			t.dropFolder(path)
+			s.tree.dropFolder(path)
 		}
 	}
-	t.policyChanged = false
+	s.tree.policyChanged = false
 }
 
 // descend lists folders, none of which may lie in another, and all below them.
-func (t *tree) descend(ctx context.Context, start []descent) {
+func (s *survey) descend(ctx context.Context, start []descent) {
 	if len(start) == 0 {
 		return
 	}
@@ -68,7 +104,7 @@ func (t *tree) descend(ctx context.Context, start []descent) {
 	)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			w := walker{tree: t, deep: true}
+			w := walker{survey: s, deep: true}
 			mu.Lock()
 			defer mu.Unlock()
 			for {
@@ -86,7 +122,7 @@ func (t *tree) descend(ctx context.Context, start []descent) {
 				*from = (*from)[:len(*from)-1]
 				busy++
 				mu.Unlock()
-				w.list(t.claim(next.path, false), next.parent)
+				w.list(s.claim(next.path, false), next.parent)
 				mu.Lock()
 				busy--
 				for _, d := range w.found {
@@ -104,23 +140,23 @@ func (t *tree) descend(ctx context.Context, start []descent) {
 	workers.Wait()
 }
 
-func (t *tree) claim(path string, partial bool) *folder {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	in := t.folders[path]
+func (s *survey) claim(path string, partial bool) *folder {
+	s.tree.Lock()
+	defer s.tree.Unlock()
+	in := s.tree.folders[path]
 	if in == nil {
 		in = &folder{path: path}
-		t.folders[path] = in
+		s.tree.folders[path] = in
 	}
-	in.pass, in.partial = t.pass, partial
+	in.pass, in.partial = s.pass, partial
 	return in
 }
 
 // listNamed looks at the named files of a folder that no walk reaches.
-func (t *tree) listNamed(path string) {
-	in := t.claim(path, true)
+func (s *survey) listNamed(path string) {
+	in := s.claim(path, true)
 	clear(in.others)
-	w := walker{tree: t, deep: true}
+	w := walker{survey: s, deep: true}
 	w.list(in, scope{})
 }
 
@@ -148,7 +184,7 @@ func (w *walker) list(in *folder, parent scope) {
 	if !w.listed(in, w.listing, err) {
 		return
 	}
-	if in.files == nil && w.watcher != nil {
+	if in.files == nil && w.tree.isLive() {
 		in.files = make(map[string]*file, len(w.listing))
 	}
 	for _, e := range w.listing {
@@ -175,24 +211,24 @@ func (w *walker) rescope(in *folder, parent scope) {
 	}
 }
 
-func (t *tree) tellExcluded(path string) {
-	t.notices.tell(path + " was named, but the configuration excludes it.")
+func (s *survey) tellExcluded(path string) {
+	s.notices.tell(path + " was named, but the configuration excludes it.")
 }
 
 // listed drops what a folder no longer has, and reports whether the listing can be used.
 func (w *walker) listed(in *folder, listing []entry, err error) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.progress.tick()
+	w.tree.Lock()
+	defer w.tree.Unlock()
+	w.intake.tick()
 	if err != nil {
-		w.setProblem(in, w.explain(in, err))
-		w.empty(in)
+		w.tree.setProblem(in, w.tree.explain(in, err))
+		w.tree.empty(in)
 		if isGone(err) && (in.partial || w.policy.isRoot(in.path)) {
-			w.retry[in] = true
+			w.tree.retry[in] = true
 		}
 		return false
 	}
-	w.setProblem(in, "")
+	w.tree.setProblem(in, "")
 	if len(in.files)+len(in.others) == 0 {
 		return true
 	}
@@ -200,18 +236,10 @@ func (w *walker) listed(in *folder, listing []entry, err error) bool {
 	slices.SortFunc(listing, byName)
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(in.files)), maps.Keys(in.others)) {
 		if _, still := slices.BinarySearchFunc(listing, entry{name: name}, byName); !still {
-			w.forget(in, name)
+			w.tree.forget(in, name)
 		}
 	}
 	return true
-}
-
-// forget drops whatever a name stood for. It needs mu.
-func (t *tree) forget(in *folder, name string) {
-	if f := in.files[name]; f != nil {
-		t.dropFile(f)
-	}
-	t.dropOther(in, name)
 }
 
 // cause is why an entry is looked at.
@@ -235,10 +263,10 @@ func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
 	}
 	isDir := err == nil && found.kind == fs.ModeDir && !in.partial
 	switch {
-	case isGone(err) && w.watcher != nil, w.isLeftOut(in, name, isDir):
-		w.mu.Lock()
-		w.forget(in, name)
-		w.mu.Unlock()
+	case isGone(err) && w.tree.isLive(), w.isLeftOut(in, name, isDir):
+		w.tree.Lock()
+		w.tree.forget(in, name)
+		w.tree.Unlock()
 	case w.policy.canExclude(in.scope) && !isPolicyFile(name) && w.policy.excludes(in.scope, join(in.path, name), isDir):
 		w.setOther(in, name, true)
 		if w.isNamed(in, name) {
@@ -253,31 +281,26 @@ func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
 	}
 }
 
-func (t *tree) isNamed(in *folder, name string) bool {
-	_, named := slices.BinarySearch(t.policy.files[in.path], name)
+func (s *survey) isNamed(in *folder, name string) bool {
+	_, named := slices.BinarySearch(s.policy.files[in.path], name)
 	return named
 }
 
-func (t *tree) isLeftOut(in *folder, name string, isDir bool) bool {
+func (s *survey) isLeftOut(in *folder, name string, isDir bool) bool {
 	if isDir {
 		return name == gitFolder && isRepositoryData(join(in.path, name))
 	}
-	// Opening and closing one of the index's files would drop this process's locks on it.
-	if t.store != nil && strings.HasPrefix(name, filepath.Base(t.store.Path())) {
-		rest, ok := strings.CutPrefix(realPath(join(in.path, name)), realPath(t.store.Path()))
-		return ok && (rest == "" || rest == "-wal" || rest == "-shm")
-	}
-	return false
+	return s.cache.owns(in.path, name)
 }
 
 // setOther records a subfolder or an excluded entry, and reports whether that is news.
-func (t *tree) setOther(in *folder, name string, excluded bool) bool {
+func (s *survey) setOther(in *folder, name string, excluded bool) bool {
 	if was, ok := in.others[name]; ok && was == excluded {
 		return false
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.forget(in, name)
+	s.tree.Lock()
+	defer s.tree.Unlock()
+	s.tree.forget(in, name)
 	if in.others == nil {
 		in.others = map[string]bool{}
 	}

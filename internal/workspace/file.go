@@ -1,0 +1,71 @@
+package workspace
+
+import "vyred/scan"
+
+type folder struct {
+	path  string
+	scope scope
+	pass  int
+	files map[string]*file
+	// others maps the names that are no files to whether they are excluded. The rest are subfolders.
+	others map[string]bool
+	// partial is set if only named files in the folder are scanned.
+	partial bool
+	problem string
+}
+
+// file is any entry that is not a folder.
+type file struct {
+	name   string
+	folder *folder
+	stamp  stamp
+	// language is nil for a file that is not scanned.
+	language *scan.Language
+	record   *record
+	// note is nil for a regular file that has no problem.
+	note *note
+	// current says that the file needs no new look while its stamp stays the same.
+	current bool
+	// scanned says that record is the file's, though maybe of an older content while it is queued.
+	scanned, queued, cancelled, indexHit bool
+	// isTarget is set for a file that is scanned because code points at it.
+	isTarget bool
+}
+
+type note struct {
+	// source is the file that a link stands for.
+	source  string
+	problem string
+	// unfollowed has no Reason for a link that needs no mention.
+	unfollowed Link
+}
+
+func (f *file) path() string { return join(f.folder.path, f.name) }
+
+func (f *file) rules() *ruleSet { return f.folder.scope.project.rules }
+
+// isUpToDate reports whether a file whose stamp has not moved can be left alone.
+func (f *file) isUpToDate() bool { return f.current || f.cancelled || f.queued }
+
+func (f *file) source() string {
+	if f.note == nil {
+		return ""
+	}
+	return f.note.source
+}
+
+func (f *file) problem() string {
+	switch {
+	case f.note != nil && f.note.problem != "":
+		return f.note.problem
+	case f.record != nil && f.record.binary && !f.isTarget:
+		return binaryReason(f.language)
+	}
+	return ""
+}
+
+func binaryReason(language *scan.Language) string {
+	return "binary data or UTF-16 without a byte order mark, so scanning it as " + language.Name + " proves little"
+}
+
+func (f *file) visible() bool { return f.record.visible() || f.note != nil && f.note.problem != "" }

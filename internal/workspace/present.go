@@ -1,0 +1,70 @@
+package workspace
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// presenter says what a tree shows under a policy. It changes neither.
+type presenter struct {
+	tree   *tree
+	policy *policy
+}
+
+// view returns what a path shows, and why it is skipped if it is. A file that code points at may have been
+// scanned twice, as JavaScript and in the language of its name.
+func (p presenter) view(path string, stats *Stats) (shown File, problem string) {
+	shown.Path = path
+	if in := p.tree.folders[path]; in != nil {
+		problem = in.problem
+	}
+	for _, f := range [...]*file{p.tree.fileAt(path), p.tree.targets[path]} {
+		if f == nil || !f.visible() {
+			continue
+		}
+		source := f.source()
+		shown.ThirdParty = f.folder.scope.isThirdParty(path) || source != "" && inDependencies(filepath.Dir(source))
+		problem = cmp.Or(problem, f.problem())
+		before := len(shown.Findings)
+		if p.policy.show(&shown, f.record, f.folder.scope.project, stats); before > 0 {
+			order := func(a, b Finding) int { return cmp.Or(a.Start-b.Start, strings.Compare(a.Rule, b.Rule), a.End-b.End) }
+			slices.SortStableFunc(shown.Findings, order)
+			shown.Findings = slices.CompactFunc(shown.Findings, func(a, b Finding) bool { return order(a, b) == 0 })
+		}
+	}
+	return shown, problem
+}
+
+// result returns all that the tree shows, with the targets that were not followed.
+func (p presenter) result(outside []Link) *Result {
+	r := &Result{Stats: p.tree.counted}
+	for _, path := range p.tree.visiblePaths() {
+		r.add(p.view(path, &r.Stats))
+	}
+	p.tree.each(func(f *file) {
+		r.Stats.count(f)
+		if f.note != nil && f.note.unfollowed.Reason != "" {
+			r.Links = append(r.Links, f.note.unfollowed)
+		}
+	})
+	for _, in := range p.tree.folders {
+		for _, excluded := range in.others {
+			r.Stats.Excluded += bit(excluded)
+		}
+	}
+	r.Links = append(r.Links, outside...)
+	slices.SortFunc(r.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
+	r.Links = slices.Compact(r.Links)
+	return r
+}
+
+func (r *Result) add(shown File, problem string) {
+	if len(shown.Findings) > 0 {
+		r.Files = append(r.Files, shown)
+	}
+	if problem != "" {
+		r.Skipped = append(r.Skipped, Skipped{shown.Path, problem})
+	}
+}

@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// references knows which files point at others by a literal require, main or bin, and when the files that they
+// lead to must be sought again. The tree's lock guards it.
+type references struct {
+	// pointers holds the files of the walk whose records have targets.
+	pointers map[*file]bool
+	// bareNames counts the files without an extension, by name in lower case. Nearly every target is a module's
+	// name less its ".js", and this rules those out without a system call.
+	bareNames map[string]int
+	// sought holds the names, in lower case, that the last search looked for on disk.
+	sought map[string]bool
+	// stale says that the set of targets may have changed, and strayed that it may do so without an event.
+	stale, strayed bool
+}
+
+func newReferences() references {
+	return references{pointers: map[*file]bool{}, bareNames: map[string]int{}}
+}
+
+// countName notes that a file came or went.
+func (refs *references) countName(name string, change int) {
+	name = strings.ToLower(name)
+	refs.stale = refs.stale || refs.sought[name]
+	if filepath.Ext(name) == "" {
+		refs.stale = true
+		if refs.bareNames[name] += change; refs.bareNames[name] == 0 {
+			delete(refs.bareNames, name)
+		}
+	}
+}
+
+// repoint notes that a file's targets are about to become those of a record.
+func (refs *references) repoint(f *file, r *record) {
+	if slices.Equal(f.record.targets(), r.targets()) {
+		return
+	}
+	// A search takes time in proportion to the whole tree, and few edits call for one.
+	matters := func(target string) bool { return refs.mayExist(f, target) }
+	refs.stale = refs.stale || slices.ContainsFunc(f.record.targets(), matters) || slices.ContainsFunc(r.targets(), matters)
+	if delete(refs.pointers, f); len(r.targets()) > 0 && !f.isTarget {
+		refs.pointers[f] = true
+	}
+}
+
+// withoutIdle returns a record less the targets that no file can answer to, for a tree that will not change.
+func (refs *references) withoutIdle(f *file, r *record) *record {
+	if len(r.targets()) == 0 {
+		return r
+	}
+	var kept []string
+	for _, target := range r.Targets {
+		if refs.mayExist(f, target) {
+			kept = append(kept, target)
+		}
+	}
+	if len(kept) == 0 && !r.visible() {
+		return nil
+	}
+	slim := *r
+	slim.Targets = kept
+	return &slim
+}
+
+// mayExist is false if it is plain that no file has the path that a target spells.
+func (refs *references) mayExist(pointer *file, target string) bool {
+	in, name := pointer.folder, path.Base(target)
+	if strings.Contains(name, ".") || refs.bareNames[strings.ToLower(name)] > 0 {
+		return true
+	}
+	// The count of names covers only what the walk sees.
+	inRoot, _ := below(in.scope.root, in.path)
+	depth := strings.Count(inRoot, separator) + bit(inRoot != "")
+	return in.partial || pointer.source() != "" || strings.Count(target, "..") > depth || throughGit(target) || throughGit(inRoot)
+}

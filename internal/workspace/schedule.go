@@ -1,0 +1,143 @@
+package workspace
+
+import (
+	"context"
+	"runtime"
+	"sync"
+)
+
+// scheduler has the files that need a scan. It orders them, shares them out to workers, and reports on progress.
+type scheduler struct {
+	ledger  ledger
+	backend Backend
+	cache   contentCache
+	// keepsStamps is passed on to each reader.
+	keepsStamps bool
+	queue       *queue
+	claims      *claims
+
+	// The ledger's lock guards the rest while workers run. arrived waits for the queue.
+	arrived   []*file
+	progress  meter
+	tokenized tokenized
+}
+
+// ledger is where a scheduler enters what became of files. Its other methods need its lock while workers run.
+type ledger interface {
+	sync.Locker
+	settle(f *file, scanned bool, r *record, problem string)
+	fail(f *file, err error)
+	flushChanges()
+}
+
+func (s *scheduler) admit(f *file) {
+	s.arrived = append(s.arrived, f)
+	s.progress.expect(f.stamp.size)
+}
+
+func (s *scheduler) countCached(size int64) {
+	s.progress.expect(size)
+	s.progress.advance(size, size)
+}
+
+func (s *scheduler) tick() { s.progress.tick() }
+
+// drain scans what has been admitted, and reports whether that is done. Each worker asks yield, with its number,
+// before it takes a batch.
+func (s *scheduler) drain(ctx context.Context, yield func(worker int) bool) (bool, error) {
+	for {
+		if err := s.drainQueue(ctx, yield); err != nil || len(s.queue.files) > 0 {
+			return false, err
+		}
+		// A file arrives again if its batch had no room for it.
+		if len(s.arrived) == 0 {
+			return true, nil
+		}
+	}
+}
+
+func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool) error {
+	s.ledger.flushChanges()
+	var coming int64
+	for _, f := range s.arrived {
+		coming += max(f.stamp.size, 0)
+	}
+	s.queue.push(s.arrived)
+	s.arrived = nil
+	s.progress.recount(s.queue.files)
+	if len(s.queue.files) == 0 {
+		return nil
+	}
+	if coming > 0 {
+		s.backend.Expect(coming)
+	}
+	count := runtime.GOMAXPROCS(0)
+	if s.backend.Adapter() != "" {
+		count = max(count, batchesInFlight/4) // A worker that waits for the device needs no core.
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var workers sync.WaitGroup
+	for i := range min(count, len(s.queue.files)) {
+		workers.Go(func() {
+			w := worker{reader: reader{keepsStamps: s.keepsStamps}, backend: s.backend, cache: s.cache, claims: s.claims, deliver: s.deliver}
+			defer w.leaveFolder()
+			for ctx.Err() == nil && !yield(i) {
+				files, memory := s.queue.take(s.backend)
+				if files == nil {
+					return
+				}
+				if err := w.process(ctx, files, memory.bytes); err != nil {
+					stop(err)
+				}
+				clear(files) // The queue's array would keep them alive.
+				s.queue.release(memory)
+			}
+		})
+	}
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+// deliver concludes the items that wait for no other.
+func (s *scheduler) deliver(items []item, bytes tokenized) {
+	s.ledger.Lock()
+	defer s.ledger.Unlock()
+	s.tokenized.onGPU += bytes.onGPU
+	s.tokenized.onCPU += bytes.onCPU
+	for i := range items {
+		if it := &items[i]; !it.follows {
+			s.conclude(it)
+		}
+	}
+	s.ledger.flushChanges()
+	s.progress.tick()
+}
+
+// conclude gives a file its outcome, or queues it again if it has none.
+func (s *scheduler) conclude(it *item) {
+	f := it.file
+	if !it.done && it.err == nil && it.problem == "" {
+		f.stamp = it.stamp
+		s.arrived = append(s.arrived, f)
+		return
+	}
+	s.progress.advance(f.stamp.size, it.stamp.size)
+	f.queued, f.stamp, f.current, f.indexHit = false, it.stamp, it.settled, it.hit
+	if it.err != nil {
+		s.ledger.fail(f, it.err)
+	} else {
+		s.ledger.settle(f, it.done, it.record, it.problem)
+	}
+}
+
+// abandon gives up the files that wait. What is known of them is out of date, so it goes too.
+func (s *scheduler) abandon(problem string) {
+	s.queue.push(s.arrived)
+	for _, f := range s.queue.files {
+		f.queued, f.cancelled = false, true
+		s.ledger.settle(f, false, nil, problem)
+	}
+	s.arrived, s.queue.files = nil, nil
+	s.ledger.flushChanges()
+}
