@@ -77,7 +77,7 @@ func checkBackend(ctx context.Context, mode backend.Mode) (checks []report.Check
 		adapter.Remedy = "if the machine has a GPU, install its driver"
 	}
 	if mode == backend.GPU {
-		choice = passed("Backend", "gpu: all work goes to the adapter")
+		choice = passed("Backend", "gpu: every batch goes to the adapter")
 	}
 	return []report.Check{library, adapter, choice}, !info.Software
 }

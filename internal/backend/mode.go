@@ -1,4 +1,4 @@
-// Package backend routes op work to the CPU or to a GPU.
+// Package backend routes batches of op work to the CPU or to a GPU.
 //
 // The GPU is driven by a worker, a child process of the same executable, because the native library and
 // the driver can print, hang or abort. Texts and results cross in shared memory; pipes carry only where
@@ -13,7 +13,7 @@ type Mode int
 const (
 	// Auto uses a hardware GPU for large amounts of work, and the CPU for the rest and after any fault.
 	Auto Mode = iota
-	// GPU sends all work to WebGPU, a software adapter included, and fails without one.
+	// GPU sends every batch to WebGPU, a software adapter included, and fails without one.
 	GPU
 	// CPU never loads the native library.
 	CPU
