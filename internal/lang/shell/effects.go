@@ -24,11 +24,16 @@ type Effects struct {
 	Code []Code
 	// RunsDownload and RunsDecoded say that what is downloaded, or decoded, is then run.
 	RunsDownload, RunsDecoded bool
+	// MakesProgram says that a file that is downloaded, or decoded, is made executable, whether it is run or not.
+	MakesProgram bool
 	// Encoded is the constant that is decoded and run, if there is one, and Steps are what decodes it.
 	Encoded string
 	Steps   []ops.ID
 	// Scripts are the files that Node.js is started on, and Tasks the package scripts that are run by name.
+	// A task may be a pattern of npm-run-all: "build:*".
 	Scripts, Tasks []string
+	// Files are those that a shell or another interpreter is started on, and the programs started by their paths.
+	Files []string
 	// TooLarge says that the command is past MaxLine or MaxNesting, and was not read to its end.
 	TooLarge bool
 }

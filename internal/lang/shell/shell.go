@@ -1,39 +1,95 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
-
 const (
 	// MaxLine is the length of the longest command that is read, in bytes.
 	MaxLine = 128 << 10
-	// MaxNesting is how many brackets, substitutions and shells within each other are read.
+	// MaxNesting is how many blocks, substitutions and shells within each other are read.
 	MaxNesting = 32
+
+	// Variables and nested shells have text read again. A command gets minWork bytes of that, and workPerByte more
+	// for each of its own.
+	minWork, workPerByte = 16 << 10, 16
 )
 
 // Line returns what a line would do if it were handed to a shell. Parts that are not known are spelled _.
-func Line(line string) Effects { return Effects{TooLarge: len(line) > MaxLine} }
+func Line(line string) Effects {
+	if len(line) > MaxLine {
+		return Effects{TooLarge: true}
+	}
+	r := newReader(len(line))
+	r.line(line, "")
+	return r.Effects
+}
 
 // Command returns what a program would do if it were started with words, of which it is the first.
 func Command(words []Word) Effects {
-	if len(words) > 1 && IsShell(words[0].Text) && (words[1].Text == "-c" || words[1].Text == "/c") {
-		return Effects{Shell: programName(words[0].Text) + " " + words[1].Text, Line: 2}
+	c, size := call{given: words}, 0
+	for _, word := range words {
+		if word.Unknown {
+			word.Text = unknown
+		}
+		c.words = append(c.words, word.Text)
+		size += len(word.Text) + 1
 	}
-	return Effects{}
+	// Words that are too long still name their shell, but there is no work to spend on its line.
+	r := newReader(size)
+	if size > MaxLine {
+		r.TooLarge, r.work = true, 0
+	}
+	r.start(c)
+	return r.Effects
 }
 
-// IsShell reports whether a program is a shell.
-func IsShell(program string) bool {
-	return slices.Contains(strings.Fields("sh bash zsh dash ash ksh csh tcsh fish cmd powershell pwsh"), programName(program))
+// reader follows the commands of a line in order, through every branch. Each of its methods that reads a command
+// takes the standard input of that command, and returns its output.
+type reader struct {
+	Effects
+	variables map[string]string
+	functions map[string]string // Their output.
+	files     map[string]file   // By base name.
+	origins   []origin          // By mark.
+	noted     map[note]bool
+	depth     int
+	work      int
 }
 
-// IsInterpreter reports whether a program is an interpreter other than a shell.
-func IsInterpreter(program string) bool {
-	return slices.Contains(strings.Fields("node nodejs bun deno python php perl ruby osascript"), programName(program))
+type note struct {
+	list *[]string
+	text string
 }
 
-func programName(path string) string {
-	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
-	return strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.")
+func newReader(size int) *reader {
+	return &reader{
+		variables: map[string]string{}, functions: map[string]string{}, files: map[string]file{}, noted: map[note]bool{},
+		work: minWork + workPerByte*size,
+	}
+}
+
+// spend returns a text that is about to be read or copied, or nothing if there is no work left for it.
+func (r *reader) spend(text string) string {
+	if len(text) > r.work {
+		r.TooLarge = true
+		return ""
+	}
+	r.work -= len(text)
+	return text
+}
+
+// nested calls read one level further down, if there is one.
+func (r *reader) nested(read func() string) string {
+	if r.depth > MaxNesting {
+		r.TooLarge = true
+		return ""
+	}
+	r.depth++
+	defer func() { r.depth-- }()
+	return read()
+}
+
+// note adds a name to one of the lists of Effects, once.
+func (r *reader) note(list *[]string, name string) {
+	if name = r.spelled(name); name != "" && name != unknown && !r.noted[note{list, name}] {
+		r.noted[note{list, name}] = true
+		*list = append(*list, name)
+	}
 }

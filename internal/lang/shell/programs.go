@@ -1,0 +1,230 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// call is a program that is about to be started.
+type call struct {
+	words []string // Those not yet read, the program first.
+	input string
+	given []Word // All the words, if the call is the one handed to Command.
+}
+
+// index returns the place of c.words[i] among the words handed to Command, or -1.
+func (c call) index(i int) int {
+	if c.given == nil {
+		return -1
+	}
+	return len(c.given) - len(c.words) + i
+}
+
+// word returns c.words[i], or nothing if there are too few.
+func (c call) word(i int) string {
+	if i < len(c.words) {
+		return c.words[i]
+	}
+	return ""
+}
+
+// program returns the name of the program.
+func (c call) program() string {
+	if c.given == nil || !c.given[c.index(0)].Unknown {
+		return programName(c.words[0])
+	}
+	switch code := strings.ToLower(c.given[c.index(0)].Text); {
+	case strings.HasSuffix(code, "sys.executable"), code == "executable":
+		return "python"
+	case strings.HasSuffix(code, "execpath"), strings.HasSuffix(code, "process.argv[0]"):
+		return "node"
+	case strings.HasSuffix(code, "php_binary"):
+		return "php"
+	case strings.Contains(code, "shell"), strings.Contains(code, "comspec"), IsShell(strings.TrimPrefix(code, "$")):
+		if slices.ContainsFunc(c.words, func(word string) bool { return takesLine("sh", strings.ToLower(word)) }) {
+			return "sh"
+		}
+	}
+	return unknown
+}
+
+var versioned = regexp.MustCompile(`^([a-z]*sh|node|nodejs|python|pythonw|pypy|php|perl|ruby)[-@]?\d[\d.]*$`)
+
+// programName returns the name of a program without its folder, version, and what cmd.exe ignores.
+func programName(path string) string {
+	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
+	name = strings.ReplaceAll(strings.TrimPrefix(name, "@"), "^", "")
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+	if name == "%comspec%" {
+		return "cmd"
+	}
+	if match := versioned.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return name
+}
+
+// oneOf reports whether a list with blanks between its words has a word.
+func oneOf(list, word string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
+
+// operand returns the index of the first word from i on that is neither an option nor the value of one of valued.
+func (c call) operand(i int, valued string) int {
+	for ; i < len(c.words) && strings.HasPrefix(c.words[i], "-"); i++ {
+		if oneOf(valued, c.words[i]) {
+			i++
+		}
+	}
+	return min(i, len(c.words))
+}
+
+// wrappers start the program that follows them. Each has the options that take a value.
+var wrappers = map[string]string{
+	"sudo": "-u -g -h -p -C -D -R -T -U --user --group", "doas": "-u -C", "env": "-u -C --unset --chdir",
+	"exec": "-a", "time": "-f -o", "nice": "-n", "ionice": "-c -n", "stdbuf": "-i -o -e",
+	"timeout": "-s -k --signal --kill-after", "xargs": "-a -d -E -I -L -n -P -s",
+	"npx": "-p --package", "pnpx": "--package", "bunx": "-p --package", "dotenv": "-e -v",
+	"start": "-WindowStyle -Verb", "start-process": "-WindowStyle -Verb", "saps": "-WindowStyle -Verb",
+	"nohup": "", "setsid": "", "busybox": "", "command": "", "builtin": "", "cross-env": "", "corepack": "", "shx": "",
+	"call": "", "then": "", "else": "", "do": "",
+}
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// start reads the start of a program, through any wrappers.
+func (r *reader) start(c call) string {
+	for len(c.words) > 0 {
+		if name := assignment.FindString(c.words[0]); name != "" {
+			r.assign(strings.TrimSuffix(name, "="), c.words[0][len(name):])
+			c.words = c.words[1:]
+			continue
+		}
+		name := c.program()
+		valued, wraps := wrappers[name]
+		if !wraps {
+			return r.program(name, c)
+		}
+		next := c.operand(1, valued)
+		switch option := c.word(next - 1); {
+		case name == "command" && oneOf("-v -V", option):
+			return c.word(next)
+		case name == "env" && oneOf("-S --split-string", option), name == "npx" && oneOf("-c --call", option):
+			return r.line(strings.Join(c.words[next:], " "), c.input)
+		case name == "sudo" && oneOf("-s -i", option) && next == len(c.words):
+			return r.line(c.input, "")
+		case name == "timeout":
+			next = min(next+1, len(c.words))
+		// start "" /b tool.exe
+		case name == "start":
+			for next+1 < len(c.words) && startOption.MatchString(c.words[next]) {
+				next++
+			}
+		case name == "xargs" && c.input != "":
+			return r.xargs(c, next)
+		}
+		c.words = c.words[next:]
+	}
+	return ""
+}
+
+var startOption = regexp.MustCompile(`^(/\w+|[\w ]* [\w ]*|)$`)
+
+// xargs reads the command at c.words[next], with the input for its placeholder or else as its last word.
+func (r *reader) xargs(c call, next int) string {
+	placeholder, input := "", strings.TrimSpace(c.input)
+	for i, option := range c.words[:next] {
+		if option == "-I" {
+			placeholder = c.word(i + 1)
+		} else if attached, ok := strings.CutPrefix(option, "-I"); ok {
+			placeholder = attached
+		}
+	}
+	words := slices.Clone(c.words[next:])
+	for i := range words {
+		if r.spend(words[i]) != "" && placeholder != "" {
+			words[i] = strings.Replace(words[i], placeholder, r.spend(input), 1)
+		}
+	}
+	switch {
+	case len(words) == 0:
+		return input
+	case placeholder == "":
+		words = append(words, input)
+	}
+	return r.nested(func() string { return r.start(call{words: words}) })
+}
+
+// program reads the start of a program that is no wrapper.
+func (r *reader) program(name string, c call) string {
+	arguments := c.words[1:]
+	if output, ok := r.functions[c.words[0]]; ok {
+		if o, _ := r.origin(r.spend(output)); o.obtained() {
+			return output
+		}
+	}
+	// A bare name is looked up in PATH, except on Windows, where it has an extension.
+	if path := c.words[0]; strings.ContainsAny(path, `/\.`) && path != "." || r.spelled(path) != path {
+		if content := r.script(path); content != "" {
+			r.run(content)
+			return r.line(content, c.input)
+		}
+	}
+	switch {
+	case IsShell(name):
+		return r.shell(name, c)
+	case oneOf("npm pnpm yarn", name), name == "bun" && isTask(c):
+		return r.packageManager(name, c)
+	case IsInterpreter(name):
+		return r.interpreter(name, c)
+	case oneOf("npm-run-all npm-run-all2 run-s run-p concurrently", name):
+		r.taskRunner(name, arguments)
+	case oneOf("eval cross-env-shell", name):
+		return r.line(strings.Join(arguments, " "), c.input)
+	case oneOf("iex invoke-expression", name):
+		if code := c.words[c.operand(1, ""):]; len(code) > 0 {
+			return r.looseLine(strings.Join(code, " "), "")
+		}
+		return r.looseLine(c.input, "")
+	case oneOf("source .", name):
+		return r.line(r.source(c, 1, &r.Files), "")
+	case name == "su":
+		if i := slices.Index(c.words, "-c"); i >= 0 {
+			return r.line(c.word(i+1), c.input)
+		}
+		return r.line(c.input, "")
+	default:
+		if path := c.words[0]; strings.ContainsAny(path, `/\`) && path[0] != '/' || batchFile.MatchString(path) {
+			r.note(&r.Files, path)
+		}
+		return r.tool(name, c)
+	}
+	return unknown
+}
+
+var batchFile = regexp.MustCompile(`(?i)\.(bat|cmd|ps1)$`)
+
+// script returns what is known of the file that is run. A download in the place of its name counts as its content.
+func (r *reader) script(path string) string {
+	if _, at := r.origin(path); at == 0 && !strings.ContainsAny(path, `/\`) {
+		r.run(path)
+		return ""
+	}
+	return r.content(path)
+}
+
+// source returns the code of a program that takes it from the file c.words[i], which is added to list, or else from
+// its standard input.
+func (r *reader) source(c call, i int, list *[]string) string {
+	if i >= len(c.words) || oneOf("- /dev/stdin /dev/fd/0", c.words[i]) {
+		return c.input
+	}
+	r.note(list, c.words[i])
+	return r.script(c.words[i])
+}

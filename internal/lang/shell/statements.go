@@ -1,0 +1,127 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (r *reader) statements(statements []*syntax.Stmt, input string) string {
+	var output strings.Builder
+	for _, statement := range statements {
+		output.WriteString(r.statement(statement, input))
+	}
+	return output.String()
+}
+
+func (r *reader) statement(s *syntax.Stmt, input string) string {
+	if chain, ok := s.Cmd.(*syntax.BinaryCmd); ok && len(s.Redirs) == 0 {
+		return r.chain(chain, input)
+	}
+	return r.nested(func() string {
+		var target string
+		var appends bool
+		for _, redirect := range s.Redirs {
+			name := r.text(redirect.Word)
+			descriptor := cmp.Or(redirect.N, &syntax.Lit{}).Value
+			switch op := redirect.Op; {
+			// exec 3<>/dev/tcp/example.com/80
+			case op == syntax.RdrInOut && descriptor != "" && descriptor != "0":
+				r.save("&"+descriptor, r.content(name))
+			case op == syntax.DplIn:
+				input = cmp.Or(r.content("&"+name), input)
+			// A shell whose output goes to a socket is there to take its input from it.
+			case op == syntax.RdrIn, op == syntax.RdrInOut, isSocket(name):
+				input = r.content(name)
+			case op == syntax.WordHdoc:
+				input = name
+			case op == syntax.Hdoc, op == syntax.DashHdoc:
+				input = r.document(redirect)
+			case op != syntax.DplOut && (descriptor == "" || descriptor == "1"):
+				target, appends = name, op == syntax.AppOut || op == syntax.AppAll
+			}
+		}
+		output := r.command(s.Cmd, r.spend(input))
+		if target == "" {
+			return output
+		}
+		if appends {
+			output = r.content(target) + output
+		}
+		r.save(target, output)
+		return ""
+	})
+}
+
+// chain reads a | b && c. Its tree is as deep as it is long, so that is done in a loop.
+func (r *reader) chain(last *syntax.BinaryCmd, input string) string {
+	links := []*syntax.BinaryCmd{last}
+	for {
+		left, ok := last.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || len(last.X.Redirs) > 0 {
+			break
+		}
+		last, links = left, append(links, left)
+	}
+	var earlier strings.Builder
+	output := r.statement(last.X, input)
+	for _, link := range slices.Backward(links) {
+		if link.Op == syntax.Pipe || link.Op == syntax.PipeAll {
+			output = r.statement(link.Y, output)
+		} else {
+			earlier.WriteString(output)
+			output = r.statement(link.Y, input)
+		}
+	}
+	return earlier.String() + output
+}
+
+func (r *reader) command(command syntax.Command, input string) string {
+	switch command := command.(type) {
+	case nil:
+		return input // $(<file)
+	case *syntax.CallExpr:
+		for _, assignment := range command.Assigns {
+			r.within(assignment, input)
+		}
+		c := call{input: input}
+		for _, word := range command.Args {
+			c.words = append(c.words, r.fields(word, input)...)
+		}
+		return r.start(c)
+	case *syntax.FuncDecl:
+		if output := r.within(command, ""); command.Name != nil {
+			r.functions[command.Name.Value] = output
+		}
+		return ""
+	}
+	return r.within(command, input)
+}
+
+// within reads the statements, assignments and words in a node, such as an if, a loop or an export.
+func (r *reader) within(node syntax.Node, input string) string {
+	var output strings.Builder
+	syntax.Walk(node, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			output.WriteString(r.statement(node, input))
+		case *syntax.Word:
+			r.text(node)
+		case *syntax.Assign:
+			if node.Name == nil || node.Naked || node.Array != nil || node.Index != nil {
+				return true
+			}
+			value := r.text(node.Value)
+			if node.Append {
+				value = r.variable(node.Name.Value) + value
+			}
+			r.assign(node.Name.Value, value)
+		default:
+			return true
+		}
+		return false
+	})
+	return output.String()
+}
