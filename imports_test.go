@@ -58,6 +58,16 @@ var confined = map[string]string{
 	"github.com/spf13":             "cmd/vyred",
 }
 
+// fronts scan through package scan alone, as any other program would, and import nothing of ruleLayer.
+var (
+	fronts    = []string{"cmd/vyred", "lsp", "internal/workspace", "internal/report", "internal/config"}
+	ruleLayer = []string{"internal/engine", "internal/rules", "internal/lang", "internal/value", "internal/lex", "internal/blob"}
+)
+
+func withinAny(pkg string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(pkg, folder) })
+}
+
 func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
 
 func layerOf(pkg string) int {
@@ -77,6 +87,8 @@ func objection(pkg, imported string) string {
 		return ""
 	case layerOf(local) > layerOf(pkg):
 		return "it is in a higher layer"
+	case withinAny(pkg, fronts) && withinAny(local, ruleLayer):
+		return "a front scans through package scan"
 	case within(pkg, "cpuref") && !within(local, "cpuref") && local != "ops":
 		return "the reference shares no code with what it checks"
 	}
@@ -127,6 +139,10 @@ func TestObjections(t *testing.T) {
 		{"lsp", "vyred/ops", true},
 		{"ir/wgsl", "vyred/ir", true},
 		{"ops", "vyred/lsp", false},
+		{"lsp", "vyred/scan", true},
+		{"lsp", "vyred/internal/engine", false},
+		{"cmd/vyred", "vyred/internal/lang/js", false},
+		{"scan", "vyred/internal/engine", true},
 		{"cpuref", "vyred/internal/kernel", false},
 		{"gpu", "github.com/ebitengine/purego", false},
 		{"scan", "go.lsp.dev/protocol", false},
