@@ -96,6 +96,7 @@ var ErrClosed = errors.New("the workspace is closed")
 // Start returns a daemon without roots.
 func Start(options DaemonOptions) *Daemon {
 	options.PollInterval = cmp.Or(options.PollInterval, 2*time.Second)
+	buildID() // An upgrade may replace the program while the daemon runs.
 	limit, _ := WatchLimit()
 	ctx, stop := context.WithCancel(context.Background())
 	d := &Daemon{

@@ -2,10 +2,8 @@ package workspace
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
-	"runtime/debug"
 	"sync"
 
 	"github.com/git-pkgs/gitignore"
@@ -39,23 +37,6 @@ func newRuleSet(sinks []scan.Sink) (*ruleSet, error) {
 var defaultRules = sync.OnceValue(func() *ruleSet {
 	rules, _ := newRuleSet(nil) // Only a sink can be wrong.
 	return rules
-})
-
-// buildID names the program's code, so that a changed op or rule never meets an old result, whether or not
-// anyone raised a version number. Builds of one commit share an index.
-var buildID = sync.OnceValue(func() string {
-	settings := map[string]string{}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, s := range build.Settings {
-			settings[s.Key] = s.Value
-		}
-	}
-	if settings["vcs.modified"] == "false" {
-		return settings["vcs.revision"]
-	}
-	path, _ := os.Executable()
-	program, _ := anywhere.stat(path, true) // If the program cannot find itself, the version numbers must do.
-	return fmt.Sprintf("%d.%d", program.size, program.modified)
 })
 
 // project is a configuration in force. It never changes.
