@@ -105,7 +105,10 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 			to++
 		}
 		if to > from {
-			start := e.mapper.Seek(e.at, from)
+			start := e.at
+			if start.Offset != from {
+				start = e.mapper.Seek(start, from)
+			}
 			e.at = e.mapper.Seek(start, to)
 			column := start.Units
 			if start.Line == e.last.Line {

@@ -17,13 +17,25 @@ func (m *Mapper) advance(p Place, offset int) Place {
 		p = m.alongLine(m.toLastLine(p, end), end)
 	}
 	for p.Offset < offset {
-		if c := m.text[p.Offset]; c > '\r' && c < utf8.RuneSelf {
+		if isPlain(m.text[p.Offset]) {
 			p = p.pastASCII(1)
 		} else {
 			p = m.step(p)
 		}
 	}
 	return p
+}
+
+// isPlain reports whether a byte is a character that is sure to end no line.
+func isPlain(c byte) bool { return c > '\r' && c < utf8.RuneSelf }
+
+func allPlain(text []byte) bool {
+	for _, c := range text {
+		if !isPlain(c) {
+			return false
+		}
+	}
+	return true
 }
 
 func (p Place) pastASCII(n int) Place {

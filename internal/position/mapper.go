@@ -44,6 +44,10 @@ func (m *Mapper) At(offset int) Place { return m.Seek(m.marks[0], offset) }
 
 // Seek is At for a caller that knows a place near the offset. It is quickest if that is a little before it.
 func (m *Mapper) Seek(near Place, offset int) Place {
+	// Most tokens are a few plain bytes.
+	if n := offset - near.Offset; n >= 0 && n <= shortStretch && offset <= len(m.text) && allPlain(m.text[near.Offset:offset]) {
+		return near.pastASCII(n)
+	}
 	offset = m.clamp(offset)
 	if offset < near.Offset || offset-near.Offset > markStride/2 {
 		near = m.knownBefore(near, offset)
@@ -75,6 +79,9 @@ func rising(offsets []int) []int {
 
 // Floor clamps an offset to the text, and moves one inside a character or a CRLF to its start.
 func (m *Mapper) Floor(offset int) int {
+	if uint(offset) < uint(len(m.text)) && isPlain(m.text[offset]) {
+		return offset
+	}
 	offset = m.clamp(offset)
 	if offset == 0 || offset == len(m.text) {
 		return offset
