@@ -18,7 +18,7 @@ import (
 	"testing"
 
 	"vyred/internal/cpu"
-	"vyred/internal/engine"
+	"vyred/internal/value"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -68,9 +68,9 @@ var encodings = []encoding{
 	{ops.DecodeJSString, eachByte(`\x%02x`), 4, true, false},
 	{ops.DecodeJSString, eachByte(`\u%04x`), 6, false, false},
 	{ops.DecodeHTMLEntity, eachByte("&#%d;"), 6, false, false},
-	{engine.StepZlib, toZlib, 1, false, true},
-	{engine.StepGzip, compressed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }), 1, false, true},
-	{engine.StepInflate, compressed(func(w io.Writer) io.WriteCloser {
+	{value.StepZlib, toZlib, 1, false, true},
+	{value.StepGzip, compressed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }), 1, false, true},
+	{value.StepInflate, compressed(func(w io.Writer) io.WriteCloser {
 		deflater, _ := flate.NewWriter(w, flate.DefaultCompression) // The level is valid.
 		return deflater
 	}), 1, false, true},

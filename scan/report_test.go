@@ -161,12 +161,13 @@ func TestDetect(t *testing.T) {
 }
 
 func TestStoredReport(t *testing.T) {
-	const fixture = "testdata/report-v1.bin"
+	const fixture = "testdata/report-v2.bin"
 	found := scan.Finding{Rule: "eval", Severity: scan.Error, Span: scan.Span{Start: 300, End: 304}, From: scan.Position{Line: 2, Column: 9},
-		To: scan.Position{Line: 3, Column: 1}, Message: "m", Chain: []ops.ID{ops.DecodeHex, ops.DecodeHex}, Decoded: "a;eval(x)", DecodedAt: 2, Seed: [16]byte{15: 7}}
+		To: scan.Position{Line: 3, Column: 1}, Lines: scan.Lines{First: 1, Last: 4}, Message: "m", Chain: []ops.ID{ops.DecodeHex, ops.DecodeHex}, Decoded: "a;eval(x)", DecodedAt: 2, Seed: [16]byte{15: 7}}
 	fixed := found
 	fixed.Fix = &scan.Fix{Title: "t", Span: scan.Span{Start: 1, End: 2}, NewText: "eval"}
-	want := scan.Report{Findings: []scan.Finding{found, fixed}, Suppressions: []scan.Suppression{{Rule: "eval", Line: 1}}, Targets: []string{"./a"}}
+	want := scan.Report{Findings: []scan.Finding{found, fixed}, Omitted: []scan.Omitted{{Rule: "eval", Severity: scan.Warning, Count: 7}},
+		Suppressions: []scan.Suppression{{Rule: "evil", Span: scan.Span{Start: 3, End: 7}, From: scan.Position{Line: 1, Column: 4}, Unknown: true}}, Targets: []string{"./a"}}
 	written, _ := want.AppendBinary(nil)
 	if *update {
 		if err := os.WriteFile(fixture, written, 0o644); err != nil {
@@ -177,6 +178,10 @@ func TestStoredReport(t *testing.T) {
 	var got scan.Report
 	if err := errors.Join(err, got.UnmarshalBinary(stored)); err != nil || !reflect.DeepEqual(got, want) || !slices.Equal(stored, written) {
 		t.Fatalf("got %+v: %v", got, err)
+	}
+	// The index is a cache, so what an older version stored is a miss.
+	if old, err := os.ReadFile("testdata/report-v1.bin"); err != nil || !errors.Is(got.UnmarshalBinary(old), scan.ErrBadReport) {
+		t.Errorf("a report of version 1 is read as %+v: %v", got, err)
 	}
 	for cut := 1; cut < len(stored); cut++ {
 		if err := got.UnmarshalBinary(stored[:cut]); !errors.Is(err, scan.ErrBadReport) || !got.Empty() {
@@ -201,7 +206,7 @@ func TestEveryRuleIsDocumented(t *testing.T) {
 			continue
 		}
 		name := map[string]string{"js": "a.js", "json": "package.json", "python": "a.py"}[extension]
-		if name != "" && !strings.Contains(labels(open(t, name, example).Findings), rule.ID+":"+rule.Severity.String()) {
+		if found, _ := open(t, name, example).Unsuppressed(); !strings.Contains(labels(found), rule.ID+":"+rule.Severity.String()) {
 			t.Errorf("the example of %s does not raise it", rule.ID)
 		}
 	}

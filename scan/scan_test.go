@@ -67,19 +67,30 @@ func describe(found []scan.Finding) string {
 	return b.String()
 }
 
-func TestAcceptanceCases(t *testing.T) {
-	data, err := os.ReadFile("testdata/findings.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range bytes.Lines(data) {
-		var c struct {
-			File, Source, Max string
-			Want              []struct{ Rule, Severity string }
-		}
-		if err := json.Unmarshal(line, &c); err != nil {
+type acceptanceCase struct {
+	File, Source, Max string
+	Want              []struct{ Rule, Severity string }
+}
+
+func acceptanceCases(t testing.TB) (cases []acceptanceCase) {
+	for _, name := range []string{"testdata/findings.jsonl", "testdata/corrections.jsonl"} {
+		data, err := os.ReadFile(name)
+		if err != nil {
 			t.Fatal(err)
 		}
+		for line := range bytes.Lines(data) {
+			var c acceptanceCase
+			if err := json.Unmarshal(line, &c); err != nil {
+				t.Fatal(err)
+			}
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func TestAcceptanceCases(t *testing.T) {
+	for _, c := range acceptanceCases(t) {
 		t.Run(c.File, func(t *testing.T) {
 			if scan.Detect(c.File, []byte(c.Source)) == nil {
 				t.Skip("no language for this file")

@@ -2,14 +2,14 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
+	"sync"
 
+	"vyred/internal/cpu"
 	"vyred/internal/engine"
-	"vyred/internal/lang/web"
+	"vyred/internal/rules"
 	"vyred/ops"
 )
 
@@ -19,78 +19,67 @@ const (
 	MaxFileSize = ops.MaxInput
 	// MaxLayers is how many encodings deep a payload is followed.
 	MaxLayers = engine.MaxLayers
+	// MaxFindings is how many findings a Report holds. It counts the rest.
+	MaxFindings = engine.MaxFindings
 	// MaxDecodedText bounds Finding.Decoded.
 	MaxDecodedText = engine.MaxDecodedText
 )
 
-// rulesVersion changes whenever the same input may give another Report.
-const rulesVersion = 4
-
-// Sink is a function of the user's own whose calls are to be reported.
-type Sink engine.Sink
-
-var (
-	sinkName = regexp.MustCompile(`^(\*\.)?([A-Za-z_$][\w$]*\.)*[A-Za-z_$][\w$]{0,31}$`)
-	ruleName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
-)
-
-// Validate says what is wrong with a sink, if anything.
-func (s Sink) Validate() error {
-	if !sinkName.MatchString(s.Name) {
-		return fmt.Errorf("sink name %q is not like run, db.raw or *.unsafeHTML, with at most %d characters in its last part", s.Name, ops.MaxPatternLen)
-	}
-	if !ruleName.MatchString(s.Rule) {
-		return fmt.Errorf("rule ID %q is not lower-case words joined by dashes", s.Rule)
-	}
-	for _, name := range s.Languages {
-		if LanguageByID(name) == nil {
-			return fmt.Errorf("unknown language %q", name)
-		}
-	}
-	return nil
-}
-
 // Options configures a Scanner.
 type Options struct {
-	Sinks []Sink
+	Sinks      []Sink
+	Sanitizers []Sanitizer
 }
 
-// Scanner holds compiled rules, and offers the engine's Scan and NewDocument. It is safe for concurrent use.
-// Backends cache what they compile for a Scanner, so make one per configuration, not one per file.
+// Scanner holds compiled rules. It is safe for concurrent use. Backends cache what they compile for a Scanner, so make
+// one per configuration, not one per file.
 type Scanner struct {
-	*engine.Engine
+	engine *engine.Engine
 	recipe string
 }
 
-// New returns a scanner, or the error of the first invalid sink.
+// New returns a scanner, or the error of the first invalid sink or sanitizer.
 func New(options Options) (*Scanner, error) {
-	sinks := make([]engine.Sink, len(options.Sinks))
-	for i, sink := range options.Sinks {
+	var own []*rules.Row
+	for _, sink := range options.Sinks {
 		if err := sink.Validate(); err != nil {
 			return nil, err
 		}
-		sinks[i] = engine.Sink(sink)
-		sinks[i].Severity, sinks[i].Languages = cmp.Or(sink.Severity, Warning), nil
-		for _, id := range sink.Languages {
-			sinks[i].Languages = append(sinks[i].Languages, LanguageByID(id).Name)
-		}
+		own = append(own, sink.rows()...)
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", sinks))
-	e := engine.NewEngine(sinks, web.HTML)
-	e.Interpreted = Languages
-	return &Scanner{
-		Engine: e,
-		recipe: fmt.Sprintf("rules%d.report%d.%x", rulesVersion, engine.ReportVersion, digest[:12]),
-	}, nil
+	for _, sanitizer := range options.Sanitizers {
+		if err := sanitizer.Validate(); err != nil {
+			return nil, err
+		}
+		own = append(own, sanitizer.rows()...)
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", Options{append([]Sink{}, options.Sinks...), append([]Sanitizer{}, options.Sanitizers...)}))
+	return &Scanner{engine.NewEngine(own, Languages), fmt.Sprintf("report%d.%x", engine.ReportVersion, digest[:12])}, nil
 }
 
-// Recipe names all that a Result depends on beside the input's bytes and the Name of its language.
+// Scan returns one result per input, in order. It works on the calling goroutine, and calls the backend a few times
+// per layer of encoding for the whole batch. A nil backend is the CPU. It fails only if the backend does or ctx ends.
+func (s *Scanner) Scan(ctx context.Context, backend ops.Backend, inputs []Input) ([]Result, error) {
+	return s.engine.Scan(ctx, orCPU(backend), inputs)
+}
+
+// NewDocument returns an empty document, which scans the successive texts of one buffer.
+func (s *Scanner) NewDocument(language *Language) *Document { return s.engine.NewDocument(language) }
+
+func orCPU(backend ops.Backend) ops.Backend {
+	if backend == nil {
+		return cpu.New()
+	}
+	return backend
+}
+
+// Recipe names all that a Result depends on beside the build of vyred, the input's bytes and the Name of its language.
 func (s *Scanner) Recipe() string { return s.recipe }
 
-var peeler = engine.NewEngine(nil, nil)
+var peeler = sync.OnceValue(func() *engine.Engine { return engine.NewEngine(nil, nil) })
 
 // Peel takes every layer off a blob: bare encoded text, a quoted literal, a data URI, a JWT, or a
 // JavaScript expression that decodes constants. It fails only if the backend does or ctx ends.
 func Peel(ctx context.Context, backend ops.Backend, blob []byte) (Peeled, error) {
-	return peeler.Peel(ctx, backend, JavaScript, blob)
+	return peeler().Peel(ctx, orCPU(backend), JavaScript, blob)
 }

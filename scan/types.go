@@ -15,6 +15,8 @@ type (
 	Language    = engine.Language
 	Layer       = engine.Layer
 	Peeled      = engine.Peeled
+	Lines       = engine.Lines
+	Omitted     = engine.Omitted
 	Position    = engine.Position
 	Region      = engine.Region
 	Report      = engine.Report
@@ -51,6 +53,7 @@ const (
 	RuleObfuscated          = rules.RuleObfuscated
 	RuleDecodeLimit         = rules.RuleDecodeLimit
 	RuleUnclosedToken       = rules.RuleUnclosedToken
+	RuleUnusedSuppression   = rules.RuleUnusedSuppression
 )
 
 // Kinds of layer that are no particular format.

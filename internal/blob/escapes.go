@@ -95,6 +95,19 @@ func HasConcealingEscape(text []byte) bool {
 	}
 }
 
+// HasNeedlessEscape reports whether text has an escape of the kind that an op takes off, and that nothing requires.
+func HasNeedlessEscape(op ops.ID, text []byte) bool {
+	if op == ops.DecodeJSString || op == ops.DecodeUnicode {
+		return HasConcealingEscape(text)
+	}
+	for i := range text {
+		if c, ok := hexNumber(text[min(i+1, len(text)):min(i+3, len(text))]); text[i] == '%' && ok && conceals(c) || text[i] == '&' && EntityConceals(text[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
 // Escaping returns the op that takes the outermost escapes off bare text, or "". Text counts as escaped
 // when escapes make up a fifth of it, or when it has one and none of the characters that they stand in for.
 func Escaping(text []byte) ops.ID {

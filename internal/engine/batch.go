@@ -3,13 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"hash/maphash"
 	"slices"
 
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
 	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -68,7 +68,7 @@ func (b *batch) submit(j job) {
 	}
 	j.file.submitted[key] = true
 	if j.layer.tooDeep() {
-		j.file.limit(j.layer.anchor, limitLayers)
+		j.file.stop(j.layer.anchor, LimitLayers)
 		return
 	}
 	b.jobs = append(b.jobs, j)
@@ -125,9 +125,6 @@ func tokenize(ctx context.Context, backend ops.Backend, sources []ops.Source, la
 	return tokens, nil
 }
 
-// Fault starts the message of the finding for a file on which the rules broke down.
-const Fault = "analysis stopped at a bug in vyred"
-
 // check runs the language's rules and then the common ones on a tokenized unit.
 func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	u.Source, u.batch = lex.New(u.Bytes, tokens, &u.Language.Syntax), b
@@ -136,15 +133,15 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	// Scanned text is hostile. If it ever trips a rule, the file must not pass, and the others must go on.
 	defer func() {
 		if fault := recover(); fault != nil {
-			u.Limit(Span{0, 1}, fmt.Sprintf("%s: %v", Fault, fault))
+			u.stopAtFault(fault)
 		}
+		u.file.budget.worked += u.Work
 	}()
 	c := b.engine.compiled(u.Language)
 	own := b.ownOf(matches, c.own)
 	c.checker.Check(u, own)
-	if u.Exhausted() {
-		u.Limit(Span{0, 1}, limitWork)
-	}
+	u.stopIfExhausted()
+	u.Held = 0
 	if u.file.keepRegions && u.Language.Unclosed != nil && !u.Hidden() && !u.reread {
 		u.reportUnclosed()
 	}
@@ -237,17 +234,17 @@ func (b *batch) admit(j job) (job, bool) {
 		b.jobs = append(b.jobs, j)
 		return j, false
 	}
-	inflates := len(j.steps) > 0 && isCompression(j.steps[0])
+	inflates := len(j.steps) > 0 && value.IsCompression(j.steps[0])
 	var share int
 	switch {
 	case j.deferred:
-		share = f.budget / r.deferred
+		share = f.budget.bytes / r.deferred
 		r.deferred--
 	case inflates: // A try that fails costs time and no budget, so all tries together get one share.
-		share = f.budget / (2 * r.fresh)
+		share = f.budget.bytes / (2 * r.fresh)
 		r.left--
 	default:
-		share = f.budget / (2 * r.left)
+		share = f.budget.bytes / (2 * r.left)
 		r.left--
 	}
 	out, over := j.data, len(j.data) > share
@@ -262,13 +259,13 @@ func (b *batch) admit(j job) (job, bool) {
 	case over:
 		// What did fit is still searched: the payload may come first.
 		const maxPrefix = 1 << 20
-		f.limit(j.layer.anchor, limitBytes)
-		f.budget -= share / 2
+		f.stop(j.layer.anchor, LimitBytes)
+		f.budget.bytes -= share / 2
 		if out = slices.Clone(out[:min(share/2, maxPrefix)]); !inflates {
 			j.data = out
 		}
 	default:
-		f.budget -= len(out)
+		f.budget.bytes -= len(out)
 	}
 	j.deferred = false
 	switch {
@@ -276,8 +273,8 @@ func (b *batch) admit(j job) (job, bool) {
 		b.unwrap(f, j.layer, out)
 	case inflates:
 		b.advance(j, out)
-	case j.steps[0] == StepUTF16:
-		out, _ = apply(StepUTF16, out, 0)
+	case j.steps[0] == value.StepUTF16:
+		out, _ = apply(value.StepUTF16, out, 0)
 		b.advance(j, out)
 	default:
 		return j, true

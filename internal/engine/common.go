@@ -2,10 +2,10 @@ package engine
 
 import (
 	"bytes"
-	"strings"
 
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -57,7 +57,7 @@ func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
 }
 
 // holder returns the data that an escape belongs to: its literal, or else the word around it.
-func (c *common) holder(at, settled int) (*Datum, int) {
+func (c *common) holder(at, settled int) (*value.Datum, int) {
 	if c.Map.At(at) == ops.String {
 		_, end := c.Source.Literal(at)
 		return c.Literal(at), end
@@ -70,12 +70,12 @@ func (c *common) holder(at, settled int) (*Datum, int) {
 		end++
 	}
 	start = end - len(bytes.TrimLeft(c.Bytes[start:end], "/*#"))
-	return NewDatum(c.Bytes[start:end:end], &Trail{At: Span{start, end}}), end
+	return value.New(c.Bytes[start:end:end], &value.Trail{At: Span{Start: start, End: end}}), end
 }
 
 func (c *common) percent(at int) {
 	if at >= c.percentEnd && blob.PercentConceals(c.Bytes[at:]) {
-		var d *Datum
+		var d *value.Datum
 		d, c.percentEnd = c.holder(at, c.percentEnd)
 		c.Inspect(c.Decode(d, ops.DecodeURL))
 	}
@@ -83,7 +83,7 @@ func (c *common) percent(at int) {
 
 func (c *common) entity(at int) {
 	if at >= c.entityEnd && blob.EntityConceals(c.Bytes[at:]) {
-		var d *Datum
+		var d *value.Datum
 		d, c.entityEnd = c.holder(at, c.entityEnd)
 		c.Inspect(c.Decode(d, ops.DecodeHTMLEntity))
 	}
@@ -91,39 +91,11 @@ func (c *common) entity(at int) {
 
 func (c *common) escape(at int) {
 	if at >= c.escapeEnd && blob.EscapeConceals(c.Bytes[at:]) {
-		var d *Datum
+		var d *value.Datum
 		// Escapes that are not the literal's own, because it is raw or they are doubled, are still a layer.
 		if d, c.escapeEnd = c.holder(at, c.escapeEnd); !d.Trail.Altered() {
 			d = c.Decode(d, ops.DecodeJSString)
 		}
 		c.Inspect(d)
-	}
-}
-
-// suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
-func (c *common) suppression(at int) {
-	const maxLeader, maxRules = 80, 256
-	if at -= len("vyred-ignore") - len("d-ignore"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], "vyred-ignore") {
-		return
-	}
-	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {
-		if i < at-maxLeader || strings.IndexByte("/*#<!- \t", c.Text[i]) < 0 {
-			return
-		}
-	}
-	rules := c.Text[at+len("vyred-ignore"):]
-	rules = rules[:min(len(rules), maxRules)]
-	for rules != "" && strings.IndexByte(" \t,", rules[0]) >= 0 {
-		rules = strings.TrimLeft(rules, " \t,")
-		rest := strings.TrimLeft(rules, "abcdefghijklmnopqrstuvwxyz0123456789-")
-		rule := strings.Trim(rules[:len(rules)-len(rest)], "-")
-		if rule == "" {
-			return
-		}
-		// Line holds an offset until the file's positions are worked out.
-		c.file.report.Suppressions = append(c.file.report.Suppressions, Suppression{strings.Clone(rule), c.inFile(Span{at, at + 1}).Start})
-		if rules = strings.TrimLeft(rest, " \t"); !strings.HasPrefix(rules, ",") {
-			return
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -25,8 +26,7 @@ func (c *common) encodedRun(start int) {
 		end++
 	}
 	for _, r := range c.readings {
-		d := NewDatum(run[r.Start:r.End], &Trail{At: Span{start, end}})
-		c.Inspect(&Datum{bytes: d.bytes, pending: []ops.ID{r.Op}, Trail: d.Trail.Then(r.Op)})
+		c.Inspect(value.New(run[r.Start:r.End], &value.Trail{At: Span{Start: start, End: end}}).Defer(r.Op))
 	}
 }
 

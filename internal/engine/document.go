@@ -121,7 +121,7 @@ func (u *Unit) reportUnclosed() {
 		if end := strings.IndexAny(u.Text[token.Start:token.End], "\r\n"); end > 0 {
 			token.End = token.Start + end
 		}
-		u.Report(Hit{Rule: rules.RuleUnclosedToken, Severity: rules.Info, Span: token.Span, Message: "this " + token.What + " is never closed"})
+		u.Report(rules.Fact{Row: rules.Seen(rules.RuleUnclosedToken), Span: token.Span, Name: "this " + token.What + " is never closed"})
 	}
 }
 
@@ -129,6 +129,10 @@ func (u *Unit) reportUnclosed() {
 // It reports false where no comment can go.
 func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
 	line := bytes.LastIndexAny(s.Text[:f.Start], "\r\n") + 1
+	// The comment goes above the whole call or tag.
+	for above := f.From.Line - f.Lines.First; above > 0 && line > 0 && f.Lines.First > 0; above-- {
+		line = bytes.LastIndexAny(bytes.TrimSuffix(bytes.TrimSuffix(s.Text[:line], []byte("\n")), []byte("\r")), "\r\n") + 1
+	}
 	if line == 0 && bytes.HasPrefix(s.Text, BOM) {
 		line = len(BOM)
 	}
@@ -150,5 +154,5 @@ func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
 		}
 	}
 	comment := strings.Join(slices.DeleteFunc([]string{open, "vyred-ignore", f.Rule + ":", reason, closer}, func(s string) bool { return s == "" }), " ")
-	return Fix{"Suppress " + f.Rule + " here", Span{line, line}, string(indent) + comment + newline}, true
+	return Fix{Title: "Suppress " + f.Rule + " here", Span: Span{Start: line, End: line}, NewText: string(indent) + comment + newline}, true
 }

@@ -6,25 +6,41 @@ import (
 	"sync"
 
 	"vyred/internal/blob"
+	"vyred/internal/rules"
 	"vyred/ops"
 )
 
-// MaxLayers is how many encodings deep a payload is followed.
-const MaxLayers = 16
-
 // Engine holds compiled rules. It is safe for concurrent use.
 type Engine struct {
-	// Interpreted holds the languages in which a command line can have code run. It is set before the first scan.
-	Interpreted []*Language
-
-	sinks     []Sink
-	markup    *Language
+	rows      []*rules.Row
+	ruleIDs   map[string]bool
+	known     []*Language
 	languages sync.Map // *Language to *compiled
 }
 
-// NewEngine returns an engine with the user's sinks, whose Languages hold Names. Decoded data that starts
-// with a tag is also read in the markup language, unless that is nil.
-func NewEngine(sinks []Sink, markup *Language) *Engine { return &Engine{sinks: sinks, markup: markup} }
+// NewEngine returns an engine with the built-in rows and the user's own. The code that a sink runs is checked if
+// it is in one of the languages.
+func NewEngine(own []*rules.Row, languages []*Language) *Engine {
+	e := &Engine{rows: slices.Concat(rules.Table(), own), ruleIDs: map[string]bool{}, known: languages}
+	for _, rule := range rules.Rules {
+		e.ruleIDs[rule.ID] = true
+	}
+	for _, row := range own {
+		e.ruleIDs[row.Rule] = true
+	}
+	return e
+}
+
+// named returns the language with a name, or nil. The empty name stands for that of the code around.
+func (e *Engine) named(name string, around *Language) *Language {
+	if name == "" {
+		return around.payloads()
+	}
+	if i := slices.IndexFunc(e.known, func(l *Language) bool { return l.Name == name }); i >= 0 {
+		return e.known[i]
+	}
+	return nil
+}
 
 // compiled is a language's rules and patterns. The first own patterns are the language's, the rest common.
 type compiled struct {
@@ -37,8 +53,8 @@ func (e *Engine) compiled(l *Language) *compiled {
 	if c, ok := e.languages.Load(l); ok {
 		return c.(*compiled)
 	}
-	c := &compiled{checker: l.Compile(slices.DeleteFunc(slices.Clone(e.sinks), func(s Sink) bool {
-		return len(s.Languages) > 0 && !slices.Contains(s.Languages, l.Name) && !slices.Contains(s.Languages, l.payloads().Name)
+	c := &compiled{checker: l.Compile(slices.DeleteFunc(slices.Clone(e.rows), func(row *rules.Row) bool {
+		return row.Language != "" && row.Language != l.Name && row.Language != l.payloads().Name
 	}))}
 	literals := slices.Clone(c.checker.Patterns())
 	c.own = uint32(len(literals))

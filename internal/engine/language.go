@@ -40,14 +40,14 @@ type Language struct {
 	// Content returns the part of a literal between its quotes, as offsets into the literal, and the op that
 	// gives its value: "" if it has no escapes. If Content is nil, a literal is all content.
 	Content func(literal string) (start, end int, op ops.ID)
-	// Payloads is the language that stored payloads are read in, and whose user sinks apply. Nil means this one.
+	// Payloads is the language that stored payloads are read in, and whose rows apply. Nil means this one.
 	Payloads *Language
 	// Prologue returns what is put before a layer so that it starts in code. It may be nil.
 	Prologue func(layer []byte, runs bool) string
 	// Inert says that nothing in a file counts but what its rules embed.
 	Inert bool
-	// Compile returns the rules, with those of the user's sinks that apply. It is called once per scanner.
-	Compile func(sinks []Sink) Checker
+	// Compile returns the traversal for the rows that apply, the user's among them. It is called once per scanner.
+	Compile func(rows []*rules.Row) Checker
 	// Unclosed lists the tokens of an open buffer that lack their end. It may be nil.
 	Unclosed func(source *lex.Source) []Unclosed
 	// Comment returns what surrounds a one-line comment put before an offset, where CommentOpen and
@@ -69,7 +69,7 @@ func (l *Language) payloads() *Language {
 	return l
 }
 
-// Checker finds a language's sinks. Its methods are called concurrently.
+// Checker is a language's traversal, which reports facts. Its methods are called concurrently.
 type Checker interface {
 	// Patterns lists what makes a spot a candidate.
 	Patterns() []ops.Pattern
@@ -83,22 +83,6 @@ type Unclosed struct {
 	Span
 	// What is "string", "comment" or the like.
 	What string
-}
-
-// Sink is a function of the user's own whose calls are to be reported.
-type Sink struct {
-	// Name is a function, "runScript", a member of a named object, "db.raw", or a method of any, "*.unsafeHTML".
-	Name string
-	// Rule is the ID of its findings: a built-in one, or a new one in lower case with dashes.
-	Rule string
-	// Message may be empty.
-	Message string
-	// Severity is that of a plain call. Off stands for Warning.
-	Severity rules.Severity
-	// Languages holds Language names. Empty means all; "javascript" takes in TypeScript.
-	Languages []string
-	// RunsCode says that the first argument is run as code.
-	RunsCode bool
 }
 
 // WordSet returns the set of the words in a text.

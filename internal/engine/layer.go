@@ -8,6 +8,7 @@ import (
 
 	"vyred/internal/blob"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -16,19 +17,21 @@ type layer struct {
 	parent *layer
 	// anchor is the literal in the file that holds the outermost layer.
 	anchor Span
+	// whole is what a suppression comment may stand above or in: the literal, or the call around it.
+	whole Span
 	// chain lists all steps from the file to this text.
 	chain    []ops.ID
 	language *Language
 	depth    int
 	// runs says that a sink runs the text.
 	runs  bool
-	datum *Datum
+	datum *value.Datum
 
 	// What a reader of the outer text could see of this one: nothing if opaque; else what raw spells out, if
 	// raw is set; else all that no seam cuts.
 	opaque, edited bool
 	raw            string
-	seams          []int
+	seams          []int32
 	spelled        map[string]bool
 
 	reported map[string]rules.Severity
@@ -38,8 +41,8 @@ type layer struct {
 // then returns the layer that a further step, which the engine chose by content, makes of a text.
 func (l *layer) then(step ops.ID, text []byte) *layer {
 	next := &layer{
-		parent: l, anchor: l.anchor, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
-		runs: l.runs, opaque: !isEscaping(step),
+		parent: l, anchor: l.anchor, whole: l.whole, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
+		runs: l.runs, opaque: !value.IsEscaping(step),
 	}
 	if !next.opaque {
 		next.raw = string(text)
@@ -50,42 +53,34 @@ func (l *layer) then(step ops.ID, text []byte) *layer {
 func (l *layer) tooDeep() bool {
 	layers := 0
 	for _, step := range l.chain {
-		if !isEdit(step) {
+		if !value.IsEdit(step) {
 			layers++
 		}
 	}
 	return layers > MaxLayers || l.depth > 4*MaxLayers
 }
 
-// weigh returns the severity of a hit in the layer's text, and whether it was concealed.
-func (l *layer) weigh(h *Hit, text string) (severity rules.Severity, concealed bool) {
+// exposure says what a reader of the file can see of a name in the layer's text.
+func (l *layer) exposure(span Span, text string) rules.Exposure {
 	// A call is in plain sight only if its parenthesis is.
-	name, call := text[h.Start:h.End], text[h.Start:h.End]
-	if strings.HasPrefix(text[h.End:], "(") {
-		call = text[h.Start : h.End+1]
+	name, call := text[span.Start:span.End], text[span.Start:span.End]
+	if strings.HasPrefix(text[span.End:], "(") {
+		call = text[span.Start : span.End+1]
 	}
-	inert := false
 	for at := l; at != nil; at = at.parent {
 		switch {
-		case concealed || inert:
-		case at.opaque, at.edited && !at.spells(name), at.raw != "" && !at.edited && !at.spells(call), at == l && at.cuts(h.Span):
-			concealed = true
-		default:
-			inert = !at.runs && h.Severity < rules.Error
+		case at.opaque, at.edited && !at.spells(name), at.raw != "" && !at.edited && !at.spells(call), at == l && at.cuts(span):
+			return rules.Hidden
+		case !at.runs:
+			return rules.InStoredString
 		}
 	}
-	switch {
-	case h.Quoted || inert:
-		return rules.Hint, false
-	case concealed:
-		return rules.Error, true
-	}
-	return h.Severity, false
+	return rules.InRunString
 }
 
 func (l *layer) cuts(span Span) bool {
-	i, _ := slices.BinarySearch(l.seams, span.Start+1)
-	return i < len(l.seams) && l.seams[i] < span.End
+	i, _ := slices.BinarySearch(l.seams, int32(span.Start+1))
+	return i < len(l.seams) && int(l.seams[i]) < span.End
 }
 
 func (l *layer) spells(code string) bool {
@@ -101,16 +96,6 @@ func (l *layer) spells(code string) bool {
 	return spelled
 }
 
-func (l *layer) describe(message string, concealed bool) string {
-	switch {
-	case concealed:
-		return "hidden in this literal: " + message
-	case l.runs:
-		return "in code passed as a string: " + message
-	}
-	return "in this literal: " + message
-}
-
 func (l *layer) hash(text []byte) []byte {
 	if l.digest == nil {
 		l.digest = new(sha256.Sum256(text))[:]
@@ -120,7 +105,7 @@ func (l *layer) hash(text []byte) []byte {
 
 // unwrap decides by content what is next for the bytes of a layer: more decoding, or to be checked as code.
 func (b *batch) unwrap(f *file, l *layer, data []byte) {
-	if d := l.datum; d != nil && len(d.pending) > 0 {
+	if d := l.datum; d != nil && !d.Short(ops.MaxInput) {
 		f.explain(d, data)
 	}
 	if len(data) < len("eval") {
@@ -131,7 +116,7 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 		if op := blob.Compression(blob.Narrow(data)); op != "" {
 			further(op, data)
 		} else if blob.IsUTF16(data) {
-			further(StepUTF16, data)
+			further(value.StepUTF16, data)
 			return
 		}
 	}
@@ -155,7 +140,7 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 		further(op, data)
 	}
 	b.enqueueLayer(f, l, data)
-	if markup := b.engine.markup; markup != nil && markup != l.language && !l.runs && hasTag(data) {
+	if markup := b.engine.named(rules.HTML, nil); markup != nil && markup != l.language && !l.runs && hasTag(data) {
 		b.enqueue(Unit{Language: markup, file: f, layer: l}, data)
 	}
 }

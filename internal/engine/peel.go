@@ -11,6 +11,7 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
 	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -35,7 +36,7 @@ func kindOf(data []byte) string {
 	if blob.IsText(data) {
 		return KindText
 	}
-	if op := blob.Compression(data); op == StepGzip || op == StepZlib {
+	if op := blob.Compression(data); op == value.StepGzip || op == value.StepZlib {
 		return "compressed data"
 	}
 	return KindBinary
@@ -63,7 +64,7 @@ type peeler struct {
 // Peel takes every layer off a blob: bare encoded text, a quoted literal, a data URI, a JWT, or code in a
 // language that decodes constants. It fails only if the backend does or ctx ends.
 func (e *Engine) Peel(ctx context.Context, backend ops.Backend, language *Language, text []byte) (Peeled, error) {
-	p := peeler{ctx: ctx, backend: backend, engine: e, language: language, budget: newFile(text, nil).budget}
+	p := peeler{ctx: ctx, backend: backend, engine: e, language: language, budget: budgetFor(len(text)).bytes}
 	text = bytes.TrimSpace(bytes.TrimPrefix(Text(text), BOM))
 	if n := len(text); n >= 2 && bytes.ContainsAny(text[:1], "\"'`") && text[n-1] == text[0] && blob.QuotedLen(text) == n {
 		text = text[1 : n-1]
@@ -90,7 +91,7 @@ func (p *peeler) peel(data []byte, asked bool) {
 
 func (p *peeler) add(op ops.ID, out []byte) {
 	if len(p.Layers) == MaxLayers {
-		p.Limit = limitLayers
+		p.Limit = string(LimitLayers)
 	} else if len(out) > 0 {
 		p.Layers = append(p.Layers, Layer{op, out, kindOf(out)})
 	}
@@ -98,7 +99,7 @@ func (p *peeler) add(op ops.ID, out []byte) {
 
 func (p *peeler) step(op ops.ID, in []byte) (out []byte) {
 	cut := false
-	if isCompression(op) || op == StepUTF16 {
+	if value.IsCompression(op) || op == value.StepUTF16 {
 		out, cut = apply(op, in, p.budget)
 	} else if outputs, err := p.backend.Transform(p.ctx, op, [][]byte{in}); err != nil {
 		p.err = err
@@ -106,11 +107,11 @@ func (p *peeler) step(op ops.ID, in []byte) (out []byte) {
 		out = outputs[0].Bytes
 	}
 	// Raw deflate is only ever a guess, and noise inflates to a few bytes of noise.
-	if !bytes.Equal(in, out) && (op != StepInflate || len(out) >= len(in)/2) {
+	if !bytes.Equal(in, out) && (op != value.StepInflate || len(out) >= len(in)/2) {
 		p.add(op, out)
 	}
 	if p.budget = max(0, p.budget-len(out)); cut {
-		p.Limit = limitBytes
+		p.Limit = string(LimitBytes)
 	}
 	return out
 }
@@ -137,22 +138,17 @@ func (p *peeler) unfold(text []byte) {
 }
 
 // replay adds the layers of a datum's trail.
-func (p *peeler) replay(d *Datum) {
-	var trail []*Trail
-	for t := d.Trail; t.Altered(); t = t.prev {
-		trail = append(trail, t)
-	}
-	slices.Reverse(trail)
-	taken := trail[:max(0, len(trail)-len(d.pending))]
-	for i, t := range taken {
-		if i == len(taken)-1 {
-			p.add(t.op, d.bytes)
-		} else {
-			p.add(t.op, t.out)
+func (p *peeler) replay(d *value.Datum) {
+	data, pending := d.Stored()
+	taken := d.Trail.Steps() - len(pending)
+	for op, out := range d.Trail.Outputs() {
+		if taken--; taken == 0 {
+			p.add(op, data)
+		} else if taken > 0 {
+			p.add(op, out)
 		}
 	}
-	data := d.bytes
-	for _, op := range d.pending {
+	for _, op := range pending {
 		data = p.step(op, data)
 	}
 }
@@ -164,9 +160,9 @@ var (
 
 // guess returns the step that bare data most likely needs next, and its input.
 func guess(data []byte, asked bool) (ops.ID, []byte) {
-	if !blob.IsText(blob.Narrow(data)) && !blob.IsText(data) || blob.Compression(blob.Narrow(data)) == StepGzip {
+	if !blob.IsText(blob.Narrow(data)) && !blob.IsText(data) || blob.Compression(blob.Narrow(data)) == value.StepGzip {
 		if blob.IsUTF16(data) {
-			return StepUTF16, data
+			return value.StepUTF16, data
 		}
 		return blob.Compression(blob.Narrow(data)), data
 	}
@@ -209,7 +205,7 @@ func guess(data []byte, asked bool) (ops.ID, []byte) {
 // region is a literal that the rules decoded.
 type region struct {
 	Span
-	datum *Datum
+	datum *value.Datum
 }
 
 func (r region) len() int { return r.End - r.Start }
@@ -217,7 +213,7 @@ func (r region) len() int { return r.End - r.Start }
 // outermost sorts regions and drops those that overlap a longer one, or one that was decoded further.
 func outermost(regions []region) []region {
 	slices.SortStableFunc(regions, func(a, b region) int {
-		return cmp.Or(a.Start-b.Start, b.End-a.End, b.datum.Trail.steps-a.datum.Trail.steps)
+		return cmp.Or(a.Start-b.Start, b.End-a.End, b.datum.Trail.Steps()-a.datum.Trail.Steps())
 	})
 	kept := regions[:0]
 	for _, r := range regions {
@@ -241,7 +237,7 @@ type Region struct {
 // on the CPU when asked, so ask for no more than is shown.
 func (s *Snapshot) Regions(within Span) []Region {
 	var regions []Region
-	language, budget := s.Language.payloads(), newFile(s.Text, nil).budget
+	language, budget := s.Language.payloads(), budgetFor(len(s.Text)).bytes
 	peel := func(span Span, start func(p *peeler)) bool {
 		p := peeler{ctx: context.Background(), backend: cpu.New(), engine: s.engine, language: language, budget: budget / 2}
 		start(&p)
@@ -268,8 +264,8 @@ func (s *Snapshot) Regions(within Span) []Region {
 			}
 			raw := s.Text[content.Start:content.End]
 			op, in := guess(raw, false)
-			whole := op == ops.DecodeJWT || len(s.decodedIn(content)) == 0 && (len(raw) >= blob.MinRun || isEscaping(op) || raw[len(raw)-1] == '=')
-			if op != "" && whole && !isCompression(op) {
+			whole := op == ops.DecodeJWT || len(s.decodedIn(content)) == 0 && (len(raw) >= blob.MinRun || value.IsEscaping(op) || raw[len(raw)-1] == '=')
+			if op != "" && whole && !value.IsCompression(op) {
 				peel(content, func(p *peeler) { p.step(op, in) })
 			}
 		}
@@ -297,7 +293,7 @@ func (s *Snapshot) decodedIn(span Span) []region {
 
 // RegionAt returns the encoded literal that holds an offset.
 func (s *Snapshot) RegionAt(offset int) (Region, bool) {
-	if regions := s.Regions(Span{offset, offset + 1}); len(regions) > 0 {
+	if regions := s.Regions(Span{Start: offset, End: offset + 1}); len(regions) > 0 {
 		return regions[0], true
 	}
 	return Region{}, false

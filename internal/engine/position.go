@@ -93,7 +93,7 @@ func runeCount(text []byte) (count int) {
 	return count
 }
 
-// locate fills in the positions of a report whose spans, and suppression lines, are offsets into text. It
+// locate fills in the positions of a report whose spans, and Lines, are offsets into text. It
 // leaves the spans as offsets into data, the file that text was made from.
 func locate(report *Report, text, data []byte, breaks []int32) {
 	type mark struct {
@@ -101,17 +101,19 @@ func locate(report *Report, text, data []byte, breaks []int32) {
 		spot     *int
 		position *Position
 	}
-	marks := make([]mark, 0, 2*len(report.Findings)+len(report.Suppressions))
+	marks := make([]mark, 0, 4*len(report.Findings)+2*len(report.Suppressions))
+	lines := make([]Position, 2*len(report.Findings))
 	for i := range report.Findings {
 		f := &report.Findings[i]
 		marks = append(marks, mark{f.Start, &f.Start, &f.From}, mark{f.End, &f.End, &f.To})
+		marks = append(marks, mark{f.Lines.First, nil, &lines[2*i]}, mark{f.Lines.Last, nil, &lines[2*i+1]})
 		if f.Fix != nil {
 			marks = append(marks, mark{f.Fix.Start, &f.Fix.Start, nil}, mark{f.Fix.End, &f.Fix.End, nil})
 		}
 	}
-	lines := make([]Position, len(report.Suppressions))
-	for i, s := range report.Suppressions {
-		marks = append(marks, mark{s.Line, nil, &lines[i]})
+	for i := range report.Suppressions {
+		s := &report.Suppressions[i]
+		marks = append(marks, mark{s.Start, &s.Start, &s.From}, mark{s.End, &s.End, nil})
 	}
 	slices.SortFunc(marks, func(a, b mark) int { return a.offset - b.offset })
 	c := cursor{text: text, Position: Position{1, 1}, wide: 2, utf16: isUTF16(data), breaks: breaks}
@@ -127,7 +129,7 @@ func locate(report *Report, text, data []byte, breaks []int32) {
 			*m.spot = min(c.wide, len(data))
 		}
 	}
-	for i := range lines {
-		report.Suppressions[i].Line = lines[i].Line
+	for i := range report.Findings {
+		report.Findings[i].Lines = Lines{lines[2*i].Line, lines[2*i+1].Line}
 	}
 }

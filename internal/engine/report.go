@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
 
 // Span is a range of bytes.
-type Span struct{ Start, End int }
+type Span = lex.Span
 
 // Position is a place in a file. Both numbers start at 1. LF, CRLF and a lone CR each end a line, and
 // Column counts code points, not the BOM.
@@ -21,9 +22,11 @@ type Finding struct {
 	Span
 	// From and To are the positions of Start and End.
 	From, To Position
-	Message  string
+	// Lines are those of the whole call or tag.
+	Lines   Lines
+	Message string
 	// Chain lists the steps that revealed a hidden finding, outermost first. Steps that are not backend ops
-	// are named like them: see StepInflate and its kin.
+	// are named like them: see value.StepInflate and its kin.
 	Chain []ops.ID
 	// Decoded is the text that the chain leads to, cut to MaxDecodedText bytes around the sink.
 	Decoded string
@@ -40,23 +43,25 @@ type Finding struct {
 const MaxDecodedText = 4096
 
 // Fix replaces a span of the file.
-type Fix struct {
-	Title string
-	Span
-	NewText string
-}
+type Fix = rules.Fix
 
-// Suppression is a vyred-ignore comment for one rule. It covers findings that start on Line or on the next.
-type Suppression struct {
-	Rule string
-	Line int
+// Lines is a range of lines, both ends included.
+type Lines struct{ First, Last int }
+
+// Omitted counts the findings of one rule and severity that a report leaves out.
+type Omitted struct {
+	Rule     string
+	Severity rules.Severity
+	Count    int
 }
 
 // Report is all that a scan learns from a file but its token map. It depends only on the file's bytes,
 // its language and the scanner's Recipe.
 type Report struct {
-	// Findings are sorted by start and rule. No suppression has been applied.
+	// Findings are sorted by start and rule. No suppression has been applied. They are the MaxFindings gravest, and
+	// Omitted counts the rest.
 	Findings     []Finding
+	Omitted      []Omitted
 	Suppressions []Suppression
 	// Targets are the relative paths, as written, that a literal require, import, main or bin names and
 	// whose names do not already say that they are code or JSON. Whatever they resolve to is JavaScript.
@@ -66,22 +71,4 @@ type Report struct {
 // Empty reports whether there is nothing to store.
 func (r *Report) Empty() bool {
 	return len(r.Findings) == 0 && len(r.Suppressions) == 0 && len(r.Targets) == 0
-}
-
-// Unsuppressed returns the findings that no comment covers, and how many were left out. The result may
-// share storage with r.Findings.
-func (r *Report) Unsuppressed() (kept []Finding, suppressed int) {
-	if len(r.Suppressions) == 0 {
-		return r.Findings, 0
-	}
-	covered := make(map[Suppression]bool, len(r.Suppressions))
-	for _, s := range r.Suppressions {
-		covered[s] = true
-	}
-	for _, f := range r.Findings {
-		if !covered[Suppression{f.Rule, f.From.Line}] && !covered[Suppression{f.Rule, f.From.Line - 1}] {
-			kept = append(kept, f)
-		}
-	}
-	return kept, len(r.Findings) - len(kept)
 }

@@ -11,7 +11,7 @@ import (
 
 // ReportVersion is the first byte of a stored report, and varints follow. A string is written once, where it first appears,
 // and by its number after that. An empty report is no bytes at all.
-const ReportVersion = 1
+const ReportVersion = 2
 
 // ErrBadReport means that stored bytes are damaged or come from another version.
 var ErrBadReport = errors.New("stored findings are damaged or of another version")
@@ -26,7 +26,8 @@ func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		w.strings(f.Rule, f.Message, f.Decoded)
-		w.ints(int(f.Severity), f.Start, f.End-f.Start, f.From.Line, f.From.Column, f.To.Line-f.From.Line, f.To.Column, f.DecodedAt, len(f.Chain))
+		w.ints(int(f.Severity), f.Start, f.End-f.Start, f.From.Line, f.From.Column, f.To.Line-f.From.Line, f.To.Column)
+		w.ints(f.From.Line-f.Lines.First, f.Lines.Last-f.Lines.First, f.DecodedAt, len(f.Chain))
 		for _, step := range f.Chain {
 			w.strings(string(step))
 		}
@@ -38,10 +39,20 @@ func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
 		w.ints(1, f.Fix.Start, f.Fix.End-f.Fix.Start)
 		w.strings(f.Fix.Title, f.Fix.NewText)
 	}
+	w.ints(len(r.Omitted))
+	for _, o := range r.Omitted {
+		w.strings(o.Rule)
+		w.ints(int(o.Severity), o.Count)
+	}
 	w.ints(len(r.Suppressions))
 	for _, s := range r.Suppressions {
 		w.strings(s.Rule)
-		w.ints(s.Line)
+		w.ints(s.Start, s.End-s.Start, s.From.Line, s.From.Column)
+		if s.Unknown {
+			w.ints(1)
+		} else {
+			w.ints(0)
+		}
 	}
 	w.ints(len(r.Targets))
 	w.strings(r.Targets...)
@@ -59,6 +70,8 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 		f := Finding{Rule: in.string(), Message: in.string(), Decoded: in.string(), Severity: rules.Severity(in.int()), Span: in.span()}
 		f.From = Position{in.int(), in.int()}
 		f.To = Position{f.From.Line + in.int(), in.int()}
+		f.Lines.First = f.From.Line - in.int()
+		f.Lines.Last = f.Lines.First + in.int()
 		f.DecodedAt = min(in.int(), len(f.Decoded))
 		for steps := in.int(); steps > 0 && !in.bad; steps-- {
 			f.Chain = append(f.Chain, ops.ID(in.string()))
@@ -70,7 +83,10 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 		r.Findings = append(r.Findings, f)
 	}
 	for n := in.int(); n > 0 && !in.bad; n-- {
-		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.int()})
+		r.Omitted = append(r.Omitted, Omitted{in.string(), rules.Severity(in.int()), in.int()})
+	}
+	for n := in.int(); n > 0 && !in.bad; n-- {
+		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.span(), Position{in.int(), in.int()}, in.int() != 0})
 	}
 	for n := in.int(); n > 0 && !in.bad; n-- {
 		r.Targets = append(r.Targets, in.string())
@@ -124,7 +140,7 @@ func (in *reportReader) int() int {
 
 func (in *reportReader) span() Span {
 	start := in.int()
-	return Span{start, start + in.int()}
+	return Span{Start: start, End: start + in.int()}
 }
 
 func (in *reportReader) bytes(n int) []byte {

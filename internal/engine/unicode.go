@@ -7,6 +7,7 @@ import (
 
 	"vyred/internal/blob"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -40,11 +41,11 @@ func (c *common) amongBinary(at int) bool {
 func (c *common) invisible(at int) {
 	length, carried := blob.Invisible(c.Bytes[at:])
 	c.invisibleEnd = at + length
-	span := Span{at, at + length}
+	span := Span{Start: at, End: at + length}
 	if len(carried) > 0 {
-		d := NewDatum(nil, &Trail{At: span}).Step(StepInvisible, carried)
-		c.Report(Hit{Rule: rules.RuleInvisibleUnicode, Severity: rules.Error, Span: span, Data: d,
-			Message: fmt.Sprintf("invisible characters carry %d bytes of data", len(carried))})
+		d := value.New(nil, &value.Trail{At: span}).Step(value.StepInvisible, carried)
+		c.Report(rules.Fact{Row: rules.Seen(rules.RuleInvisibleUnicode), Span: span, Concealed: d,
+			Name: fmt.Sprintf("invisible characters carry %d bytes of data", len(carried))})
 		c.Inspect(d)
 		return
 	}
@@ -60,8 +61,8 @@ func (c *common) invisible(at int) {
 		if before, _ := utf8.DecodeLastRuneInString(c.Text[:pos]); pos > 0 && before >= utf8.RuneSelf && !blob.IsInvisible(before) && !blob.IsFiller(r) && c.Map.At(pos-1) == ops.Identifier {
 			continue
 		}
-		name := Span{c.Map.RunStart(pos), c.Map.RunEnd(pos)}
-		c.Report(Hit{Rule: rules.RuleInvisibleUnicode, Severity: rules.Error, Span: name, Message: fmt.Sprintf("this name contains the invisible character %U", r)})
+		name := Span{Start: c.Map.RunStart(pos), End: c.Map.RunEnd(pos)}
+		c.Report(rules.Fact{Row: rules.Seen(rules.RuleInvisibleUnicode), Span: name, Name: fmt.Sprintf("this name contains the invisible character %U", r)})
 		c.invisibleEnd, next = max(c.invisibleEnd, name.End), max(next, name.End)
 	}
 }
@@ -110,7 +111,7 @@ func (c *common) bidi(at int) {
 		harmless = !blob.IsWord(c.Text[pos]) && c.Text[pos] < utf8.RuneSelf
 	}
 	if !harmless {
-		c.Report(Hit{Rule: rules.RuleBidiControl, Severity: rules.Warning, Span: Span{open[0].at, open[0].at + 3}, Evidence: Span{at, c.bidiEnd},
-			Message: fmt.Sprintf("the direction control %U is never closed, so this line may not read as it runs", open[0].r)})
+		c.Report(rules.Fact{Row: rules.Seen(rules.RuleBidiControl), Span: Span{Start: open[0].at, End: open[0].at + 3}, Evidence: Span{Start: at, End: c.bidiEnd},
+			Name: fmt.Sprintf("the direction control %U is never closed, so this line may not read as it runs", open[0].r)})
 	}
 }

@@ -10,6 +10,26 @@ import (
 	"vyred/ops"
 )
 
+// Span is a range of bytes.
+type Span struct{ Start, End int }
+
+// Empty reports whether the span holds no byte.
+func (s Span) Empty() bool { return s.End <= s.Start }
+
+// Holds reports whether another span lies within this one.
+func (s Span) Holds(inner Span) bool { return s.Start <= inner.Start && inner.End <= s.End }
+
+// Union returns the least span that holds both. An empty span adds nothing.
+func (s Span) Union(other Span) Span {
+	switch {
+	case s.Empty():
+		return other
+	case other.Empty():
+		return s
+	}
+	return Span{min(s.Start, other.Start), max(s.End, other.End)}
+}
+
 // Token is anything but space and comments. Past either end of the text there is a token with Start == End.
 type Token struct {
 	// Text shares the source's memory: clone it to keep it. It is empty for markup, which may spell anything.

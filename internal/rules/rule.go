@@ -49,6 +49,7 @@ const (
 	RuleObfuscated          = "obfuscated"
 	RuleDecodeLimit         = "decode-limit"
 	RuleUnclosedToken       = "unclosed-token"
+	RuleUnusedSuppression   = "unused-suppression"
 )
 
 // Rule describes one kind of finding.
@@ -74,6 +75,7 @@ var Rules = []Rule{
 	{RuleObfuscated, "The code was put through javascript-obfuscator", "Get the original source, or treat the file as untrusted.", Error},
 	{RuleDecodeLimit, "A limit stopped the decoding, so a payload may lie beyond it", "Inspect the literal with vyred decode.", Error},
 	{RuleUnclosedToken, "A string, comment, regex or template is never closed", "Add the closing delimiter.", Info},
+	{RuleUnusedSuppression, "A suppression comment names no rule, or covers no finding", "Correct the rule's name, or delete the comment.", Hint},
 }
 
 // RuleByID returns a built-in rule.

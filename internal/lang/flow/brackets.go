@@ -3,7 +3,8 @@ package flow
 import (
 	"slices"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -24,7 +25,7 @@ func (r *Reader) ListLiteral() Value {
 	if items := v.list.items; len(items) == 1 && items[0].Kind == Each {
 		return items[0]
 	}
-	v.Span = engine.Span{Start: start, End: r.Last.End}
+	v.Span = lex.Span{Start: start, End: r.Last.End}
 	return v
 }
 
@@ -49,7 +50,7 @@ func (r *Reader) items(add func(Value)) {
 				key, item = r.Word(item), Value{}
 				r.Advance()
 			case r.Tok.Text == "for" && r.checker.Indented:
-				element := engine.Span{Start: start, End: r.Last.End}
+				element := lex.Span{Start: start, End: r.Last.End}
 				names := r.LoopNames()
 				item = r.Comprehension(element, names, r.Expression())
 			default:
@@ -134,7 +135,7 @@ func (r *Reader) index(v, key Value) Value {
 		item = Value{Kind: Number, Num: int(v.list.codes[key.Num])}
 	case v.Kind == List && key.Num >= 0 && key.Num < len(v.list.items):
 		if item = v.list.items[key.Num]; len(r.Word(item)) == 1 {
-			item.Data = item.Data.Step(engine.StepTable, r.Value(item.Data))
+			item.Data = item.Data.Step(value.StepTable, r.Value(item.Data))
 		}
 	case v.Kind == Text:
 		item = r.slice(v, [3]*Value{&key, {Kind: Number, Num: key.Num + 1}})

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 )
 
 // Call is a call of a known name.
 type Call struct {
 	// Span is the name, and Whole the call with its receiver and arguments.
-	engine.Span
-	Whole engine.Span
+	lex.Span
+	Whole lex.Span
 	// Name is nil for a method.
 	Name *Name
 	Args []Value
 	// Hidden is what concealed the name, if anything.
-	Hidden *engine.Datum
+	Hidden *value.Datum
 }
 
 // Arg returns an argument, which is Unknown if it is missing.
@@ -62,7 +63,7 @@ func From(place int, action Action) Action {
 // callAt reads the arguments of a call, whose callee ends with a token.
 func (r *Reader) callAt(callee Value, name Token, start int) Value {
 	arguments := r.Group()
-	whole := engine.Span{Start: start, End: r.Last.End}
+	whole := lex.Span{Start: start, End: r.Last.End}
 	r.userSinks(name, arguments, whole)
 	if r.Stored() && len(arguments) > 0 && r.isProse(name, arguments[0]) {
 		return Value{}
@@ -90,7 +91,7 @@ func (r *Reader) Invoke(c *Call, callee Value, arguments ...Value) Value {
 	return r.call(callee, arguments, c.Whole)
 }
 
-func (r *Reader) call(callee Value, arguments []Value, whole engine.Span) Value {
+func (r *Reader) call(callee Value, arguments []Value, whole lex.Span) Value {
 	if callee.Kind == Text && r.checker.StringOperators {
 		callee = r.functionNamed(callee)
 	}
@@ -146,7 +147,7 @@ func (r *Reader) perform(action Action, c *Call) Value {
 func (r *Reader) noted(v Value) Value {
 	if v.Decoded() && !v.Data.Partial && v.Data.Trail.At.End > 0 {
 		if r.decoded == nil {
-			r.decoded = map[int]*engine.Datum{}
+			r.decoded = map[int]*value.Datum{}
 		}
 		if old, seen := r.decoded[v.Data.Trail.At.Start]; !seen || old != nil {
 			r.decoded[v.Data.Trail.At.Start] = v.Data

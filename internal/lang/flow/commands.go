@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lang/shell"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -86,18 +87,18 @@ func (r *Reader) command(c *Call, words []Value) {
 		if i+2 < len(words) {
 			code = words[i+2]
 		}
-		switch language := r.Interpreter(program); {
+		switch language := r.own(); {
 		case shells[program] && takesCommand(program, flag):
 			if strings.HasPrefix(flag, "-e") && strings.HasPrefix(program, "p") {
 				code = Decode(ops.DecodeBase64JS)(r, &Call{Args: []Value{code}})
 			}
-			shell := *c
+			sh := *c
 			if words[0].Kind == Text {
-				shell.Hidden = cmp.Or(c.Hidden, r.concealing(words[0], program))
+				sh.Hidden = cmp.Or(c.Hidden, r.concealing(words[0], program))
 			}
-			r.Found(&shell, Finding{Rule: rules.RuleShellExec, Name: program + " " + flag, Does: "runs a command", Code: code})
+			r.Found(&sh, Finding{Rule: rules.RuleShellExec, Name: program + " " + flag, Does: "runs a command", Code: code})
 			return
-		case language != nil && slices.Contains([]string{"-c", "-e", "-r", "-p", "--eval"}, flag):
+		case shell.IsInterpreter(program) && slices.Contains([]string{"-c", "-e", "-r", "-p", "--eval"}, flag):
 			if code.Decoded() {
 				r.Found(c, Finding{Rule: rules.RuleEval, Name: program + " " + flag, Does: "runs text as code", Code: code})
 			}

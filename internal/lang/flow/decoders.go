@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -27,7 +27,7 @@ func Decode(op ops.ID) Action {
 	return func(r *Reader, c *Call) Value {
 		d := r.bytes(c.Arg(0))
 		if d == nil {
-			d = engine.UnknownDatum(nil)
+			d = value.Unknown(nil)
 		}
 		return TextOf(r.Decode(d, op))
 	}
@@ -38,20 +38,20 @@ var (
 	Base64 = Decode(ops.DecodeBase64JS)
 	Base32 = Decode(ops.DecodeBase32)
 	Hex    = Decode(ops.DecodeHex)
-	Gunzip = Decode(engine.StepGzip)
-	Unzlib = Decode(engine.StepZlib)
+	Gunzip = Decode(value.StepGzip)
+	Unzlib = Decode(value.StepZlib)
 	// Inflate is for deflate with no header.
-	Inflate = Decode(engine.StepInflate)
+	Inflate = Decode(value.StepInflate)
 )
 
 // Opaque returns the action of a decoder whose result is not worked out.
 func Opaque(step ops.ID) Action {
 	return func(r *Reader, c *Call) Value {
-		var trail *engine.Trail
+		var trail *value.Trail
 		if d := r.bytes(c.Arg(0)); d != nil {
 			trail = d.Trail
 		}
-		return TextOf(engine.UnknownDatum(trail.Then(step)))
+		return TextOf(value.Unknown(trail.Then(step)))
 	}
 }
 
@@ -103,7 +103,7 @@ func Bunzip2(r *Reader, c *Call) Value {
 		out, _ := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(data)), int64(limit)))
 		// Even a short stream may cost a whole block's work.
 		if r.Work += 1<<14 + len(out)>>2; len(out) == limit {
-			r.Limit(c.Whole, "decoding stopped at the limit on decoded bytes: 64 times the compressed size, or 1 MiB")
+			r.Stop(c.Whole, "decoding stopped at the limit on decoded bytes: 64 times the compressed size, or 1 MiB")
 		}
 		return out
 	}))

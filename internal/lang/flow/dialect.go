@@ -14,6 +14,7 @@ import (
 
 	"vyred/internal/blob"
 	"vyred/internal/engine"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -59,7 +60,7 @@ type Dialect struct {
 	// Respell returns the token that the language makes of one which is not plain ASCII.
 	Respell func(r *Reader, t Token) Token
 	// Disguised reports whether escapes elsewhere keep a reader of the file from seeing a name as code.
-	Disguised func(r *Reader, name engine.Span) bool
+	Disguised func(r *Reader, name lex.Span) bool
 	// String reads the literal that starts at the current token. It reports false if none does.
 	String func(r *Reader) (Value, bool)
 	// Operand reads a form of the language's own that starts at the current token, or reports false.
@@ -77,15 +78,18 @@ type checker struct {
 	patterns []ops.Pattern
 	triggers map[string]bool
 	spots    int
-	user     map[string][]engine.Sink
+	user     map[string][]*rules.Row
 }
 
 // Compile returns the rules of the dialect and of the user's sinks.
-func (d *Dialect) Compile(sinks []engine.Sink) engine.Checker {
-	c := &checker{Dialect: d, triggers: map[string]bool{}, user: map[string][]engine.Sink{}}
+func (d *Dialect) Compile(sinks []*rules.Row) engine.Checker {
+	c := &checker{Dialect: d, triggers: map[string]bool{}, user: map[string][]*rules.Row{}}
 	words := strings.Fields(d.Triggers)
 	for _, sink := range sinks {
-		last := d.fold(sink.Name[strings.LastIndexByte(sink.Name, '.')+1:])
+		if !sink.Own || !sink.IsSink() {
+			continue
+		}
+		last := d.fold(sink.LastName())
 		words, c.user[last] = append(words, last), append(c.user[last], sink)
 	}
 	for _, word := range words {
@@ -136,10 +140,7 @@ func (c *checker) quoted(u *engine.Unit, at int, spelling string) {
 		return
 	}
 	name := strings.TrimSuffix(spelling, "(")
-	u.Report(engine.Hit{
-		Rule: c.Quoted[spelling], Severity: rules.Hint, Span: engine.Span{Start: at, End: at + len(name)},
-		Message: name + " is spelled out in a string", Sink: true, Quoted: true,
-	})
+	u.Report(rules.Fact{Row: &rules.Row{Use: rules.IsCalled, Rule: c.Quoted[spelling], Path: name}, Span: lex.Span{Start: at, End: at + len(name)}, Quoted: true})
 }
 
 // WideNames is a Dialect.Spots that finds the names with a character outside ASCII.

@@ -51,13 +51,13 @@ func Unclosed(source *lex.Source) (open []engine.Unclosed) {
 			closed = closed || end < len(text)
 		}
 		if !closed {
-			open = append(open, engine.Unclosed{Span: engine.Span{Start: start, End: end}, What: "string"})
+			open = append(open, engine.Unclosed{Span: lex.Span{Start: start, End: end}, What: "string"})
 		}
 	}
 	if end := len(text); end > 0 && source.Map.At(end-1) == ops.Comment {
 		if start := source.Map.RunStart(end - 1); strings.HasPrefix(text[start:], "/*") && strings.Count(text[start:], "*/") < strings.Count(text[start:], "/*") &&
 			!strings.HasSuffix(text[start+2:], "*/") {
-			open = append(open, engine.Unclosed{Span: engine.Span{Start: start, End: end}, What: "comment"})
+			open = append(open, engine.Unclosed{Span: lex.Span{Start: start, End: end}, What: "comment"})
 		}
 	}
 	return open

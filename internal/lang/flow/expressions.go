@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -89,7 +90,7 @@ func (r *Reader) binary(weakest int) Value {
 			v, joined = r.operate(op, v, right), true
 		}
 		if v.Kind != Ref && v.Kind != Command {
-			v.Span = engine.Span{Start: start, End: r.Last.End}
+			v.Span = lex.Span{Start: start, End: r.Last.End}
 		}
 	}
 	if joined {
@@ -99,7 +100,7 @@ func (r *Reader) binary(weakest int) Value {
 }
 
 // Gathered makes a string that an expression joined from its own literals point at all of that expression.
-func (r *Reader) Gathered(v Value, expression engine.Span) Value {
+func (r *Reader) Gathered(v Value, expression lex.Span) Value {
 	if v.Kind != Text || v.Data.Trail == nil {
 		return v
 	}
@@ -114,8 +115,8 @@ func (r *Reader) Gathered(v Value, expression engine.Span) Value {
 }
 
 // isPiecewise reports whether data was made of short pieces, and not by decoding one literal.
-func isPiecewise(trail *engine.Trail) bool {
-	return !trail.Decoded() || trail.Has(engine.StepCharCodes) || trail.Has(engine.StepTable) || len(trail.Chain()) == 1 && trail.Has(ops.DecodeUnicode)
+func isPiecewise(trail *value.Trail) bool {
+	return !trail.Decoded() || trail.Has(value.StepCharCodes) || trail.Has(value.StepTable) || len(trail.Chain()) == 1 && trail.Has(ops.DecodeUnicode)
 }
 
 // Unary reads an operand with its prefixes and suffixes.
@@ -129,7 +130,7 @@ func (r *Reader) Unary() Value {
 	v := r.operand()
 	for r.Tok.Start != start {
 		if v.Kind != Ref && v.Kind != Func && v.Kind != Command && v.Var == "" {
-			v.Span = engine.Span{Start: start, End: r.Last.End}
+			v.Span = lex.Span{Start: start, End: r.Last.End}
 		}
 		next, ok := r.suffix(v, start)
 		if !ok {
@@ -205,7 +206,7 @@ func (r *Reader) Named(t Token) Value {
 // Spelled marks a name as concealed if its token is.
 func (r *Reader) Spelled(v Value, t Token) Value {
 	if v.Kind == Ref && t.Respelled {
-		v.Data = engine.NewDatum(nil, &engine.Trail{At: t.Span}).Step(ops.DecodeUnicode, []byte(t.Text))
+		v.Data = value.New(nil, &value.Trail{At: t.Span}).Step(ops.DecodeUnicode, []byte(t.Text))
 	}
 	return v
 }
@@ -256,7 +257,7 @@ func (r *Reader) member(v Value, name Token, start int) Value {
 	}
 	if method := r.checker.Methods[name.Text]; method != nil && called && field.Kind != Func {
 		c := &Call{Span: name.Span, Args: append([]Value{v}, r.Group()...)}
-		c.Whole = engine.Span{Start: start, End: r.Last.End}
+		c.Whole = lex.Span{Start: start, End: r.Last.End}
 		r.userSinks(name, c.Args[1:], c.Whole)
 		return r.perform(method, c)
 	}

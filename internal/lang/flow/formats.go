@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"vyred/internal/engine"
+	"vyred/internal/value"
 )
 
 // Printf is the action of a function that fills the %s and its kin of its first argument with the rest.
@@ -29,7 +29,7 @@ func (r *Reader) fill(c *Call, mark byte, field func(rest []byte) (length int, n
 		return Same(r, c)
 	}
 	piece := func(text []byte) Value {
-		d := engine.NewDatum(text, template.Data.Trail)
+		d := value.New(text, template.Data.Trail)
 		d.Partial = template.Data.Partial
 		return TextOf(d)
 	}

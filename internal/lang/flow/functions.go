@@ -3,14 +3,14 @@ package flow
 import (
 	"slices"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
 // Function is a function that the file defines.
 type Function struct {
 	Parameters []Parameter
-	body       engine.Span
+	body       lex.Span
 	scope      *scope
 	// expression says that the body is one, and class that it is that of a class.
 	expression, class, running bool
@@ -73,13 +73,13 @@ func (r *Reader) Braced(parameters []Parameter) Value {
 	if !r.Tok.Respelled {
 		end = min(r.Close(r.Tok.Start), end)
 	}
-	v := r.Defer(parameters, engine.Span{Start: r.Tok.End, End: end})
+	v := r.Defer(parameters, lex.Span{Start: r.Tok.End, End: end})
 	r.Accept("}")
 	return v
 }
 
 // Defer passes a function's body, to be read later.
-func (r *Reader) Defer(parameters []Parameter, body engine.Span) Value {
+func (r *Reader) Defer(parameters []Parameter, body lex.Span) Value {
 	f := &Function{Parameters: parameters, body: body, scope: r.scope}
 	for f.scope.class && f.scope.parent != nil {
 		f.scope = f.scope.parent
@@ -92,7 +92,7 @@ func (r *Reader) Defer(parameters []Parameter, body engine.Span) Value {
 }
 
 // DeferClass is Defer for a class whose names its methods cannot see.
-func (r *Reader) DeferClass(body engine.Span) { r.Defer(nil, body).fn.class = true }
+func (r *Reader) DeferClass(body lex.Span) { r.Defer(nil, body).fn.class = true }
 
 // Lambda reads a function whose body is an expression.
 func (r *Reader) Lambda(parameters []Parameter) Value {
@@ -164,7 +164,7 @@ func (r *Reader) inline(f *Function, arguments []Value) Value {
 
 // Comprehension reads the `for names in values` that follows an element, and gives the element again with
 // the names bound.
-func (r *Reader) Comprehension(element engine.Span, names []string, over Value) Value {
+func (r *Reader) Comprehension(element lex.Span, names []string, over Value) Value {
 	f := &Function{body: element, scope: r.scope.child(), expression: true}
 	outer := r.scope
 	r.scope = f.scope

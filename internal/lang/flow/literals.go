@@ -6,23 +6,23 @@ import (
 	"unicode/utf8"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
 	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
 // Piece returns the value of a string's content, which lies at a span. Escapes is nil for a raw string.
-func (r *Reader) Piece(at engine.Span, content []byte, escapes *Escapes) Value {
-	d := engine.NewDatum(content[:len(content):len(content)], &engine.Trail{At: at})
+func (r *Reader) Piece(at lex.Span, content []byte, escapes *Escapes) Value {
+	d := value.New(content[:len(content):len(content)], &value.Trail{At: at})
 	r.Work += len(content) >> 5
 	if escapes == nil || bytes.IndexByte(content, '\\') < 0 {
 		return TextOf(d)
 	}
-	value, conceals := escapes.unescape(lex.View(content))
+	content, conceals := escapes.unescape(lex.View(content))
 	if conceals {
-		return TextOf(d.Step(ops.DecodeUnicode, value))
+		return TextOf(d.Step(ops.DecodeUnicode, content))
 	}
-	return TextOf(engine.NewDatum(value, d.Trail))
+	return TextOf(value.New(content, d.Trail))
 }
 
 // Quote describes a literal whose opening has been passed.
@@ -49,7 +49,7 @@ func (r *Reader) Quoted(q Quote) Value {
 		}
 		whole = v
 	}
-	piece := func(end int) { add(r.Piece(engine.Span{Start: from, End: end}, r.Bytes[from:end], q.Escapes)) }
+	piece := func(end int) { add(r.Piece(lex.Span{Start: from, End: end}, r.Bytes[from:end], q.Escapes)) }
 	end := -1
 	for pos < r.limit && end < 0 {
 		c, inString := r.Text[pos], r.Map.At(pos) == ops.String
@@ -84,7 +84,7 @@ func (r *Reader) Quoted(q Quote) Value {
 	pos = max(from, min(pos, r.limit))
 	piece(pos)
 	if holes > 1 {
-		whole = r.Gathered(whole, engine.Span{Start: q.Start, End: pos})
+		whole = r.Gathered(whole, lex.Span{Start: q.Start, End: pos})
 	}
 	r.Resume(max(end, pos))
 	return whole

@@ -3,7 +3,7 @@ package flow
 import (
 	"slices"
 
-	"vyred/internal/engine"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -53,7 +53,7 @@ func (r *Reader) Concatenate(a, b Value) Value {
 	switch {
 	case left.Unknown() && right.Unknown():
 		if trail := left.Trail.Or(right.Trail); trail.Decoded() {
-			return TextOf(engine.UnknownDatum(trail))
+			return TextOf(value.Unknown(trail))
 		}
 		return Value{}
 	case left.Short(0):
@@ -61,10 +61,10 @@ func (r *Reader) Concatenate(a, b Value) Value {
 	case right.Short(0):
 		return TextOf(left)
 	case !r.affords(len(r.Value(left)) + len(r.Value(right))):
-		return TextOf(engine.UnknownDatum(left.Trail.Or(right.Trail)))
+		return TextOf(value.Unknown(left.Trail.Or(right.Trail)))
 	}
 	v := TextOf(r.Concat(left, right))
-	if v.Data.Trail.Has(engine.StepCharCodes) || v.Data.Trail.Has(engine.StepTable) {
+	if v.Data.Trail.Has(value.StepCharCodes) || v.Data.Trail.Has(value.StepTable) {
 		r.noted(v)
 	}
 	return v
@@ -81,12 +81,12 @@ func (r *Reader) affords(length int) bool {
 func (r *Reader) hasSpare() bool { return r.Work < 1<<18+8*len(r.Text) }
 
 // transform applies a step to the bytes of d, which may be nil.
-func (r *Reader) transform(d *engine.Datum, step ops.ID, apply func(data []byte) []byte) *engine.Datum {
+func (r *Reader) transform(d *value.Datum, step ops.ID, apply func(data []byte) []byte) *value.Datum {
 	if d == nil {
-		return engine.UnknownDatum((*engine.Trail)(nil).Then(step))
+		return value.Unknown((*value.Trail)(nil).Then(step))
 	}
 	if d.Partial || !d.Short(maxWord) && !r.hasSpare() {
-		return engine.UnknownDatum(d.Trail.Then(step))
+		return value.Unknown(d.Trail.Then(step))
 	}
 	data := r.Value(d)
 	r.Work += len(data) >> 4
@@ -117,15 +117,15 @@ func (r *Reader) xor(a, b Value) Value {
 		a, b = b, a
 	}
 	v := Value{Kind: Each, numeric: !r.checker.StringOperators || a.numeric || a.Kind == Unknown && b.Kind != Text}
-	var data *engine.Datum
+	var data *value.Datum
 	if a.Kind == Text || a.Kind == Each {
 		data = a.Data
 	}
 	key := content(b)
 	if data != nil && len(key) == 0 {
-		data = engine.UnknownDatum(data.Trail)
+		data = value.Unknown(data.Trail)
 	}
-	v.Data = r.transform(data, engine.StepXOR, eachByte(func(i int, c byte) byte { return c ^ key[i%len(key)] }))
+	v.Data = r.transform(data, value.StepXOR, eachByte(func(i int, c byte) byte { return c ^ key[i%len(key)] }))
 	if a.Kind == Text && r.checker.StringOperators {
 		v.Kind = Text
 	}
@@ -142,7 +142,7 @@ func (r *Reader) shift(op string, v Value, n int) Value {
 	case op != "+":
 		return Value{}
 	}
-	return Value{Kind: Each, numeric: true, Data: r.transform(v.Data, engine.StepArithmetic, eachByte(func(_ int, c byte) byte { return c + byte(n) }))}
+	return Value{Kind: Each, numeric: true, Data: r.transform(v.Data, value.StepArithmetic, eachByte(func(_ int, c byte) byte { return c + byte(n) }))}
 }
 
 func (r *Reader) negate(op string, v Value) Value {
@@ -167,7 +167,7 @@ func (r *Reader) slice(v Value, bounds [3]*Value) Value {
 	if v.Kind != Text {
 		return Value{}
 	}
-	vague := TextOf(engine.UnknownDatum(v.Data.Trail))
+	vague := TextOf(value.Unknown(v.Data.Trail))
 	if v.Data.Partial {
 		return vague
 	}
@@ -196,5 +196,5 @@ func (r *Reader) slice(v Value, bounds [3]*Value) Value {
 		r.Work += len(picked) >> 4
 		part = picked
 	}
-	return TextOf(v.Data.Step(engine.StepSlice, part))
+	return TextOf(v.Data.Step(value.StepSlice, part))
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -13,7 +15,7 @@ import (
 type Token struct {
 	Text  string
 	Class ops.Class
-	engine.Span
+	lex.Span
 	// NewLine says that a line ends before the token. It is set only where Dialect.Lines is.
 	NewLine bool
 	// Respelled says that Text is not what is written.
@@ -43,7 +45,7 @@ type Reader struct {
 	// everywhere says that a sink has a local name, so that no function can be skipped.
 	everywhere bool
 	// decoded holds the last form of each literal that was decoded, by its offset. It is nil once that has run.
-	decoded map[int]*engine.Datum
+	decoded map[int]*value.Datum
 
 	// depth is that of the recursion, and inlining that of calls whose bodies are being read again.
 	depth, inlining int
@@ -88,7 +90,7 @@ func (r *Reader) readFile() {
 	r.inspectDecoded()
 }
 
-func (r *Reader) hasSpot(span engine.Span) bool {
+func (r *Reader) hasSpot(span lex.Span) bool {
 	i, _ := slices.BinarySearch(r.spots, span.Start)
 	return i < len(r.spots) && r.spots[i] < span.End
 }
@@ -98,7 +100,7 @@ func (r *Reader) Seek(pos int) { r.Tok = r.Peek(pos) }
 
 // Resume goes on after something that ends at an offset.
 func (r *Reader) Resume(end int) {
-	r.Last = Token{Class: ops.String, Span: engine.Span{Start: end - 1, End: end}}
+	r.Last = Token{Class: ops.String, Span: lex.Span{Start: end - 1, End: end}}
 	r.Seek(end)
 }
 
@@ -136,9 +138,9 @@ func (r *Reader) Peek(pos int) Token {
 		}
 	}
 	if pos >= r.limit || r.Exhausted() {
-		return Token{Class: ops.Unknown, Span: engine.Span{Start: r.limit, End: r.limit}, NewLine: true}
+		return Token{Class: ops.Unknown, Span: lex.Span{Start: r.limit, End: r.limit}, NewLine: true}
 	}
-	t := Token{Class: class, Span: engine.Span{Start: pos, End: pos + 1}, NewLine: r.checker.Lines && r.breaksLine(from, pos)}
+	t := Token{Class: class, Span: lex.Span{Start: pos, End: pos + 1}, NewLine: r.checker.Lines && r.breaksLine(from, pos)}
 	switch class {
 	case ops.String:
 		if r.Text[pos] == '}' {
@@ -192,13 +194,13 @@ func (r *Reader) Root() *Name { return r.checker.Root }
 const maxLine = 1024
 
 // Line widens a span to its line.
-func (r *Reader) Line(span engine.Span) engine.Span {
+func (r *Reader) Line(span lex.Span) lex.Span {
 	from, to := max(0, span.Start-maxLine), min(len(r.Text), span.End+maxLine)
 	span.Start = from + strings.LastIndexAny(r.Text[from:span.Start], "\r\n") + 1
 	if end := strings.IndexAny(r.Text[span.End:to], "\r\n"); end >= 0 {
 		to = span.End + end
 	}
-	return engine.Span{Start: span.Start, End: to}
+	return lex.Span{Start: span.Start, End: to}
 }
 
 // Column returns the indentation of the line that holds an offset.
@@ -229,8 +231,8 @@ func (r *Reader) indentation(pos int) (column, end int) {
 }
 
 // Suite returns the span from the current token to the first line of code at a column or before it.
-func (r *Reader) Suite(column int) engine.Span {
-	span := engine.Span{Start: r.Last.End, End: r.limit}
+func (r *Reader) Suite(column int) lex.Span {
+	span := lex.Span{Start: r.Last.End, End: r.limit}
 	for pos := span.Start; pos < r.limit; pos++ {
 		if c := r.Text[pos]; c > '\r' || c != '\n' && c != '\r' || r.Map.At(pos) != ops.Whitespace {
 			continue

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -28,28 +30,26 @@ func (r *Reader) Found(c *Call, f Finding) {
 	if f.Name == "" {
 		f.Name = c.Name.path
 	}
-	hit := engine.Hit{
-		Rule: f.Rule, Severity: cmp.Or(f.severity, rules.Warning), Span: c.Span, Evidence: c.Whole, Sink: true,
-		Message: strings.TrimSpace(f.Name + " " + f.Does),
-	}
 	if c.Hidden == nil && r.checker.Disguised != nil && r.checker.Disguised(r, c.Span) {
-		c.Hidden = engine.NewDatum(nil, &engine.Trail{At: c.Span}).Step(ops.DecodeUnicode, r.Bytes[c.Start:c.End])
+		c.Hidden = value.New(nil, &value.Trail{At: c.Span}).Step(ops.DecodeUnicode, r.Bytes[c.Start:c.End])
 	}
-	switch {
-	case c.Hidden != nil:
-		hit.Severity, hit.Data, hit.Message = rules.Error, c.Hidden, hit.Message+", and its name is concealed"
-		hit.Span = cmp.Or(c.Hidden.Trail.At, c.Span)
-	case f.Code.Decoded():
-		hit.Severity, hit.Data, hit.Message = rules.Error, f.Code.Data, hit.Message+", and is given decoded data"
+	fact := rules.Fact{
+		Row:  &rules.Row{Use: rules.RunsCode, Rule: f.Rule, Does: f.Does, Severity: f.severity, Runs: rules.Foreign, EvenConstant: true},
+		Name: f.Name, Span: c.Span, Evidence: c.Whole, Concealed: c.Hidden, Args: []rules.Arg{{Kind: rules.Anything}},
 	}
-	r.Report(hit)
+	if c.Hidden != nil {
+		fact.Span = cmp.Or(c.Hidden.Trail.At, c.Span)
+	} else if f.Code.Decoded() {
+		fact.Args[0].Data = f.Code.Data
+	}
+	r.Report(fact)
 	if f.Language != nil {
 		r.RunAs(f.Code, f.Language, c.Span)
 	}
 }
 
 // RunAs has a value checked as code in a language.
-func (r *Reader) RunAs(code Value, language *engine.Language, sink engine.Span) {
+func (r *Reader) RunAs(code Value, language *engine.Language, sink lex.Span) {
 	if code.Kind != Text && !code.Decoded() {
 		return
 	}
@@ -95,10 +95,7 @@ func Import(r *Reader, c *Call) Value {
 	name := c.Arg(0)
 	if name.Decoded() && !name.Data.Trail.Has(ops.DecodeURL) && !name.Data.Trail.Has(ops.DecodeURLForm) {
 		at := cmp.Or(name.Data.Trail.At, c.Span)
-		r.Report(engine.Hit{
-			Rule: rules.RuleHiddenImport, Severity: rules.Error, Span: at, Evidence: c.Whole, Data: name.Data,
-			Message: "the name of the module that is loaded here is encoded",
-		})
+		r.Report(rules.Fact{Row: &rules.Row{Use: rules.Imports, Rule: rules.RuleHiddenImport}, Span: at, Evidence: c.Whole, Args: []rules.Arg{{Data: name.Data}}})
 	}
 	path := r.Word(name)
 	first, _, _ := strings.Cut(path, ".")
@@ -133,17 +130,17 @@ func Map(r *Reader, c *Call) Value {
 
 // userSinks reports a call of one of the user's sinks. They go by spelling, since the file is likely to
 // import or define them.
-func (r *Reader) userSinks(name Token, arguments []Value, whole engine.Span) {
+func (r *Reader) userSinks(name Token, arguments []Value, whole lex.Span) {
 	if !name.IsName() {
 		return
 	}
 	for _, sink := range r.checker.user[name.Text] {
-		if !r.spells(sink.Name, name) {
+		if !r.spells(sink.Path, name) {
 			continue
 		}
 		c := &Call{Span: name.Span, Whole: whole, Args: arguments, Hidden: r.Spelled(Value{Kind: Ref}, name).Data}
-		f := Finding{Rule: sink.Rule, Name: cmp.Or(sink.Message, strings.TrimPrefix(sink.Name, "*.")+" is a sink"), severity: sink.Severity}
-		if sink.RunsCode {
+		f := Finding{Rule: sink.Rule, Name: cmp.Or(sink.Message, sink.Name()+" is a sink"), severity: sink.Severity}
+		if sink.Use == rules.RunsCode {
 			f.Code, f.Language = c.Arg(0), r.own()
 		}
 		r.Found(c, f)

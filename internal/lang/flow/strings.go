@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
+	"vyred/internal/value"
 )
 
 // Substring is the action of a function of a text, a start and an end.
@@ -58,13 +58,13 @@ func Chr(r *Reader, c *Call) Value { return r.character(c.Arg(0)) }
 func (r *Reader) character(v Value) Value {
 	switch {
 	case v.Kind == Number && v.Num >= 0:
-		d := engine.NewDatum(utf8.AppendRune(nil, rune(v.Num)), &engine.Trail{At: v.Span})
+		d := value.New(utf8.AppendRune(nil, rune(v.Num)), &value.Trail{At: v.Span})
 		if v.Num < utf8.RuneSelf && blob.IsWord(byte(v.Num)) {
-			d = d.Step(engine.StepCharCodes, r.Value(d))
+			d = d.Step(value.StepCharCodes, r.Value(d))
 		}
 		return TextOf(d)
 	case v.Kind == Each && v.Data == nil:
-		return Value{Kind: Each, Data: r.transform(nil, engine.StepCharCodes, nil)}
+		return Value{Kind: Each, Data: r.transform(nil, value.StepCharCodes, nil)}
 	case v.Kind == Each:
 		return Value{Kind: Each, Data: v.Data}
 	}
@@ -92,7 +92,7 @@ func Reverse(r *Reader, c *Call) Value {
 		slices.Reverse(items)
 		return NewList(items...)
 	case r.bytes(v) != nil:
-		return TextOf(r.transform(r.bytes(v), engine.StepReverse, func(data []byte) []byte { slices.Reverse(data); return data }))
+		return TextOf(r.transform(r.bytes(v), value.StepReverse, func(data []byte) []byte { slices.Reverse(data); return data }))
 	}
 	return Value{}
 }
@@ -149,7 +149,7 @@ func Join(r *Reader, c *Call) Value {
 		}
 		return Value{}
 	}
-	whole := TextOf(engine.NewDatum(nil, nil))
+	whole := TextOf(value.New(nil, nil))
 	for i, item := range r.Items(parts) {
 		if i > 0 && separator.Kind == Text {
 			whole = r.Concatenate(whole, separator)
@@ -170,7 +170,7 @@ func Split(r *Reader, c *Call) Value {
 	}
 	parts := NewList()
 	for part := range bytes.SplitSeq(r.Value(v.Data), []byte(cmp.Or(separator, " "))) {
-		parts.list.add(TextOf(v.Data.Step(engine.StepSlice, part)))
+		parts.list.add(TextOf(v.Data.Step(value.StepSlice, part)))
 	}
 	r.Work += len(parts.list.items)
 	return parts
@@ -194,9 +194,9 @@ func Replace(r *Reader, c *Call) Value {
 	}
 	if with.Trail.Decoded() {
 		before, after, _ := bytes.Cut(data, old)
-		return r.Concatenate(r.Concatenate(TextOf(v.Data.Step(engine.StepSlice, before)), c.Arg(2)), TextOf(v.Data.Step(engine.StepSlice, after)))
+		return r.Concatenate(r.Concatenate(TextOf(v.Data.Step(value.StepSlice, before)), c.Arg(2)), TextOf(v.Data.Step(value.StepSlice, after)))
 	}
-	v.Data = v.Data.Step(engine.StepReplace, bytes.ReplaceAll(data, old, replacement))
+	v.Data = v.Data.Step(value.StepReplace, bytes.ReplaceAll(data, old, replacement))
 	v.Data.Partial = v.Data.Partial || with.Partial
 	return v
 }
@@ -205,7 +205,7 @@ func Replace(r *Reader, c *Call) Value {
 func Lower(r *Reader, c *Call) Value {
 	v := Same(r, c)
 	if word := r.Word(v); word != strings.ToLower(word) {
-		v.Data = v.Data.Step(engine.StepReplace, []byte(strings.ToLower(word)))
+		v.Data = v.Data.Step(value.StepReplace, []byte(strings.ToLower(word)))
 	}
 	return v
 }

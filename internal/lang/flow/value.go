@@ -4,7 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 )
 
 // Kind is what is known of a value.
@@ -35,9 +36,9 @@ type Value struct {
 	// numeric says that an Each is a number, and element that the value is an item of variable Var.
 	numeric, element bool
 	// Span is the last name of a Ref, Func or Command, and otherwise the whole expression.
-	engine.Span
+	lex.Span
 	// Data is the content of a Text or an Each. For a Ref or a Command, it is what concealed the name, if anything.
-	Data *engine.Datum
+	Data *value.Datum
 	Num  int
 	Ref  *Name
 	// Var is the variable that the expression names, and Key its keyword as an argument or its key in a list.
@@ -108,7 +109,7 @@ func (r *Reader) Items(v Value) []Value {
 }
 
 // TextOf returns the value that holds a datum.
-func TextOf(d *engine.Datum) Value { return Value{Kind: Text, Data: d} }
+func TextOf(d *value.Datum) Value { return Value{Kind: Text, Data: d} }
 
 // RefTo returns the value of a name, which is Unknown for nil.
 func RefTo(name *Name) Value {
@@ -159,7 +160,7 @@ func (r *Reader) Word(v Value) string {
 }
 
 // concealing returns the data of a text if the code that gave it does not spell out a word in it.
-func (r *Reader) concealing(v Value, word string) *engine.Datum {
+func (r *Reader) concealing(v Value, word string) *value.Datum {
 	trail := v.Data.Trail
 	if !trail.Altered() {
 		return nil
@@ -171,24 +172,24 @@ func (r *Reader) concealing(v Value, word string) *engine.Datum {
 }
 
 // datum returns a value as part of a string.
-func (r *Reader) datum(v Value) *engine.Datum {
+func (r *Reader) datum(v Value) *value.Datum {
 	switch {
 	case v.Kind == Text, v.Kind == Each && v.Decoded() && !v.numeric:
 		return v.Data
 	case v.Kind == Number:
-		return engine.NewDatum(strconv.AppendInt(nil, int64(v.Num), 10), nil)
+		return value.New(strconv.AppendInt(nil, int64(v.Num), 10), nil)
 	}
-	return engine.UnknownDatum(nil)
+	return value.Unknown(nil)
 }
 
 // bytes returns a text, a list of characters or codes, or all that an Each stands for, as one datum or nil.
-func (r *Reader) bytes(v Value) *engine.Datum {
+func (r *Reader) bytes(v Value) *value.Datum {
 	switch v.Kind {
 	case Text, Each:
 		return v.Data
 	case List:
 		if v.list.codes != nil {
-			return engine.NewDatum(nil, &engine.Trail{At: v.Span}).Step(engine.StepCharCodes, v.list.codes)
+			return value.New(nil, &value.Trail{At: v.Span}).Step(value.StepCharCodes, v.list.codes)
 		}
 		var whole Value
 		for i, item := range r.Items(v) {

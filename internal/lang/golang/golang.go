@@ -9,6 +9,7 @@ import (
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
 	"vyred/internal/lex"
+	"vyred/internal/rules"
 	"vyred/ops"
 )
 
@@ -22,7 +23,7 @@ var Go = &engine.Language{
 	Syntax:   lex.Syntax{Operators: strings.Fields("... == != <= >= += -= ^= := && || <- ++ --")},
 	Content:  flow.Content(func(opening string) bool { return opening == "`" }),
 	Unclosed: flow.Unclosed,
-	Compile: func(sinks []engine.Sink) engine.Checker {
+	Compile: func(sinks []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
 			Root: names(), Methods: methods(),
 			Triggers: "exec execabs Command CommandContext Exec ForkExec StartProcess DecodeString",
@@ -119,7 +120,7 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		return v, false
 	}
 	lists := slices.DeleteFunc(r.Group(), func(field flow.Value) bool { return field.Kind != flow.List })
-	return r.Invoke(&flow.Call{Whole: engine.Span{Start: v.Start, End: r.Last.End}}, v, lists...), true
+	return r.Invoke(&flow.Call{Whole: lex.Span{Start: v.Start, End: r.Last.End}}, v, lists...), true
 }
 
 // composite reads a slice or array type, with the literal or the conversion that it starts.

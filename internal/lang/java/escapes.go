@@ -9,6 +9,7 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
@@ -92,14 +93,14 @@ func signs() []ops.Pattern {
 func spots(u *engine.Unit, found []int) []int {
 	long := `\` + strings.Repeat("u", 512)
 	if at := strings.Index(u.Text, long); at >= 0 {
-		u.Limit(engine.Span{Start: at, End: at + len(long)}, "a Unicode escape is padded past the length that is followed")
+		u.Stop(lex.Span{Start: at, End: at + len(long)}, "a Unicode escape is padded past the length that is followed")
 	}
 	return flow.WideNames(u, found)
 }
 
 // escapedOnItsLine reports whether an escape before a name, on its line, is one that can end a comment or a
 // string, or stands for punctuation.
-func escapedOnItsLine(r *flow.Reader, name engine.Span) bool {
+func escapedOnItsLine(r *flow.Reader, name lex.Span) bool {
 	line := r.Line(name)
 	for pos := line.Start; pos < name.Start; pos++ {
 		c, length := escapeAt(r.Text[pos:name.Start])

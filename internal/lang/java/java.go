@@ -9,6 +9,7 @@ import (
 	"vyred/internal/lang/js"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -21,7 +22,7 @@ var Java = &engine.Language{
 	Syntax:      lex.Syntax{Operators: strings.Fields("... :: -> == != <= += -= ^= && || ++ --")},
 	Content:     flow.Content(func(string) bool { return false }),
 	Unclosed:    flow.Unclosed,
-	Compile: func(sinks []engine.Sink) engine.Checker {
+	Compile: func(sinks []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
 			Root: names(), Methods: methods(),
 			Triggers: "Runtime getRuntime exec ProcessBuilder command forName loadClass eval ObjectInputStream XMLDecoder",
@@ -68,7 +69,7 @@ func names() *flow.Name {
 		if c.Arg(0).Kind == flow.Text {
 			return flow.Same(r, c)
 		}
-		return flow.TextOf(engine.NewDatum(nil, nil))
+		return flow.TextOf(value.New(nil, nil))
 	})
 	n.Define("String.format", flow.Printf)
 	n.Define("String.join", func(r *flow.Reader, c *flow.Call) flow.Value {
@@ -98,7 +99,7 @@ func methods() map[string]flow.Action {
 		"getMethod getDeclaredMethod": flow.Attribute,
 		"invoke":                      flow.With(flow.Callback, 0, 2, 3),
 		"loadClass":                   flow.From(1, flow.Import),
-		"doFinal":                     flow.From(1, flow.Opaque(engine.StepCipher)),
+		"doFinal":                     flow.From(1, flow.Opaque(value.StepCipher)),
 	})
 }
 

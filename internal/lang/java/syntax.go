@@ -6,6 +6,7 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
@@ -25,7 +26,7 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 	}
 	content := strings.TrimSuffix(text[len(quote):], quote)
 	if strings.HasPrefix(written, quote) && strings.HasSuffix(written[len(quote):], quote) {
-		at = engine.Span{Start: at.Start + len(quote), End: at.End - len(quote)}
+		at = lex.Span{Start: at.Start + len(quote), End: at.End - len(quote)}
 	}
 	if len(quote) > 1 {
 		content = strings.TrimSpace(content)

@@ -3,7 +3,7 @@ package js
 import (
 	"sort"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
 )
 
 // history is what happens to a binding, and the values that result, at each effort.
@@ -11,7 +11,7 @@ type history struct {
 	writes  []write
 	scanned bool
 	// states holds the value after each number of writes, and merged the same with other paths weighed in.
-	states, merged [deep + 1]map[int]value
+	states, merged [deep + 1]map[int]jsValue
 }
 
 type writeKind uint8
@@ -104,14 +104,14 @@ func (a *analysis) isMutable(declared write) bool {
 
 // valueAt returns what a binding holds at pos: the outcome of the writes before it. If that is nothing of
 // note and another write may be the one that counts, it is the outcome of that.
-func (a *analysis) valueAt(b *binding, pos int) value {
+func (a *analysis) valueAt(b *binding, pos int) jsValue {
 	if !a.descend() {
-		return value{}
+		return jsValue{}
 	}
 	a.hops++
 	defer func() { a.hops--; a.ascend() }()
 	if a.effort == idle && !a.mayBeConstant(b) {
-		return value{}
+		return jsValue{}
 	}
 	a.findWrites(b)
 	k := sort.Search(len(b.writes), func(i int) bool { return b.writes[i].name.Start >= pos })
@@ -174,7 +174,7 @@ func (a *analysis) writeEnd(w write) int {
 }
 
 // state returns the value of a binding after its first k writes.
-func (a *analysis) state(b *binding, k int) value {
+func (a *analysis) state(b *binding, k int) jsValue {
 	states := &b.states[a.effort]
 	from := k
 	for ; from > 0 && b.writes[from-1].kind == updates; from-- {
@@ -184,7 +184,7 @@ func (a *analysis) state(b *binding, k int) value {
 	}
 	v, known := (*states)[from]
 	if !known {
-		remember(states, from, value{}) // A cycle ends here.
+		remember(states, from, jsValue{}) // A cycle ends here.
 		if from == 0 {
 			v = a.initial(b)
 		} else {
@@ -205,7 +205,7 @@ func (a *analysis) state(b *binding, k int) value {
 	return v
 }
 
-func (a *analysis) assignedBy(w write) value {
+func (a *analysis) assignedBy(w write) jsValue {
 	if w.kind == replaces {
 		return a.eval(a.expression(a.initializer(w.name).End), nil)
 	}
@@ -214,7 +214,7 @@ func (a *analysis) assignedBy(w write) value {
 }
 
 // update applies a write, or the whole loop that it is in, to a value. It returns where that code ends.
-func (a *analysis) update(b *binding, w write, v value) (value, int) {
+func (a *analysis) update(b *binding, w write, v jsValue) (jsValue, int) {
 	code := a.expression(w.name.Start)
 	if prev := a.before(w.name); prev.Text == "++" || prev.Text == "--" {
 		code = a.expression(prev.Start)
@@ -222,7 +222,7 @@ func (a *analysis) update(b *binding, w write, v value) (value, int) {
 	if loop := a.loopAround(w.name); loop.Start > b.at && !loop.None() && (v.kind == isString || v.kind == isList) {
 		code = a.parseStatement(loop)
 	} else if v.kind == isNumber {
-		return value{}, 0
+		return jsValue{}, 0
 	}
 	// A list that is only pushed to is changed in place, so that a long series of pushes stays linear.
 	if v.list != nil {
@@ -262,7 +262,7 @@ func (a *analysis) loopAround(t token) token {
 	return token{}
 }
 
-func (a *analysis) destructure(v value, p pattern) value {
+func (a *analysis) destructure(v jsValue, p pattern) jsValue {
 	for _, step := range p.path {
 		var k key
 		switch {
@@ -289,12 +289,12 @@ func (a *analysis) position(open token, offset int) (index int) {
 }
 
 // initial returns what a binding holds before anything is assigned to it.
-func (a *analysis) initial(b *binding) value {
+func (a *analysis) initial(b *binding) jsValue {
 	if b.kind == undeclared || b.kind == opaque {
-		return value{}
+		return jsValue{}
 	}
 	if b.kind == hoisted {
-		return value{kind: isFunction, function: b.function}
+		return jsValue{kind: isFunction, function: b.function}
 	}
 	p, _ := a.patternOf(a.Next(b.at))
 	switch b.kind {
@@ -310,11 +310,11 @@ func (a *analysis) initial(b *binding) value {
 	if of := a.initializer(p.root); of.Text == "of" {
 		return a.eval(a.expression(of.End), nil).element()
 	}
-	return value{}
+	return jsValue{}
 }
 
 // importedBy returns the module that an import statement names.
-func (a *analysis) importedBy(keyword token) value {
+func (a *analysis) importedBy(keyword token) jsValue {
 	t := keyword
 	for i := 0; i < 12 && !t.IsString(); i++ {
 		if t.Text == "{" {
@@ -324,19 +324,19 @@ func (a *analysis) importedBy(keyword token) value {
 		}
 	}
 	if !t.IsString() {
-		return value{}
+		return jsValue{}
 	}
-	return a.load(text(a.Literal(t.Start)), engine.Span{})
+	return a.load(text(a.Literal(t.Start)), lex.Span{})
 }
 
 // argumentOf returns what a function is seen to be given: by the call that it is written in, by a promise,
 // or, in a deep search, by a call of its name.
-func (a *analysis) argumentOf(f *function, index int) (v value) {
-	argument := func(open token, index int) value {
+func (a *analysis) argumentOf(f *function, index int) (v jsValue) {
+	argument := func(open token, index int) jsValue {
 		if args := a.items(a.newNode(nodeCall, open.Start, a.closeEnd(open.Start), "")); index < len(args) {
 			return a.eval(args[index], nil)
 		}
-		return value{}
+		return jsValue{}
 	}
 	if open, skipped := a.immediateCall(f); !open.None() {
 		return argument(open, index+skipped)
@@ -352,11 +352,11 @@ func (a *analysis) argumentOf(f *function, index int) (v value) {
 		return v
 	}
 	if a.effort != deep || a.callers >= 2 {
-		return value{}
+		return jsValue{}
 	}
 	b := a.bindingOf(f)
 	if b == nil {
-		return value{}
+		return jsValue{}
 	}
 	calls := 0
 	a.callers++

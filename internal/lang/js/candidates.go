@@ -10,6 +10,9 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
 	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -42,8 +45,8 @@ type analysis struct {
 	searched   int
 	index      map[string][]int32
 	places     []int32 // Storage for search.
-	properties map[string]value
-	with       engine.Span
+	properties map[string]jsValue
+	with       lex.Span
 	withObject *entity
 
 	// The evaluator.
@@ -52,7 +55,7 @@ type analysis struct {
 	idled                int
 	depth, hops, callers int
 	started, allowed     int
-	characters           map[*engine.Datum]units
+	characters           map[*value.Datum]units
 	objects              map[*node]map[string]*node
 	regexps              map[string]*regexp.Regexp
 	rotations            map[int]int
@@ -71,8 +74,8 @@ type analysis struct {
 	lastClosers map[string]int
 }
 
-func compile(language *engine.Language, own []engine.Sink) engine.Checker {
-	c := &checker{world: newWorld(own), words: map[string]int32{}}
+func compile(language *engine.Language, rows []*rules.Row) engine.Checker {
+	c := &checker{world: newWorld(rows), words: map[string]int32{}}
 	names, literals := ops.Classes(ops.Identifier), ops.Classes(ops.String)
 	add := func(classes ops.ClassSet, handle func(*analysis, int), texts ...string) {
 		for _, text := range texts {
@@ -90,7 +93,7 @@ func compile(language *engine.Language, own []engine.Sink) engine.Checker {
 	add(names|literals, (*analysis).atModule, "child_process", "vm")
 	for _, name := range slices.Sorted(maps.Keys(c.byName)) {
 		// The rest of a module's functions are found by following the module.
-		if e := c.byName[name]; e.sink != nil && (name == "exec" || name == "execSync" || c.childProcess.members[name] != e && c.vm.members[name] != e) {
+		if e := c.byName[name]; e.isSink() && (name == "exec" || name == "execSync" || c.childProcess.members[name] != e && c.modules["vm"].members[name] != e) {
 			add(names|literals, (*analysis).atSink, name)
 		}
 	}

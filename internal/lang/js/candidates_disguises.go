@@ -73,8 +73,8 @@ func (a *analysis) atEscapedName(at int) {
 	name := a.At(at)
 	a.escapedEnd = name.End
 	plain, concealed := a.unescapeName(name.Text, span(name.Start, name.End))
-	if e := a.byName[plain]; e != nil && e.sink != nil && e.sink.use == setsMarkup && !isDot(a.before(name)) {
-		a.checkAssignment(value{kind: isEntity, entity: e, at: span(name.Start, name.End), data: concealed}, name.End, nil)
+	if e := a.byName[plain]; e.isAssigned() && !isDot(a.before(name)) {
+		a.checkAssignment(jsValue{kind: isEntity, entity: e, at: span(name.Start, name.End), data: concealed}, name.Start, name.End, nil)
 	}
 	a.visit(name, deep)
 }

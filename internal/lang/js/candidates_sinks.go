@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -137,7 +136,7 @@ func (a *analysis) followImport(from token) {
 	}
 }
 
-func (e *entity) has(member string) bool { return e != nil && e.members[member] != nil }
+func (a *analysis) effortFor(token) effort { return deep }
 
 func (a *analysis) atSink(at int) {
 	name, ok := a.word(at)
@@ -151,9 +150,9 @@ func (a *analysis) atSink(at int) {
 	}
 	prev, next := a.before(name), a.after(name)
 	switch {
-	case e.sink.use == setsMarkup:
+	case e.isAssigned():
 		a.atMarkupProperty(e, name, prev, next)
-	case e.sink.use == runsString && next.Text == "(" && !a.mayBeText(a.after(next)):
+	case e.is(rules.RunsIfString) && next.Text == "(" && !a.mayBeText(a.after(next)):
 	case !isDot(prev):
 		if a.global.members[name.Text] != nil && a.isReference(e, name, prev, next) {
 			a.visit(name, plain)
@@ -163,13 +162,13 @@ func (a *analysis) atSink(at int) {
 		if receiver.Text == "!" {
 			receiver = a.before(receiver)
 		}
-		if strings.HasSuffix(receiver.Text, "ocument") || receiver.Text == ")" && e.sink.use == takesMarkup && a.escaped {
+		if strings.HasSuffix(receiver.Text, "ocument") || receiver.Text == ")" && e.is(rules.ParsesMarkup) && a.escaped {
 			a.visit(name, deep)
 		} else {
 			a.escaped = a.escaped || len(a.members) == 0 && strings.Contains(a.Text[max(0, at-512):at], "Document")
 			a.members = append(a.members, at)
 		}
-	case e.sink.use == runsString:
+	case e.is(rules.RunsIfString):
 		if next.Text == "(" || a.global.members[a.before(prev).Text] == a.global {
 			a.visit(name, plain)
 		}
@@ -217,7 +216,7 @@ func (a *analysis) isReference(e *entity, name, prev, next token) bool {
 		open := a.Enclosing('{', name.Start)
 		return !a.startsMember(name) || open < 0 || !a.isClassBody(open) && a.Prev(open).Text != "export" && a.before(a.Prev(open)).Text != "enum" && a.past(open).Text != "from"
 	}
-	if e.sink.use == runsString && len(a.Text) > shortText {
+	if e.is(rules.RunsIfString) && len(a.Text) > shortText {
 		return prev.Text == "="
 	}
 	return prev.Text == "=" && next.Text != "|" || prev.Text == "(" && (next.Text == ")" || len(a.Text) <= shortText || a.before(prev).Text == "construct") || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
@@ -244,14 +243,14 @@ func (a *analysis) declaresMethod(name, open token) bool {
 
 func (a *analysis) atMarkupProperty(e *entity, name, prev, next token) {
 	a.begin(plain)
-	v := value{kind: isEntity, entity: e, at: span(name.Start, name.End)}
+	v := jsValue{kind: isEntity, entity: e, at: span(name.Start, name.End)}
 	switch {
 	case isDot(prev):
-		a.checkAssignment(v, name.End, nil)
+		a.checkAssignment(v, name.Start, name.End, nil)
 	case next.Text == "=":
 		// An attribute follows a tag's name or another attribute.
 		if a.after(next).Text == "{" && !declares(prev.Text) && (prev.IsName() || prev.IsString() || prev.Text == "}") {
-			a.checkAssigned(v, a.expression(a.after(next).End), nil)
+			a.checkAssigned(v, a.expression(a.after(next).End), nil, rules.Fact{})
 		}
 	case next.Text == ":" && (prev.Text == "{" || prev.Text == ","):
 		open := a.Enclosing('{', name.Start)
@@ -260,7 +259,7 @@ func (a *analysis) atMarkupProperty(e *entity, name, prev, next token) {
 		}
 		source := a.expression(next.End)
 		if call := a.Enclosing('(', open); a.Prev(max(0, call)).Text == "assign" || name.Text == "dangerouslySetInnerHTML" && (source.kind == nodeObject || call >= 0 && a.functionAt(a.Next(call)) == nil && source.kind == nodeName) {
-			a.checkAssigned(v, source, nil)
+			a.checkAssigned(v, source, nil, rules.Fact{})
 		}
 	}
 }
@@ -274,7 +273,7 @@ func (a *analysis) atSinkInString(at int) {
 	}
 	if whole {
 		if prev := a.before(literal); prev.Text == "[" && (a.endsOperand(a.before(prev)) || isDot(a.before(prev))) {
-			if assigns(a.after(a.after(literal)).Text) == (e.sink.use == setsMarkup) {
+			if assigns(a.after(a.after(literal)).Text) == (e.isAssigned()) {
 				a.visit(prev, deep)
 			}
 		} else if prev.Text == "=" && !everyday[word] && a.before(prev).IsName() && !isDot(a.before(a.before(prev))) && a.isAliasUsed(literal, "[%s]") {
@@ -283,13 +282,13 @@ func (a *analysis) atSinkInString(at int) {
 		return
 	}
 	before, after := a.Text[:at], strings.TrimLeft(a.Text[at+len(word):min(len(a.Text), at+len(word)+8)], " ")
-	start, owner := at, strings.TrimSuffix(e.sink.path, word)
+	start, owner := at, strings.TrimSuffix(strings.TrimPrefix(e.sinks[0].Module+"."+e.sinks[0].Path, "."), word)
 	switch {
-	case e.sink.use == setsMarkup:
+	case e.isAssigned():
 		if after = strings.TrimPrefix(after, "+"); !strings.HasPrefix(after, "=") || strings.HasPrefix(after, "==") {
 			return
 		}
-	case !strings.HasPrefix(after, "(") || e.sink.use == runsString && !strings.ContainsAny(after[1:min(2, len(after))], "\"'\\`"):
+	case !strings.HasPrefix(after, "(") || e.is(rules.RunsIfString) && !strings.ContainsAny(after[1:min(2, len(after))], "\"'\\`"):
 		return
 	case owner == "":
 		if strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "window.") && !strings.HasSuffix(before, "globalThis.") {
@@ -300,8 +299,7 @@ func (a *analysis) atSinkInString(at int) {
 			return
 		}
 	}
-	a.Report(engine.Hit{Rule: e.sink.rule, Severity: rules.Hint, Span: span(start, at+len(word)), Quoted: true, Sink: true,
-		Evidence: span(start, at+len(word)+len(after)), Message: e.path + " is spelled out in a string that nothing is seen to run"})
+	a.Report(rules.Fact{Row: e.sinks[0], Span: span(start, at+len(word)), Quoted: true, Evidence: span(start, at+len(word)+len(after))})
 }
 
 func (a *analysis) atConstructor(at int) {

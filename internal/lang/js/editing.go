@@ -10,7 +10,7 @@ import (
 
 func unclosed(s *lex.Source) (found []engine.Unclosed) {
 	add := func(start, end int, what string) {
-		found = append(found, engine.Unclosed{Span: engine.Span{Start: start, End: end}, What: what})
+		found = append(found, engine.Unclosed{Span: lex.Span{Start: start, End: end}, What: what})
 	}
 	var templates []int
 	doubtful := func(class ops.Class, isClosed func(run string) bool) []int32 {

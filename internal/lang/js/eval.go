@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"vyred/internal/cpu"
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -50,7 +51,7 @@ func (a *analysis) ifShort(e effort) effort {
 // begin starts the evaluation of a candidate.
 func (a *analysis) begin(e effort) { a.effort, a.started, a.allowed = e, a.Work, baseSteps }
 
-func (a *analysis) evalDeep(n *node, f *frame) value {
+func (a *analysis) evalDeep(n *node, f *frame) jsValue {
 	was := a.effort
 	a.effort = deep
 	v := a.eval(n, f)
@@ -60,7 +61,7 @@ func (a *analysis) evalDeep(n *node, f *frame) value {
 
 // eval returns the value of an expression, and reports the sinks that it calls. The frame holds the
 // variables of the helper that is being folded, if any.
-func (a *analysis) eval(n *node, f *frame) value {
+func (a *analysis) eval(n *node, f *frame) jsValue {
 	a.Work++
 	switch {
 	case n.constant != nil:
@@ -73,20 +74,20 @@ func (a *analysis) eval(n *node, f *frame) value {
 	case n.kind == nodeName:
 		return a.name(n, f)
 	case n.kind == nodeRegex:
-		return value{kind: isRegex, node: n}
+		return jsValue{kind: isRegex, node: n}
 	case n.kind == nodeObject:
-		return value{kind: isObject, node: n, frame: f}
+		return jsValue{kind: isObject, node: n, frame: f}
 	case n.kind == nodeFunction:
-		return value{kind: isFunction, function: n.function, frame: f}
+		return jsValue{kind: isFunction, function: n.function, frame: f}
 	case !a.descend():
-		return value{}
+		return jsValue{}
 	}
 	v := a.compound(n, f)
 	a.ascend()
 	return v
 }
 
-func (a *analysis) compound(n *node, f *frame) (v value) {
+func (a *analysis) compound(n *node, f *frame) (v jsValue) {
 	switch n.kind {
 	case nodeGroup, nodeKey:
 		items := a.items(n)
@@ -97,7 +98,7 @@ func (a *analysis) compound(n *node, f *frame) (v value) {
 			v = a.eval(item, f)
 		}
 	case nodeArray:
-		root := &engine.Trail{At: span(n.start, n.end)}
+		root := &value.Trail{At: span(n.start, n.end)}
 		v = listOf(a.values(a.items(n), f, root), root)
 	case nodeTemplate:
 		v = literalText("")
@@ -155,7 +156,7 @@ func (a *analysis) condition(n *node, f *frame) (truth, known bool) {
 }
 
 // folded makes a string that was put together in one expression point at all of it.
-func (a *analysis) folded(v value, n *node, f *frame) value {
+func (a *analysis) folded(v jsValue, n *node, f *frame) jsValue {
 	if f != nil || v.kind != isString {
 		return v
 	}
@@ -167,7 +168,7 @@ func (a *analysis) folded(v value, n *node, f *frame) value {
 }
 
 // inspect has a decoded string searched for payloads.
-func (a *analysis) inspect(v value) {
+func (a *analysis) inspect(v jsValue) {
 	if v.kind == isList && v.buffer && v.trail.Or(v.element().trail) != nil {
 		v = a.toBuffer(v)
 	}
@@ -177,8 +178,8 @@ func (a *analysis) inspect(v value) {
 }
 
 // values evaluates arguments or elements. Numbers that have no trail are given root.
-func (a *analysis) values(nodes []*node, f *frame, root *engine.Trail) []value {
-	values := make([]value, 0, len(nodes))
+func (a *analysis) values(nodes []*node, f *frame, root *value.Trail) []jsValue {
+	values := make([]jsValue, 0, len(nodes))
 	for _, n := range nodes {
 		v := a.eval(n, f)
 		if n.text == "..." && n.kind == nodeUnary {
@@ -197,16 +198,18 @@ func (a *analysis) values(nodes []*node, f *frame, root *engine.Trail) []value {
 	return values
 }
 
+func isEscaped(name string) bool { return strings.Contains(name, `\`) }
+
 // unescapeName returns the name that an identifier with escapes spells.
-func (a *analysis) unescapeName(name string, at engine.Span) (string, *engine.Datum) {
+func (a *analysis) unescapeName(name string, at lex.Span) (string, *value.Datum) {
 	if !strings.Contains(name, `\`) {
 		return name, nil
 	}
 	spelled, _ := cpu.Transform(ops.DecodeJSString, nil, []byte(name))
-	return string(spelled), engine.NewDatum(nil, &engine.Trail{At: at}).Step(ops.DecodeJSString, spelled)
+	return string(spelled), value.New(nil, &value.Trail{At: at}).Step(ops.DecodeJSString, spelled)
 }
 
-func (a *analysis) name(n *node, f *frame) value {
+func (a *analysis) name(n *node, f *frame) jsValue {
 	at := span(n.start, n.end)
 	name, concealed := a.unescapeName(n.text, at)
 	if s := f.lookup(name); s != nil {
@@ -214,24 +217,24 @@ func (a *analysis) name(n *node, f *frame) value {
 	}
 	switch name {
 	case "undefined", "null":
-		return value{kind: isUndefined}
+		return jsValue{kind: isUndefined}
 	case "true", "false":
 		return boolean(name == "true")
 	case "__dirname":
 		return literalText(".")
 	case "this":
 		if a.thisIsGlobal(n.start) {
-			return value{kind: isEntity, entity: a.global, at: at}
+			return jsValue{kind: isEntity, entity: a.global, at: at}
 		}
-		return value{}
+		return jsValue{}
 	}
 	e := a.global.members[name]
-	known := value{kind: isEntity, entity: e, at: at, data: concealed}
-	if e != nil && (!e.guarded || concealed != nil || a.own[name] != nil) {
+	known := jsValue{kind: isEntity, entity: e, at: at, data: concealed}
+	if e != nil && (!e.shadowed || concealed != nil || a.spelled[name]) {
 		return known
 	}
 	if JavaScript.Keywords[name] || name == "arguments" {
-		return value{}
+		return jsValue{}
 	}
 	// What a sink is given is a step or two away. Further out lies the rest of the program.
 	reach := a.effort
@@ -240,7 +243,7 @@ func (a *analysis) name(n *node, f *frame) value {
 	}
 	b := a.resolveWith(reach, name, n.start)
 	if b == nil {
-		return value{}
+		return jsValue{}
 	}
 	if e != nil && b.kind == undeclared {
 		return a.within(name, n.start, known)
@@ -258,15 +261,15 @@ func (a *analysis) name(n *node, f *frame) value {
 	return v
 }
 
-func (v value) namedAt(at engine.Span) value {
+func (v jsValue) namedAt(at lex.Span) jsValue {
 	v.at = at
 	return v
 }
 
 // within returns what an undeclared name means inside a with statement, or else the value given.
-func (a *analysis) within(name string, pos int, otherwise value) value {
+func (a *analysis) within(name string, pos int, otherwise jsValue) jsValue {
 	if pos >= a.with.Start && pos < a.with.End && a.withObject.members[name] != nil {
-		return value{kind: isEntity, entity: a.withObject.members[name], at: span(pos, pos+len(name))}
+		return jsValue{kind: isEntity, entity: a.withObject.members[name], at: span(pos, pos+len(name))}
 	}
 	return otherwise
 }
@@ -287,17 +290,17 @@ func (a *analysis) thisIsGlobal(pos int) bool {
 	return false
 }
 
-func (a *analysis) unary(op string, v value) value {
+func (a *analysis) unary(op string, v jsValue) jsValue {
 	switch op {
 	case "void":
-		return value{kind: isUndefined}
+		return jsValue{kind: isUndefined}
 	case "typeof", "delete":
-		return value{}
+		return jsValue{}
 	case "!":
 		if truth, known := a.truthy(v); known {
 			return boolean(!truth)
 		}
-		return value{}
+		return jsValue{}
 	case "+", "-":
 		return a.arithmetic("*", v, number(float64(','-int(op[0])), nil))
 	case "~":
@@ -306,7 +309,7 @@ func (a *analysis) unary(op string, v value) value {
 	return v
 }
 
-func (a *analysis) binary(op string, x value, right *node, f *frame) value {
+func (a *analysis) binary(op string, x jsValue, right *node, f *frame) jsValue {
 	if op == "||" || op == "&&" || op == "??" {
 		truth, known := a.truthy(x)
 		if op == "??" {
@@ -318,12 +321,12 @@ func (a *analysis) binary(op string, x value, right *node, f *frame) value {
 		case known:
 			return a.eval(right, f)
 		case op == "&&":
-			return either(a.eval(right, f), value{})
+			return either(a.eval(right, f), jsValue{})
 		}
 		return either(x, a.eval(right, f))
 	}
 	y := a.eval(right, f)
-	textual := func(v value) bool { return v.kind == isString || v.kind == isList || v.kind == isFunction }
+	textual := func(v jsValue) bool { return v.kind == isString || v.kind == isList || v.kind == isFunction }
 	switch level := precedence(op); {
 	case op == "+" && (textual(x) || textual(y)):
 		return a.concat(x, y)
@@ -335,7 +338,7 @@ func (a *analysis) binary(op string, x value, right *node, f *frame) value {
 	return a.arithmetic(op, x, y)
 }
 
-func (a *analysis) compare(op string, x, y value) value {
+func (a *analysis) compare(op string, x, y jsValue) jsValue {
 	m, knownX := a.toNumber(x)
 	n, knownY := a.toNumber(y)
 	switch {
@@ -343,7 +346,7 @@ func (a *analysis) compare(op string, x, y value) value {
 		m, n = float64(strings.Compare(string(a.bytes(x)), string(a.bytes(y)))), 0
 		a.Work += (len(a.bytes(x)) + len(a.bytes(y))) >> 5
 	case !knownX || !knownY || op == "in" || op == "instanceof":
-		return value{}
+		return jsValue{}
 	case x.kind == isUndefined && y.kind == isUndefined:
 		m, n = 0, 0
 	}
@@ -360,13 +363,13 @@ func (a *analysis) compare(op string, x, y value) value {
 	return boolean((m == n) == (op[0] == '='))
 }
 
-func (a *analysis) arithmetic(op string, x, y value) value {
+func (a *analysis) arithmetic(op string, x, y jsValue) jsValue {
 	m, knownX := a.toNumber(x)
 	n, knownY := a.toNumber(y)
 	if !knownX || !knownY {
-		return value{}
+		return jsValue{}
 	}
-	i, j, step := toInt32(m), toInt32(n), engine.StepArithmetic
+	i, j, step := toInt32(m), toInt32(n), value.StepArithmetic
 	switch op {
 	case "+":
 		m += n
@@ -381,7 +384,7 @@ func (a *analysis) arithmetic(op string, x, y value) value {
 	case "**":
 		m = math.Pow(m, n)
 	case "^":
-		m, step = float64(i^j), engine.StepXOR
+		m, step = float64(i^j), value.StepXOR
 	case "&":
 		m = float64(i & j)
 	case "|":
@@ -393,7 +396,7 @@ func (a *analysis) arithmetic(op string, x, y value) value {
 	case ">>>":
 		m = float64(uint32(i) >> (j & 31))
 	default:
-		return value{}
+		return jsValue{}
 	}
 	// Of data and a key, the longer literal is the data.
 	trail := x.origin().Or(y.origin())

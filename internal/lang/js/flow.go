@@ -4,19 +4,20 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/rules"
 )
 
 // maxPropertyPath is the length of the longest chain, such as this.shell, whose assigned value is remembered.
 const maxPropertyPath = 64
 
 // visit evaluates the chain of members and calls that a token is part of, and follows its value.
-func (a *analysis) visit(t token, level effort) value {
+func (a *analysis) visit(t token, level effort) jsValue {
 	if a.seen[t.Start] >= level {
-		return value{}
+		return jsValue{}
 	}
 	start := a.chainStart(t)
 	if a.seen[start.Start] >= level {
-		return value{}
+		return jsValue{}
 	}
 	n := a.parseChain(a.parsePrimary(start))
 	if n.end <= t.Start { // The receiver makes no sense, but its members still do.
@@ -30,7 +31,7 @@ func (a *analysis) visit(t token, level effort) value {
 }
 
 // follow evaluates an expression as a candidate of its own, and queues the places that its value goes to.
-func (a *analysis) follow(n *node, level effort) value {
+func (a *analysis) follow(n *node, level effort) jsValue {
 	a.begin(level)
 	v := a.eval(n, nil)
 	if v.kind == isEntity {
@@ -43,7 +44,7 @@ func (a *analysis) follow(n *node, level effort) value {
 }
 
 // isFollowed reports whether uses of a value may reach a sink without being candidates themselves.
-func (a *analysis) isFollowed(v value) bool {
+func (a *analysis) isFollowed(v jsValue) bool {
 	switch v.kind {
 	case isEntity:
 		return v.entity.guarded || v.entity.path == "require" || v.entity.path == "atob" || v.data != nil
@@ -58,7 +59,7 @@ func (a *analysis) isFollowed(v value) bool {
 }
 
 // flow looks at what surrounds an expression. It may queue too much, since each place is evaluated afresh.
-func (a *analysis) flow(n *node, v value) {
+func (a *analysis) flow(n *node, v jsValue) {
 	first := a.expressionStart(a.Next(n.start))
 	boundary := a.before(first)
 	followed := a.isFollowed(v)
@@ -99,7 +100,7 @@ func (a *analysis) flow(n *node, v value) {
 	}
 }
 
-func (a *analysis) assignedTo(target token, v value) {
+func (a *analysis) assignedTo(target token, v jsValue) {
 	if target.IsName() && a.Language != JavaScript {
 		// Step back over a type.
 		for t, i := target, 0; i < 8 && !t.None() && t.Text != ";"; t, i = a.before(t), i+1 {
@@ -140,26 +141,26 @@ func (a *analysis) followPattern(first token, end int) {
 		}
 		if b := a.resolve(t.Text, t.Start); b.kind != undeclared || a.isDestructured(t) {
 			if v := a.valueAt(b, max(end, b.at+1)); a.isFollowed(v) {
-				if a.followUses(b, v); v.data != nil && v.kind == isEntity && v.entity.sink != nil && v.at.End > 0 {
-					a.Report(a.hit(v, v.at.End))
+				if a.followUses(b, v); v.data != nil && v.kind == isEntity && v.entity.isSink() && v.at.End > 0 {
+					a.report(v, v.at.End, rules.Fact{Escapes: true})
 				}
 			}
 		}
 	}
 }
 
-func (a *analysis) followUses(b *binding, v value) {
+func (a *analysis) followUses(b *binding, v jsValue) {
 	if b.followed {
 		return
 	}
 	b.followed = true
 	remember(&a.followedNames, b.name, true)
 	a.uses(b, func(name, next token) bool {
-		if v.kind == isEntity && isDot(next) && v.entity.sink == nil {
+		if v.kind == isEntity && isDot(next) && !v.entity.isSink() {
 			member := a.after(next).Text
 			return v.entity.members[member] != nil || member == "default" || member == "[" || strings.Contains(member, `\`)
 		}
-		if v.kind == isEntity && v.entity.sink != nil && next.Text != "(" && next.Text != ")" && !next.IsString() && a.before(name).Text != "=" {
+		if v.kind == isEntity && v.entity.isSink() && next.Text != "(" && next.Text != ")" && !next.IsString() && a.before(name).Text != "=" {
 			member := a.after(next).Text
 			return isDot(next) && (member == "call" || member == "apply" || member == "bind" || member == "(") || next.Text == "," && a.before(name).Text == "("
 		}
@@ -174,7 +175,7 @@ func (a *analysis) followUses(b *binding, v value) {
 }
 
 // passedTo follows a value into the call whose arguments open at a parenthesis.
-func (a *analysis) passedTo(open token, v value) {
+func (a *analysis) passedTo(open token, v jsValue) {
 	callee := a.before(open)
 	if callee.Text == "call" && isDot(a.before(callee)) {
 		callee = a.before(a.before(callee))
@@ -322,7 +323,7 @@ func (a *analysis) visitConcatenation(plus token) {
 }
 
 // inspectEdited has a string that was assembled from constants searched for payloads.
-func (a *analysis) inspectEdited(v value) {
+func (a *analysis) inspectEdited(v jsValue) {
 	if v.kind == isString && v.origin().Altered() && !v.decoded() && !v.data.Short(len("eval(")) {
 		a.Inspect(v.data)
 	}

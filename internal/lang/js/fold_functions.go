@@ -3,7 +3,7 @@ package js
 import (
 	"slices"
 
-	"vyred/internal/engine"
+	"vyred/internal/value"
 )
 
 // A small local function is folded by stepping through its statements with the values at hand. Nothing but
@@ -18,14 +18,14 @@ const baseSteps, stepsPerItem = 2000, 120
 
 type slot struct {
 	name  string
-	value value
+	value jsValue
 }
 
 type frame struct {
 	parent *frame
 	vars   []slot
 	unsure bool
-	result value
+	result jsValue
 }
 
 func (f *frame) lookup(name string) *slot {
@@ -46,7 +46,7 @@ func (f *frame) outermost() *frame {
 	return f
 }
 
-func (f *frame) declare(name string, v value) {
+func (f *frame) declare(name string, v jsValue) {
 	if i := slices.IndexFunc(f.vars, func(s slot) bool { return s.name == name }); i >= 0 {
 		f.vars[i].value = v
 	} else {
@@ -55,12 +55,12 @@ func (f *frame) declare(name string, v value) {
 }
 
 // settle drops what cannot be trusted of a value that was made in the frame.
-func (f *frame) settle(v value) value {
+func (f *frame) settle(v jsValue) jsValue {
 	switch {
 	case !f.unsure || v.kind == isEntity:
 		return v
 	case v.kind == isString:
-		return text(engine.UnknownDatum(v.derived().trail))
+		return text(value.Unknown(v.derived().trail))
 	}
 	return either(v.element().derived(), v.derived())
 }
@@ -70,7 +70,7 @@ func (a *analysis) allow(items int) { a.allowed = max(a.allowed, baseSteps+steps
 func (a *analysis) affordable() bool { return a.Work-a.started < a.allowed && a.CanFold() }
 
 // invoke folds a call of a local function.
-func (a *analysis) invoke(c *call) (value, bool) {
+func (a *analysis) invoke(c *call) (jsValue, bool) {
 	fn := c.callee.function
 	if table := a.tableOf(fn); table != nil {
 		return a.lookUp(table, c), true
@@ -79,20 +79,20 @@ func (a *analysis) invoke(c *call) (value, bool) {
 		return v, true
 	}
 	if fn.end-fn.start > maxHelper || !a.affordable() {
-		return value{}, false
+		return jsValue{}, false
 	}
 	args := a.arguments(c)
-	if a.effort != deep && c.frame == nil && len(args) > 0 && !slices.ContainsFunc(args, func(v value) bool { return v.kind != isUnknown }) || !a.descend() {
-		return value{}, false
+	if a.effort != deep && c.frame == nil && len(args) > 0 && !slices.ContainsFunc(args, func(v jsValue) bool { return v.kind != isUnknown }) || !a.descend() {
+		return jsValue{}, false
 	}
 	a.hops++
 	defer func() { a.hops--; a.ascend() }()
-	f := &frame{parent: c.callee.frame, result: value{kind: isUndefined}}
+	f := &frame{parent: c.callee.frame, result: jsValue{kind: isUndefined}}
 	if fn.statement == nil {
 		fn.statement = a.parseFunction(fn)
 	}
 	for i, param := range fn.statement.list {
-		v := value{kind: isUndefined}
+		v := jsValue{kind: isUndefined}
 		if i < len(args) {
 			v = args[i]
 		}
@@ -144,7 +144,7 @@ func (a *analysis) run(n *node, f *frame) outcome {
 			if d.kind == nodeAssign {
 				f.declare(d.a.text, a.eval(d.b, f))
 			} else {
-				f.declare(d.text, value{kind: isUndefined})
+				f.declare(d.text, jsValue{kind: isUndefined})
 			}
 		}
 	case nodeIf:
@@ -176,14 +176,14 @@ func (a *analysis) run(n *node, f *frame) outcome {
 }
 
 func (a *analysis) runLoop(n *node, f *frame) outcome {
-	var items []value
+	var items []jsValue
 	known := true
 	if n.kind == nodeLoop {
 		a.run(n.list[0], f)
 	} else if over := a.eval(n.b, f); n.text != "of" {
-		items, known = []value{{}}, false
+		items, known = []jsValue{{}}, false
 	} else if items, known = a.elements(over); !known {
-		items = []value{over.derived()}
+		items = []jsValue{over.derived()}
 	}
 	for i := 0; ; i++ {
 		more := n.kind == nodeLoop || i < len(items)
@@ -213,7 +213,7 @@ func (a *analysis) runLoop(n *node, f *frame) outcome {
 }
 
 // store assigns to a variable of the helper, or to an element of one.
-func (a *analysis) store(target *node, v value, f *frame) {
+func (a *analysis) store(target *node, v jsValue, f *frame) {
 	switch {
 	case f == nil:
 	case target.kind == nodeName:
@@ -241,7 +241,7 @@ func (a *analysis) store(target *node, v value, f *frame) {
 }
 
 // mutable returns a list or buffer as a list that the helper may change.
-func (a *analysis) mutable(name *node, v value, f *frame) value {
+func (a *analysis) mutable(name *node, v jsValue, f *frame) jsValue {
 	if v.kind == isList && !v.list.shared || v.kind != isList && !v.buffer {
 		return v
 	}
@@ -249,7 +249,7 @@ func (a *analysis) mutable(name *node, v value, f *frame) value {
 	if a.Work += len(items) / 4; !ok {
 		return v
 	}
-	v = value{kind: isList, list: &list{items: slices.Clone(items)}, trail: v.origin(), buffer: v.buffer}
+	v = jsValue{kind: isList, list: &list{items: slices.Clone(items)}, trail: v.origin(), buffer: v.buffer}
 	if name.kind == nodeName {
 		a.store(name, v, f)
 	}

@@ -13,6 +13,7 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/engine"
 	"vyred/internal/lex"
+	"vyred/internal/rules"
 	"vyred/ops"
 )
 
@@ -64,10 +65,10 @@ func init() {
 	}
 	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX} {
 		l.CommentOpen, l.Comment = "//", comment
-		l.Compile = func(own []engine.Sink) engine.Checker { return compile(l, own) }
+		l.Compile = func(rows []*rules.Row) engine.Checker { return compile(l, rows) }
 	}
-	JSON.Compile = func([]engine.Sink) engine.Checker { return dataChecker(func(*engine.Unit) {}) }
-	PackageJSON.Compile = func([]engine.Sink) engine.Checker { return dataChecker(checkManifest) }
+	JSON.Compile = func([]*rules.Row) engine.Checker { return dataChecker(func(*engine.Unit) {}) }
+	PackageJSON.Compile = compileManifest
 }
 
 // dataChecker checks a file that has no code, and so no candidates.

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -13,11 +15,11 @@ type key struct {
 	index   int
 	numeric bool
 	// concealed is the name, if it was escaped, assembled or decoded.
-	concealed *engine.Datum
-	at        engine.Span
+	concealed *value.Datum
+	at        lex.Span
 }
 
-func (a *analysis) nameKey(name string, at engine.Span) key {
+func (a *analysis) nameKey(name string, at lex.Span) key {
 	k := key{at: at}
 	k.name, k.concealed = a.unescapeName(name, at)
 	return k
@@ -31,7 +33,7 @@ func (a *analysis) key(n *node, f *frame) key {
 	return a.keyOf(a.eval(n, f), span(n.start, n.end))
 }
 
-func (a *analysis) keyOf(v value, at engine.Span) key {
+func (a *analysis) keyOf(v jsValue, at lex.Span) key {
 	k := key{at: at}
 	if v.kind == isList {
 		v = a.toString(v)
@@ -52,32 +54,34 @@ func (a *analysis) keyOf(v value, at engine.Span) key {
 
 // call is a call whose arguments are evaluated when they are first needed.
 type call struct {
-	callee value
+	callee jsValue
 	link   *node
-	frame  *frame
+	// whole is the chain that the call is part of, up to its end.
+	whole lex.Span
+	frame *frame
 	// given replaces the link's arguments, for call and apply.
-	given     []value
+	given     []jsValue
 	evaluated bool
 }
 
-func (a *analysis) arguments(c *call) []value {
+func (a *analysis) arguments(c *call) []jsValue {
 	if !c.evaluated {
 		c.given, c.evaluated = a.values(a.items(c.link), c.frame, nil), true
 	}
 	return c.given
 }
 
-func (a *analysis) argument(c *call, i int) value {
+func (a *analysis) argument(c *call, i int) jsValue {
 	if args := a.arguments(c); i < len(args) {
 		return args[i]
 	}
-	return value{kind: isUndefined}
+	return jsValue{kind: isUndefined}
 }
 
 // longChain is the length from which every link is marked as seen, so that candidates in it do not each walk it.
 const longChain = 8
 
-func (a *analysis) chain(n *node, f *frame) value {
+func (a *analysis) chain(n *node, f *frame) jsValue {
 	v := a.eval(n.a, f)
 	receiver := n.a
 	for i := 0; i < len(n.list); i++ {
@@ -86,7 +90,7 @@ func (a *analysis) chain(n *node, f *frame) value {
 			remember(&a.seen, link.start, deep)
 		}
 		if link.kind == nodeCall {
-			v, receiver = a.call(&call{callee: v, link: link, frame: f}, receiver), link
+			v, receiver = a.call(&call{callee: v, link: link, whole: span(n.start, link.end), frame: f}, receiver), link
 			continue
 		}
 		var k key
@@ -97,10 +101,10 @@ func (a *analysis) chain(n *node, f *frame) value {
 		}
 		// Shadowing does not silence a concealed name.
 		if owner := a.global.members[receiver.text]; k.concealed != nil && v.kind != isEntity && owner.has(k.name) && owner.guarded {
-			v = value{kind: isEntity, entity: owner}
+			v = jsValue{kind: isEntity, entity: owner}
 		}
 		if i+1 < len(n.list) && n.list[i+1].kind == nodeCall {
-			c := &call{callee: v, link: n.list[i+1], frame: f}
+			c := &call{callee: v, link: n.list[i+1], whole: span(n.start, n.list[i+1].end), frame: f}
 			if k.name == "decode" && strings.EqualFold(receiver.text, "base64") {
 				v, receiver, i = a.decode(a.argument(c, 0), ops.DecodeBase64JS), c.link, i+1
 				continue
@@ -114,7 +118,7 @@ func (a *analysis) chain(n *node, f *frame) value {
 			}
 		}
 		if k.name == "document" && v.kind == isUnknown && namesWindow(receiver.text) {
-			v = value{kind: isEntity, entity: a.global}
+			v = jsValue{kind: isEntity, entity: a.global}
 		}
 		v, receiver = a.member(v, k), link
 		if v.kind == isUnknown && len(a.properties) > 0 && link.end-n.start < maxPropertyPath {
@@ -122,9 +126,9 @@ func (a *analysis) chain(n *node, f *frame) value {
 				v = stored.namedAt(k.at)
 			}
 		}
-		if v.kind == isEntity && v.entity.sink != nil && v.entity.sink.use == setsMarkup {
-			a.checkAssignment(v, link.end, f)
-			v = value{}
+		if v.kind == isEntity && v.entity.isAssigned() {
+			a.checkAssignment(v, n.start, link.end, f)
+			v = jsValue{}
 		}
 	}
 	if f == nil && v.kind != isEntity {
@@ -139,9 +143,9 @@ func namesWindow(name string) bool {
 	return strings.HasSuffix(name, "window") || strings.HasSuffix(name, "win") || strings.HasSuffix(name, "frame") || name == "popup"
 }
 
-func (a *analysis) member(v value, k key) value {
+func (a *analysis) member(v jsValue, k key) jsValue {
 	if e := a.entityMember(v, k); e != nil {
-		out := value{kind: isEntity, entity: e, at: k.at, data: k.concealed}
+		out := jsValue{kind: isEntity, entity: e, at: k.at, data: k.concealed}
 		if v.kind == isEntity && out.data == nil {
 			out.data = v.data
 		}
@@ -153,30 +157,30 @@ func (a *analysis) member(v value, k key) value {
 	}
 	switch {
 	case k.name == "constructor":
-		if v.kind == isFunction || v.kind == isEntity && (v.entity.sink != nil || v.entity.fold != nil) {
-			return value{kind: isEntity, entity: a.function, at: k.at, data: k.concealed}
+		if v.kind == isFunction || v.kind == isEntity && v.entity.isCallable() {
+			return jsValue{kind: isEntity, entity: a.function, at: k.at, data: k.concealed}
 		}
-		return value{kind: isFunction}
+		return jsValue{kind: isFunction}
 	case v.kind == isEntity:
-		if k.name == "default" || k.name == "value" && v.entity.sink != nil || v.entity == a.global && k.numeric {
+		if k.name == "default" || k.name == "value" && v.entity.isSink() || v.entity == a.global && k.numeric {
 			return v
 		}
 		if k.name == "prototype" && v.entity == a.function {
-			return value{kind: isFunction}
+			return jsValue{kind: isFunction}
 		}
 	case v.kind == isFunction && k.name == "__proto__":
-		return value{kind: isFunction}
+		return jsValue{kind: isFunction}
 	case v.kind == isObject:
 		return a.property(v, k)
 	case v.kind == isList || v.known():
 		return a.indexed(v, k)
 	case k.name == "length":
-		return value{}
+		return jsValue{}
 	}
 	return v.derived()
 }
 
-func (a *analysis) entityMember(v value, k key) *entity {
+func (a *analysis) entityMember(v jsValue, k key) *entity {
 	if k.name == "" {
 		return nil
 	}
@@ -199,9 +203,9 @@ func (a *analysis) entityMember(v value, k key) *entity {
 var nativeMethods = engine.WordSet(`at concat entries fill filter find flat forEach includes indexOf join keys map pop push reduce slice some sort
 	sub toString trim valueOf`)
 
-func (a *analysis) indexed(v value, k key) value {
+func (a *analysis) indexed(v jsValue, k key) jsValue {
 	if nativeMethods[k.name] {
-		return value{kind: isFunction, data: engine.NewDatum([]byte(k.name), nil)}
+		return jsValue{kind: isFunction, data: value.New([]byte(k.name), nil)}
 	}
 	var u units
 	var length int
@@ -218,7 +222,7 @@ func (a *analysis) indexed(v value, k key) value {
 	case !k.numeric && k.name == "" && k.at.End-k.at.Start != len("[[]]"):
 		return v.element()
 	case !k.numeric || k.index < 0 || k.index >= length:
-		return value{kind: isUndefined}
+		return jsValue{kind: isUndefined}
 	case v.kind == isList:
 		return v.list.items[k.index].namedAt(k.at)
 	case v.buffer:
@@ -228,14 +232,15 @@ func (a *analysis) indexed(v value, k key) value {
 }
 
 // sliced returns the trail of a part of a string. Parts of decoded data need no further mark.
-func sliced(t *engine.Trail) *engine.Trail {
+func sliced(t *value.Trail) *value.Trail {
 	if t.Decoded() {
 		return t
 	}
-	return t.Then(engine.StepSlice)
+	return t.Then(value.StepSlice)
 }
 
-func (a *analysis) property(object value, k key) value {
+// propertiesOf returns the expressions of an object literal by their keys.
+func (a *analysis) propertiesOf(object jsValue) map[string]*node {
 	properties, known := a.objects[object.node]
 	if !known {
 		properties = map[string]*node{}
@@ -246,23 +251,30 @@ func (a *analysis) property(object value, k key) value {
 			}
 		}
 	}
+	return properties
+}
+
+func (a *analysis) property(object jsValue, k key) jsValue {
+	properties := a.propertiesOf(object)
 	if n := properties[k.name]; n != nil && k.name != "" {
 		v := a.eval(n, object.frame).namedAt(k.at)
 		v.unsure = true
 		return v
 	}
-	return value{}
+	return jsValue{}
 }
 
 // call evaluates a call of a value. The callee's node gives its name, if it has one.
-func (a *analysis) call(c *call, callee *node) value {
+func (a *analysis) call(c *call, callee *node) jsValue {
 	switch v := c.callee; {
-	case v.kind == isEntity && v.entity.sink != nil:
-		return a.checkCall(c)
+	case v.kind == isEntity && v.entity.isSink():
+		return a.callSink(c)
+	case v.kind == isEntity && v.entity.loader != nil:
+		return a.require(c)
 	case v.kind == isEntity && v.entity.fold != nil:
 		return v.entity.fold(a, c)
 	case v.kind == isFunction && v.entity != nil: // Function("return this")
-		return value{kind: isEntity, entity: v.entity, at: v.at}
+		return jsValue{kind: isEntity, entity: v.entity, at: v.at}
 	}
 	// Bundlers rename require, and wrap what it returns.
 	first := a.Next(c.link.start + 1)
@@ -293,7 +305,7 @@ func isLoader(name string) bool {
 }
 
 // unknownCall takes what is made of decoded data to be decoded data.
-func (a *analysis) unknownCall(c *call) value {
+func (a *analysis) unknownCall(c *call) jsValue {
 	out := c.callee.derived()
 	if a.effort == deep || c.frame != nil {
 		for _, arg := range a.arguments(c) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
 )
 
 func mutates(method string) bool {
@@ -15,47 +16,47 @@ func mutates(method string) bool {
 }
 
 // method folds a call of a method of c.callee. It reports false if the member is to be looked up instead.
-func (a *analysis) method(c *call, k key) (value, bool) {
+func (a *analysis) method(c *call, k key) (jsValue, bool) {
 	v := c.callee
 	switch {
-	case v.kind == isFunction || v.kind == isEntity && (v.entity.sink != nil || v.entity.fold != nil):
+	case v.kind == isFunction || v.kind == isEntity && v.entity.isCallable():
 		return a.functionMethod(c, k)
 	case v.kind == isEntity && v.entity == a.global && k.name == "open":
 		return v, true
 	case k.name == "constructor" || a.entityMember(v, k) != nil:
-		return value{}, false
+		return jsValue{}, false
 	case v.kind == isList:
 		return a.listMethod(c, k.name), true
 	case v.known():
 		return a.stringMethod(c, k.name), true
 	case v.kind == isObject:
-		return value{}, false
+		return jsValue{}, false
 	}
 	switch k.name {
 	case "split":
 		// The characters of an unknown string: see reverse.
 		if s, known := a.string(a.argument(c, 0)); known && s == "" {
-			return value{trail: v.derived().trail, binary: true}, true
+			return jsValue{trail: v.derived().trail, binary: true}, true
 		}
 	case "reverse":
 		if v.binary && v.kind == isUnknown {
-			return value{trail: v.trail.Then(engine.StepReverse)}, true
+			return jsValue{trail: v.trail.Then(value.StepReverse)}, true
 		}
 	case "map":
 		if mapper := a.argument(c, 0); a.effort == deep && (mapper.function != nil || mapper.kind == isEntity) {
-			return either(a.mapped(c, listOf([]value{v.derived()}, nil), mapper).element().derived(), v.derived()), true
+			return either(a.mapped(c, listOf([]jsValue{v.derived()}, nil), mapper).element().derived(), v.derived()), true
 		}
 	case "join", "toString", "trim", "replace", "toLowerCase":
-		return text(engine.UnknownDatum(v.derived().trail)), true
+		return text(value.Unknown(v.derived().trail)), true
 	case "indexOf", "includes", "test", "startsWith", "endsWith":
-		return value{}, true
+		return jsValue{}, true
 	}
-	return value{}, false
+	return jsValue{}, false
 }
 
-func (a *analysis) functionMethod(c *call, k key) (value, bool) {
+func (a *analysis) functionMethod(c *call, k key) (jsValue, bool) {
 	v := c.callee
-	if was := a.effort; v.kind == isEntity && v.entity.sink != nil {
+	if was := a.effort; v.kind == isEntity && v.entity.isSink() {
 		a.effort = deep
 		defer func() { a.effort = was }()
 	}
@@ -69,7 +70,7 @@ func (a *analysis) functionMethod(c *call, k key) (value, bool) {
 		}
 		return a.applied(c, v, listOf(args[min(1, len(args)):], nil)), true
 	}
-	return value{}, false
+	return jsValue{}, false
 }
 
 // bounds returns the range that the arguments of slice select from n items.
@@ -91,10 +92,10 @@ func (a *analysis) bounds(c *call, method string, n int) (from, to int, ok bool)
 	return limits[0], max(limits[0], limits[1]), true
 }
 
-func (a *analysis) listMethod(c *call, method string) value {
+func (a *analysis) listMethod(c *call, method string) jsValue {
 	v := c.callee
 	items := v.list.items
-	like := func(items []value) value {
+	like := func(items []jsValue) jsValue {
 		out := listOf(items, v.trail)
 		out.buffer = v.buffer
 		return out
@@ -121,7 +122,7 @@ func (a *analysis) listMethod(c *call, method string) value {
 	case "reduce":
 		out := a.argument(c, 1)
 		for i := 0; i < len(items) && a.affordable(); i++ {
-			out = a.applied(c, a.argument(c, 0), listOf([]value{out, items[i], number(float64(i), nil)}, nil))
+			out = a.applied(c, a.argument(c, 0), listOf([]jsValue{out, items[i], number(float64(i), nil)}, nil))
 		}
 		return out
 	case "slice", "subarray":
@@ -149,7 +150,7 @@ func (a *analysis) listMethod(c *call, method string) value {
 		return number(float64(len(v.list.items)), nil)
 	case "pop", "shift":
 		if last := len(items) - 1; last < 0 {
-			return value{kind: isUndefined}
+			return jsValue{kind: isUndefined}
 		} else if method == "pop" {
 			v.list.items = items[:last:last]
 			return items[last]
@@ -161,26 +162,26 @@ func (a *analysis) listMethod(c *call, method string) value {
 }
 
 // reversed marks single characters and bytes as reversed. Longer pieces are only put in another order.
-func (a *analysis) reversed(items []value) []value {
+func (a *analysis) reversed(items []jsValue) []jsValue {
 	items = slices.Clone(items)
 	slices.Reverse(items)
 	a.Work += len(items)
 	for i := range items {
 		if item := &items[i]; item.kind == isNumber {
-			item.trail = item.trail.Then(engine.StepReverse)
+			item.trail = item.trail.Then(value.StepReverse)
 		} else if item.known() && item.data.Short(1) {
-			item.data = engine.NewDatum(a.bytes(*item), item.data.Trail.Then(engine.StepReverse))
+			item.data = value.New(a.bytes(*item), item.data.Trail.Then(value.StepReverse))
 		}
 	}
 	return items
 }
 
-func (a *analysis) mapped(c *call, v, mapper value) value {
-	out := make([]value, len(v.list.items))
+func (a *analysis) mapped(c *call, v, mapper jsValue) jsValue {
+	out := make([]jsValue, len(v.list.items))
 	a.allow(len(out))
 	a.Work += len(out)
 	for i, item := range v.list.items[:len(out)] {
-		args := []value{item, number(float64(i), nil), v}
+		args := []jsValue{item, number(float64(i), nil), v}
 		if mapper.kind == isEntity {
 			args = args[:1]
 		}
@@ -191,7 +192,7 @@ func (a *analysis) mapped(c *call, v, mapper value) value {
 	return listOf(out, v.trail)
 }
 
-func (a *analysis) stringMethod(c *call, method string) value {
+func (a *analysis) stringMethod(c *call, method string) jsValue {
 	v := c.callee
 	trail := v.data.Trail
 	switch method {
@@ -199,11 +200,11 @@ func (a *analysis) stringMethod(c *call, method string) value {
 		switch encoding, _ := a.string(a.argument(c, 0)); {
 		case !v.buffer:
 		case encoding == "utf16le" || encoding == "ucs2":
-			return text(a.Decode(v.data, engine.StepUTF16))
+			return text(a.Decode(v.data, value.StepUTF16))
 		case encoding == "base64":
-			return text(engine.NewDatum(base64.StdEncoding.AppendEncode(nil, a.bytes(v)), nil))
+			return text(value.New(base64.StdEncoding.AppendEncode(nil, a.bytes(v)), nil))
 		case encoding == "hex":
-			return text(engine.UnknownDatum(nil))
+			return text(value.Unknown(nil))
 		}
 		return a.toString(v)
 	case "concat":
@@ -220,7 +221,7 @@ func (a *analysis) stringMethod(c *call, method string) value {
 		return a.split(c, method == "match")
 	case "map", "reverse", "forEach", "reduce":
 		if items, ok := a.elements(v); ok && v.buffer {
-			c.callee = value{kind: isList, list: &list{items: items}, trail: trail, buffer: true}
+			c.callee = jsValue{kind: isList, list: &list{items: items}, trail: trail, buffer: true}
 			return a.listMethod(c, method)
 		}
 	case "charAt", "at", "charCodeAt", "codePointAt":
@@ -229,7 +230,7 @@ func (a *analysis) stringMethod(c *call, method string) value {
 			index = number(0, nil)
 		}
 		v.buffer = method == "charCodeAt" || method == "codePointAt"
-		return a.indexed(v, a.keyOf(index, engine.Span{}))
+		return a.indexed(v, a.keyOf(index, lex.Span{}))
 	case "slice", "substring", "substr", "subarray":
 		u := a.units(v)
 		if from, to, ok := a.bounds(c, method, u.len()); ok {
@@ -241,21 +242,21 @@ func (a *analysis) stringMethod(c *call, method string) value {
 			return number(float64(bytes.Index(a.bytes(v), a.bytes(sought))), sought.data.Trail)
 		}
 	case "includes", "startsWith", "endsWith":
-		return value{}
+		return jsValue{}
 	}
 	return v.derived()
 }
 
 // edited returns a string with new contents, marked as changed if they differ.
-func (a *analysis) edited(v value, contents []byte) value {
+func (a *analysis) edited(v jsValue, contents []byte) jsValue {
 	if a.Work += len(contents) >> 4; !bytes.Equal(contents, a.bytes(v)) {
-		v.data = v.data.Step(engine.StepReplace, contents)
+		v.data = v.data.Step(value.StepReplace, contents)
 	}
 	return v
 }
 
 // regexp compiles a literal, if Go's syntax and linear-time matching cover it.
-func (a *analysis) regexp(v value) (re *regexp.Regexp, global bool) {
+func (a *analysis) regexp(v jsValue) (re *regexp.Regexp, global bool) {
 	const maxRegex = 128
 	if v.kind != isRegex || len(v.node.text) > maxRegex || !regexIsClosed(v.node.text) {
 		return nil, false
@@ -276,7 +277,7 @@ func (a *analysis) regexp(v value) (re *regexp.Regexp, global bool) {
 }
 
 // find returns the matches of a string or regex in a string, as regexp.FindAllSubmatchIndex does.
-func (a *analysis) find(v, pattern value, all bool) (matches [][]int, ok bool) {
+func (a *analysis) find(v, pattern jsValue, all bool) (matches [][]int, ok bool) {
 	haystack := a.bytes(v)
 	a.allow(len(haystack))
 	if a.Work += len(haystack); a.Exhausted() {
@@ -302,17 +303,17 @@ func (a *analysis) find(v, pattern value, all bool) (matches [][]int, ok bool) {
 	return matches, true
 }
 
-func (a *analysis) groups(v value, match []int) []value {
-	groups := make([]value, len(match)/2)
+func (a *analysis) groups(v jsValue, match []int) []jsValue {
+	groups := make([]jsValue, len(match)/2)
 	for i := range groups {
 		if groups[i].kind = isUndefined; match[2*i] >= 0 {
-			groups[i] = text(engine.NewDatum(a.bytes(v)[match[2*i]:match[2*i+1]:match[2*i+1]], sliced(v.data.Trail)))
+			groups[i] = text(value.New(a.bytes(v)[match[2*i]:match[2*i+1]:match[2*i+1]], sliced(v.data.Trail)))
 		}
 	}
 	return groups
 }
 
-func (a *analysis) replace(c *call, all bool) value {
+func (a *analysis) replace(c *call, all bool) jsValue {
 	v, replacement := c.callee, a.argument(c, 1)
 	matches, ok := a.find(v, a.argument(c, 0), all)
 	var out []byte
@@ -330,16 +331,16 @@ func (a *analysis) replace(c *call, all bool) value {
 		out, pos = append(append(out, a.bytes(v)[pos:match[0]]...), a.bytes(with)...), match[1]
 	}
 	if !ok {
-		return text(engine.UnknownDatum(value{trail: trail.Or(replacement.origin())}.derived().trail))
+		return text(value.Unknown(jsValue{trail: trail.Or(replacement.origin())}.derived().trail))
 	}
 	if out = append(out, a.bytes(v)[pos:]...); trail != v.data.Trail && trail.Decoded() {
-		return text(engine.NewDatum(out, trail))
+		return text(value.New(out, trail))
 	}
 	return a.edited(v, out)
 }
 
 // split returns the parts of a string between the matches of a pattern, or the matches themselves.
-func (a *analysis) split(c *call, keepMatches bool) value {
+func (a *analysis) split(c *call, keepMatches bool) jsValue {
 	v, pattern := c.callee, a.argument(c, 0)
 	if pattern.known() && pattern.data.Short(0) {
 		if items, ok := a.elements(v); ok {
@@ -350,7 +351,7 @@ func (a *analysis) split(c *call, keepMatches bool) value {
 	if !ok {
 		return v.derived()
 	}
-	var items []value
+	var items []jsValue
 	pos := 0
 	for _, match := range matches {
 		if !keepMatches {

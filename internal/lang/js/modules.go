@@ -8,11 +8,13 @@ import (
 
 	"vyred/internal/blob"
 	"vyred/internal/engine"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
-func (a *analysis) require(c *call) value {
+func (a *analysis) require(c *call) jsValue {
 	was := a.effort
 	a.effort = a.effortFor(a.Next(c.link.start + 1))
 	name := a.argument(c, 0)
@@ -23,31 +25,30 @@ func (a *analysis) require(c *call) value {
 	module := a.load(name, span(c.link.start, c.link.end))
 	if c.callee.data != nil {
 		module.data = c.callee.data
-		a.Report(engine.Hit{Rule: rules.RuleHiddenImport, Severity: rules.Error, Span: c.callee.at, Data: c.callee.data,
-			Message: "the name of " + c.callee.entity.path + " is concealed"})
+		a.Report(rules.Fact{Row: c.callee.entity.loader, Span: c.callee.at, Concealed: c.callee.data})
 	}
 	if target, known := a.string(name); known {
 		a.noteTarget(target, c.callee.entity.path == "import")
 	}
 	if module.kind != isEntity {
-		return value{}
+		return jsValue{}
 	}
 	return module
 }
 
 // runDataURL has the module in a data: URL checked, and returns it. Any other URL is returned as it is.
-func (a *analysis) runDataURL(url value, at engine.Span) value {
+func (a *analysis) runDataURL(url jsValue, at lex.Span) jsValue {
 	label, code, ok := bytes.Cut(a.bytes(url), []byte(","))
 	if !ok || !bytes.HasPrefix(label, []byte("data:")) || !bytes.Contains(label, []byte("script")) || url.data.Partial && len(code) < blob.MinRun {
 		return url
 	}
-	module := text(engine.NewDatum(code, url.data.Trail))
+	module := text(value.New(code, url.data.Trail))
 	if bytes.HasSuffix(label, []byte("base64")) {
 		module = a.decode(module, ops.DecodeBase64JS)
 	} else if decoded := a.decode(module, ops.DecodeURL); slices.ContainsFunc(bytes.SplitAfter(code, []byte("%"))[1:], escapesLetter) {
 		module = decoded
 	} else {
-		module = text(engine.NewDatum(a.bytes(decoded), url.data.Trail))
+		module = text(value.New(a.bytes(decoded), url.data.Trail))
 	}
 	a.Run(module.data, JavaScript, at)
 	return module
@@ -58,29 +59,31 @@ func escapesLetter(digits []byte) bool {
 }
 
 // load returns the module with a name, and reports the name if it is hidden.
-func (a *analysis) load(name value, at engine.Span) value {
-	spelled, known := a.string(name)
+func (a *analysis) load(name jsValue, at lex.Span) jsValue {
+	spelled, _ := a.string(name)
 	e, trail := a.module(spelled), name.origin()
-	var module value
+	var module jsValue
 	if e != nil {
-		module, a.loaded = value{kind: isEntity, entity: e, at: at}, true
+		module, a.loaded = jsValue{kind: isEntity, entity: e, at: at}, true
 	}
-	// Paths are often taken from URLs.
-	fromURL := !known && len(trail.Chain()) == 1 && trail.Has(ops.DecodeURL)
-	if name.decoded() && !fromURL || e != nil && trail.Altered() {
-		h := engine.Hit{Rule: rules.RuleHiddenImport, Severity: rules.Error, Span: at, Evidence: at, Data: a.toString(name).data,
-			Message: "the name of the module that is loaded here is concealed"}
-		if trail.At.Start >= at.Start && trail.At.End <= at.End || at.End == 0 {
-			h.Span = trail.At
+	if assembled := trail.Altered() && a.isBuiltIn(strings.TrimPrefix(spelled, "node:")); assembled || name.decoded() || trail.Limit() != "" {
+		fact := rules.Fact{Row: a.global.members["require"].loader, Span: at, Evidence: at, Args: []rules.Arg{a.arg(name, 0)}}
+		if assembled || name.decoded() {
+			module.data = a.datum(name)
 		}
-		a.Report(h)
-		module.data = h.Data
+		if assembled && !name.decoded() {
+			fact.Concealed, fact.Name = module.data, "the module "+spelled
+		}
+		if at.Holds(trail.At) || at.End == 0 {
+			fact.Span = trail.At
+		}
+		a.Report(fact)
 	}
 	return module
 }
 
 // joinPath folds path.join(__dirname, "name"), which is as literal as "./name".
-func (a *analysis) joinPath(c *call) value {
+func (a *analysis) joinPath(c *call) jsValue {
 	var parts []string
 	for _, arg := range a.arguments(c) {
 		part, known := a.string(arg)
@@ -90,7 +93,7 @@ func (a *analysis) joinPath(c *call) value {
 		parts = append(parts, part)
 	}
 	if len(parts) == 0 || parts[0] != "." {
-		return value{}
+		return jsValue{}
 	}
 	return literalText("./" + path.Join(parts...))
 }

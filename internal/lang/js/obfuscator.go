@@ -11,6 +11,7 @@ import (
 	"vyred/internal/cpu"
 	"vyred/internal/engine"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -19,7 +20,7 @@ import (
 
 // stringTable is the array as one of its accessors reads it.
 type stringTable struct {
-	array  value
+	array  jsValue
 	offset int
 	// encoded says that the strings are in base64 with the cases swapped, and encrypted that RC4 follows.
 	encoded, encrypted bool
@@ -82,7 +83,7 @@ func (a *analysis) atShift(at int) {
 			// The checksum calls the accessor, and that reports the array. Failing that, this is what there is to show.
 			a.eval(checksum, &frame{})
 			if len(a.rotations) == 0 {
-				a.Report(engine.Hit{Rule: rules.RuleObfuscated, Severity: rules.Error, Span: span(checksum.start, checksum.end), Message: obfuscatedMessage})
+				a.Report(rules.Fact{Row: rules.Seen(rules.RuleObfuscated), Span: span(checksum.start, checksum.end), Name: obfuscatedMessage})
 			}
 		}
 	}
@@ -158,7 +159,7 @@ func (a *analysis) visitKeys() {
 }
 
 // accessedBy recognises i = i - offset or i -= offset, for the first of two parameters, and then array[i].
-func (a *analysis) accessedBy(f *function) (array value, offset int, ok bool) {
+func (a *analysis) accessedBy(f *function) (array jsValue, offset int, ok bool) {
 	const maxPreamble = 48
 	t := a.Next(f.body)
 	if f.params.Text != "(" || a.after(a.after(f.params)).Text != "," {
@@ -199,9 +200,9 @@ func (a *analysis) accessedBy(f *function) (array value, offset int, ok bool) {
 
 // arrayIn returns the array that a variable is declared with. If that comes from a function which replaces
 // itself with one that returns it, the function is noted in the value.
-func (a *analysis) arrayIn(b *binding) value {
+func (a *analysis) arrayIn(b *binding) jsValue {
 	if b.kind == undeclared {
-		return value{}
+		return jsValue{}
 	}
 	source := a.expression(a.initializer(a.Next(b.at)).End)
 	if source.kind != nodeChain || source.a.kind != nodeName {
@@ -209,11 +210,11 @@ func (a *analysis) arrayIn(b *binding) value {
 	}
 	holder := a.resolve(source.a.text, source.a.start).function
 	if holder == nil {
-		return value{}
+		return jsValue{}
 	}
 	equals := a.after(a.after(a.Next(holder.body + 1)))
 	if equals.Text != "=" {
-		return value{}
+		return jsValue{}
 	}
 	literal := a.expression(equals.End)
 	a.allow(literal.end - literal.start)
@@ -285,7 +286,7 @@ func (a *analysis) addsUp(checksum *node, target float64) bool {
 }
 
 // entry returns the string at a position of the array.
-func (a *analysis) entry(t *stringTable, position int, key string) value {
+func (a *analysis) entry(t *stringTable, position int, key string) jsValue {
 	stored := t.array.list.items[position]
 	plain := a.bytes(stored)
 	if a.Work += len(plain) >> 3; t.encoded {
@@ -300,20 +301,20 @@ func (a *analysis) entry(t *stringTable, position int, key string) value {
 	if t.encrypted {
 		cipher, err := rc4.NewCipher([]byte(key))
 		if err != nil {
-			return value{trail: stored.data.Trail.Then(engine.StepTable)}
+			return jsValue{trail: stored.data.Trail.Then(value.StepTable)}
 		}
 		a.Work += 16
 		plain = blob.Narrow(plain)
 		cipher.XORKeyStream(plain, plain)
 	}
-	return text(engine.NewDatum(plain, stored.data.Trail.Then(engine.StepTable)))
+	return text(value.New(plain, stored.data.Trail.Then(value.StepTable)))
 }
 
-func (a *analysis) lookUp(t *stringTable, c *call) value {
+func (a *analysis) lookUp(t *stringTable, c *call) jsValue {
 	index, known := a.toNumber(a.argument(c, 0))
 	position, size := int(toInt32(index))-t.offset, len(t.array.list.items)
 	if !known || position < 0 || position >= size {
-		return value{}
+		return jsValue{}
 	}
 	key, _ := a.string(a.argument(c, 1))
 	return a.entry(t, (position+a.rotations[t.id()])%size, key)
@@ -329,6 +330,6 @@ func (a *analysis) reportTable(t *stringTable) {
 		}
 	}
 	at := t.array.trail.At
-	a.Report(engine.Hit{Rule: rules.RuleObfuscated, Severity: rules.Error, Span: at, Message: obfuscatedMessage,
-		Data: engine.NewDatum(nil, &engine.Trail{At: at}).Step(engine.StepTable, listing)})
+	a.Report(rules.Fact{Row: rules.Seen(rules.RuleObfuscated), Span: at, Name: obfuscatedMessage,
+		Concealed: value.New(nil, &value.Trail{At: at}).Step(value.StepTable, listing)})
 }

@@ -4,20 +4,20 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
+	"vyred/internal/value"
 )
 
 // unpack undoes the packer that starts function(p,a,c,k,e,d): each word of p is a number, in base a, that
 // picks a word of k.
-func (a *analysis) unpack(c *call) (value, bool) {
+func (a *analysis) unpack(c *call) (jsValue, bool) {
 	f := c.callee.function
 	if f.params.Text != "(" || !strings.HasPrefix(strings.ReplaceAll(a.Text[f.params.Start:min(f.body, f.params.Start+32)], " ", ""), "(p,a,c,k,e,") {
-		return value{}, false
+		return jsValue{}, false
 	}
 	packed, base, words := a.argument(c, 0), int(a.argument(c, 1).number), a.argument(c, 3)
 	source, known := a.string(packed)
 	if !known || words.kind != isList || base < 2 || base > 62 {
-		return value{trail: packed.origin().Then(engine.StepTable)}, true
+		return jsValue{trail: packed.origin().Then(value.StepTable)}, true
 	}
 	const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	var out []byte
@@ -35,5 +35,5 @@ func (a *analysis) unpack(c *call) (value, bool) {
 		out = append(out, word...)
 		a.Work += 1 + len(word)>>2
 	}
-	return text(packed.data.Step(engine.StepTable, out)), true
+	return text(packed.data.Step(value.StepTable, out)), true
 }

@@ -45,7 +45,7 @@ type node struct {
 	list       []*node
 	function   *function
 	// constant is the value of a literal, once it is known.
-	constant *value
+	constant *jsValue
 }
 
 // maxNesting bounds the recursion of the parser. Brackets do not count, since they are skipped.
@@ -93,7 +93,7 @@ func (a *analysis) parseAssignment(t token) *node {
 	return n
 }
 
-const additive = 9
+const equality, additive = 6, 9
 
 func precedence(op string) int {
 	switch op {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"vyred/internal/cpu"
-	"vyred/internal/engine"
 	"vyred/internal/lex"
 	"vyred/ops"
 )
@@ -28,7 +27,7 @@ type binding struct {
 	name  string
 	kind  bindingKind
 	at    int
-	scope engine.Span
+	scope lex.Span
 	// function is what a hoisted name stands for, or has the parameter.
 	function *function
 	history
@@ -46,7 +45,7 @@ type nameInfo struct {
 	// all holds every occurrence, if known.
 	all      []int32
 	allKnown bool
-	scopes   map[engine.Span]*binding
+	scopes   map[lex.Span]*binding
 }
 
 type area struct {
@@ -314,7 +313,7 @@ func (a *analysis) declareNamed(b *binding, keyword token) bool {
 	return b.scope.End > 0
 }
 
-func (a *analysis) blockScope(keyword token) engine.Span {
+func (a *analysis) blockScope(keyword token) lex.Span {
 	if open := a.before(keyword); open.Text == "(" { // The head of a loop.
 		body := a.past(open.Start)
 		if body.Text == "{" {

@@ -1,18 +1,26 @@
 package js
 
 import (
-	"vyred/internal/engine"
 	"vyred/internal/lex"
 	"vyred/ops"
 )
 
 type token = lex.Token
 
-func span(start, end int) engine.Span { return engine.Span{Start: start, End: end} }
+func span(start, end int) lex.Span { return lex.Span{Start: start, End: end} }
 
 func (a *analysis) before(t token) token { return a.Prev(t.Start) }
 
 func (a *analysis) after(t token) token { return a.Next(t.End) }
+
+// around returns the tokens before and after an operand, beyond any parentheses that only hold it.
+func (a *analysis) around(start, end int) (prev, next token) {
+	prev, next = a.Prev(start), a.Next(end)
+	for prev.Text == "(" && next.Text == ")" && !a.endsOperand(a.before(prev)) && !a.isControlHead(prev.Start) && !a.Exhausted() {
+		prev, next = a.before(prev), a.after(next)
+	}
+	return prev, next
+}
 
 // past returns the token after the bracket that closes the one at open.
 func (a *analysis) past(open int) token { return a.Next(a.closeEnd(open)) }
@@ -266,9 +274,9 @@ func (a *analysis) expressionStart(t token) token {
 	return t
 }
 
-func remember[K comparable, V any](m *map[K]V, key K, value V) {
+func remember[K comparable, V any](m *map[K]V, key K, jsValue V) {
 	if *m == nil {
 		*m = map[K]V{}
 	}
-	(*m)[key] = value
+	(*m)[key] = jsValue
 }

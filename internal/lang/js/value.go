@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"vyred/internal/blob"
-	"vyred/internal/engine"
 	"vyred/internal/lex"
+	"vyred/internal/value"
 )
 
 type valueKind uint8
@@ -28,7 +28,7 @@ const (
 )
 
 // value is what is known about the outcome of an expression.
-type value struct {
+type jsValue struct {
 	kind valueKind
 	// binary says that each byte of a string is one character. buffer says that a string or list is a
 	// Buffer or typed array.
@@ -37,44 +37,44 @@ type value struct {
 	unsure bool
 	number float64
 	// data is a string's value, or the concealed name by which an entity was reached.
-	data *engine.Datum
+	data *value.Datum
 	// trail says where anything but a string came from.
-	trail    *engine.Trail
+	trail    *value.Trail
 	list     *list
 	node     *node // An object or regex literal.
 	function *function
 	frame    *frame // What a function or object closes over.
 	entity   *entity
 	// at is where an entity was last named.
-	at engine.Span
+	at lex.Span
 }
 
 type list struct {
-	items []value
+	items []jsValue
 	// shared says that the list belongs to a variable outside the function being folded.
 	shared bool
 }
 
-func text(d *engine.Datum) value { return value{kind: isString, data: d} }
+func text(d *value.Datum) jsValue { return jsValue{kind: isString, data: d} }
 
-func literalText(s string) value { return text(engine.NewDatum([]byte(s), nil)) }
+func literalText(s string) jsValue { return text(value.New([]byte(s), nil)) }
 
-func number(n float64, trail *engine.Trail) value {
-	return value{kind: isNumber, number: n, trail: trail}
+func number(n float64, trail *value.Trail) jsValue {
+	return jsValue{kind: isNumber, number: n, trail: trail}
 }
 
-func boolean(b bool) value {
+func boolean(b bool) jsValue {
 	if b {
-		return value{kind: isBool, number: 1}
+		return jsValue{kind: isBool, number: 1}
 	}
-	return value{kind: isBool}
+	return jsValue{kind: isBool}
 }
 
-func listOf(items []value, trail *engine.Trail) value {
-	return value{kind: isList, list: &list{items: items}, trail: trail}
+func listOf(items []jsValue, trail *value.Trail) jsValue {
+	return jsValue{kind: isList, list: &list{items: items}, trail: trail}
 }
 
-func (v value) origin() *engine.Trail {
+func (v jsValue) origin() *value.Trail {
 	if v.kind == isString {
 		return v.data.Trail
 	}
@@ -82,26 +82,26 @@ func (v value) origin() *engine.Trail {
 }
 
 // decoded reports whether the value is, or was made from, decoded data.
-func (v value) decoded() bool {
+func (v jsValue) decoded() bool {
 	return v.kind != isNumber && v.kind != isEntity && v.origin().Decoded()
 }
 
 // notable reports whether the value can lead to a finding.
-func (v value) notable() bool { return v.kind == isEntity || v.decoded() }
+func (v jsValue) notable() bool { return v.kind == isEntity || v.decoded() }
 
 // known reports whether the value is a string with no unknown part.
-func (v value) known() bool { return v.kind == isString && !v.data.Partial }
+func (v jsValue) known() bool { return v.kind == isString && !v.data.Partial }
 
 // derived returns an unknown value that was made from v.
-func (v value) derived() value {
+func (v jsValue) derived() jsValue {
 	if v.decoded() {
-		return value{trail: v.origin()}
+		return jsValue{trail: v.origin()}
 	}
-	return value{}
+	return jsValue{}
 }
 
 // element returns the most notable of the things that iterating over v gives.
-func (v value) element() value {
+func (v jsValue) element() jsValue {
 	if v.kind == isList {
 		for _, item := range v.list.items[:min(len(v.list.items), maxAlternatives)] {
 			if item.notable() {
@@ -113,18 +113,18 @@ func (v value) element() value {
 }
 
 // either returns the more notable of two possible values.
-func either(x, y value) value {
+func either(x, y jsValue) jsValue {
 	if y.kind == isEntity && x.kind != isEntity || y.notable() && !x.notable() {
 		x, y = y, x
 	}
 	if !x.notable() && (x.kind != isString || y.kind != isString) {
-		return value{}
+		return jsValue{}
 	}
 	x.unsure = true
 	return x
 }
 
-func (a *analysis) truthy(v value) (truth, known bool) {
+func (a *analysis) truthy(v jsValue) (truth, known bool) {
 	switch v.kind {
 	case isUnknown:
 		return false, false
@@ -137,17 +137,17 @@ func (a *analysis) truthy(v value) (truth, known bool) {
 	return true, v.kind != isEntity
 }
 
-func (a *analysis) bytes(v value) []byte { return a.Value(v.data) }
+func (a *analysis) bytes(v jsValue) []byte { return a.Value(v.data) }
 
 // string returns the value if it is a known string. It shares memory with the value.
-func (a *analysis) string(v value) (string, bool) {
+func (a *analysis) string(v jsValue) (string, bool) {
 	if !v.known() {
 		return "", false
 	}
 	return lex.View(a.bytes(v)), true
 }
 
-func (a *analysis) toNumber(v value) (float64, bool) {
+func (a *analysis) toNumber(v jsValue) (float64, bool) {
 	switch v.kind {
 	case isBool, isNumber:
 		return v.number, true
@@ -184,7 +184,7 @@ func toInt32(n float64) int32 {
 	return 0
 }
 
-func (a *analysis) toString(v value) value {
+func (a *analysis) toString(v jsValue) jsValue {
 	switch {
 	case v.kind == isString:
 		v.buffer = false
@@ -202,12 +202,12 @@ func (a *analysis) toString(v value) value {
 	case v.kind == isFunction && v.data != nil:
 		return literalText("function " + string(a.Value(v.data)) + "() { [native code] }")
 	}
-	return text(engine.UnknownDatum(v.derived().trail))
+	return text(value.Unknown(v.derived().trail))
 }
 
 // toBuffer returns the bytes that a list of numbers, or a string of one-byte characters, stands for.
-func (a *analysis) toBuffer(v value) value {
-	out := value{kind: isString, binary: true, buffer: true}
+func (a *analysis) toBuffer(v jsValue) jsValue {
+	out := jsValue{kind: isString, binary: true, buffer: true}
 	switch v.kind {
 	case isString:
 		out.data = v.data
@@ -216,14 +216,14 @@ func (a *analysis) toBuffer(v value) value {
 		a.Work += len(bytes) / 4
 		for i, item := range v.list.items {
 			if item.kind != isNumber {
-				return value{trail: trail.Or(item.origin())}.derived()
+				return jsValue{trail: trail.Or(item.origin())}.derived()
 			}
 			bytes[i], trail = byte(toInt32(item.number)), trail.Or(item.trail)
 		}
-		if !trail.Has(engine.StepCharCodes) {
-			trail = trail.Then(engine.StepCharCodes)
+		if !trail.Has(value.StepCharCodes) {
+			trail = trail.Then(value.StepCharCodes)
 		}
-		out.data = engine.NewDatum(bytes, trail)
+		out.data = value.New(bytes, trail)
 	default:
 		return v.derived()
 	}
@@ -245,7 +245,7 @@ func (u units) at(i int) int {
 	return int(u.narrow[i])
 }
 
-func (a *analysis) units(v value) units {
+func (a *analysis) units(v jsValue) units {
 	bytes := a.bytes(v)
 	a.allow(len(bytes))
 	if v.binary || len(bytes) == 1 {
@@ -265,16 +265,16 @@ func (a *analysis) units(v value) units {
 }
 
 // substring returns the characters [from, to) of v, which keep its trail.
-func (a *analysis) substring(v value, u units, from, to int, trail *engine.Trail) value {
+func (a *analysis) substring(v jsValue, u units, from, to int, trail *value.Trail) jsValue {
 	if u.wide != nil {
 		a.Work += (to - from) >> 2
-		return text(engine.NewDatum([]byte(string(utf16.Decode(u.wide[from:to]))), trail))
+		return text(value.New([]byte(string(utf16.Decode(u.wide[from:to]))), trail))
 	}
-	return value{kind: isString, data: engine.NewDatum(u.narrow[from:to:to], trail), binary: true, buffer: v.buffer}
+	return jsValue{kind: isString, data: value.New(u.narrow[from:to:to], trail), binary: true, buffer: v.buffer}
 }
 
 // elements returns the items of a list, the bytes of a buffer, or the characters of a string.
-func (a *analysis) elements(v value) ([]value, bool) {
+func (a *analysis) elements(v jsValue) ([]jsValue, bool) {
 	const maxElements = 4 << 20
 	if v.kind == isList {
 		a.allow(len(v.list.items))
@@ -287,7 +287,7 @@ func (a *analysis) elements(v value) ([]value, bool) {
 	if a.Work += min(u.len(), maxElements); u.len() > maxElements || a.Exhausted() {
 		return nil, false
 	}
-	items := make([]value, u.len())
+	items := make([]jsValue, u.len())
 	for i := range items {
 		if v.buffer {
 			items[i] = number(float64(u.at(i)), v.data.Trail)
@@ -298,23 +298,23 @@ func (a *analysis) elements(v value) ([]value, bool) {
 	return items, true
 }
 
-func (a *analysis) concat(x, y value) value {
+func (a *analysis) concat(x, y jsValue) jsValue {
 	x, y = a.toString(x), a.toString(y)
 	switch {
 	case x.data.Unknown() && y.data.Unknown():
-		return text(engine.UnknownDatum(x.origin().Or(y.origin())))
+		return text(value.Unknown(x.origin().Or(y.origin())))
 	case x.data.Short(0):
 		return y
 	case y.data.Short(0):
 		return x
 	}
-	return value{kind: isString, data: a.Concat(x.data, y.data), binary: x.binary && y.binary, unsure: x.unsure || y.unsure}
+	return jsValue{kind: isString, data: a.Concat(x.data, y.data), binary: x.binary && y.binary, unsure: x.unsure || y.unsure}
 }
 
-func (a *analysis) join(v, separator value) value {
+func (a *analysis) join(v, separator jsValue) jsValue {
 	out := literalText("")
 	if !a.descend() {
-		return value{}
+		return jsValue{}
 	}
 	defer a.ascend()
 	for i, item := range v.list.items {

@@ -3,8 +3,8 @@ package php
 import (
 	"strings"
 
-	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -53,7 +53,7 @@ func names() *flow.Name {
 	n.Define("rawurldecode", flow.Decode(ops.DecodeURL))
 	n.Define("urldecode", flow.Decode(ops.DecodeURLForm))
 	n.Define("html_entity_decode", flow.Decode(ops.DecodeHTMLEntity))
-	n.Define("openssl_decrypt", flow.Opaque(engine.StepCipher))
+	n.Define("openssl_decrypt", flow.Opaque(value.StepCipher))
 	n.Define("strrev array_reverse", flow.Reverse)
 	n.Define("chr", flow.Chr)
 	n.Define("ord", flow.Ord)

@@ -8,6 +8,7 @@ import (
 	"vyred/internal/engine"
 	"vyred/internal/lang/web"
 	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -34,9 +35,9 @@ func embedMarkup(u *engine.Unit) {
 	page := bytes.Repeat([]byte(" "), len(u.Text))
 	for start, end := range lex.RunsOf(u.Map, ops.Text, 0, len(u.Text)) {
 		copy(page[start:], u.Text[start:end])
-		copy(page[end:], engine.Hole)
+		copy(page[end:], value.Hole)
 	}
-	u.Embed(web.HTML, page, func(s engine.Span) engine.Span { return s })
+	u.Embed(web.HTML, page, lex.Span{}, func(s lex.Span) lex.Span { return s })
 }
 
 // tags yields the offset of each `<?` in a text, and whether it opens code only with short_open_tag on.
@@ -63,7 +64,7 @@ func readWithoutShortTags(u *engine.Unit) {
 	for at, short := range tags(u.Text) {
 		inCode := u.Map.At(at) == ops.Operator
 		if opened && !short && !inCode {
-			u.Reread(engine.Span{Start: at, End: at + 2}, func(text []byte) {
+			u.Reread(lex.Span{Start: at, End: at + 2}, func(text []byte) {
 				for at, short := range tags(u.Text) {
 					if short {
 						text[at] = ' '

@@ -29,7 +29,7 @@ var PHP = &engine.Language{
 	Content:       flow.Content(func(opening string) bool { return strings.HasSuffix(opening, "'") }),
 	Unclosed:      flow.Unclosed,
 	Prologue:      prologue,
-	Compile: func(sinks []engine.Sink) engine.Checker {
+	Compile: func(sinks []*rules.Row) engine.Checker {
 		return pageRules{(&flow.Dialect{
 			Root: names(), Triggers: triggers, Spots: spots,
 			Signs: []ops.Pattern{{Text: "`", Classes: ops.Classes(ops.String)}},

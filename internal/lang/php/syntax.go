@@ -6,6 +6,7 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -73,7 +74,7 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	case "include", "include_once", "require", "require_once":
 		keyword := r.Advance()
 		path := r.Expression()
-		flow.Import(r, &flow.Call{Span: keyword.Span, Whole: engine.Span{Start: keyword.Start, End: r.Last.End}, Args: []flow.Value{path}})
+		flow.Import(r, &flow.Call{Span: keyword.Span, Whole: lex.Span{Start: keyword.Start, End: r.Last.End}, Args: []flow.Value{path}})
 	default:
 		return flow.Value{}, false
 	}
@@ -243,7 +244,7 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 	v := r.Quoted(q)
 	// Prose has backticks too, so in data that nothing was seen to run they count only after `=` or echo.
 	if before := r.Prev(start).Text; q.Closer == "`" && (!r.Stored() || before == "=" || before == "echo") {
-		whole := engine.Span{Start: start, End: r.Last.End}
+		whole := lex.Span{Start: start, End: r.Last.End}
 		r.Found(&flow.Call{Span: whole, Whole: whole}, flow.Finding{Rule: rules.RuleShellExec, Name: "the backtick operator", Does: "runs a command", Code: v})
 		return flow.Value{}, true
 	}

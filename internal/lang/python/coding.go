@@ -10,6 +10,7 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
@@ -45,12 +46,12 @@ func (c codingRules) Check(u *engine.Unit, matches []ops.Match) {
 		})
 		return
 	case foreign.MatchString(codec), shifting.MatchString(codec) && strings.ContainsAny(u.Text, "\x1B~"):
-		u.Limit(at, "the file's encoding is not one that is decoded, so it may hold other code than it shows")
+		u.Stop(at, "the file's encoding is not one that is decoded, so it may hold other code than it shows")
 	}
 	c.Checker.Check(u, matches)
 }
 
-func coding(text string) (codec string, at engine.Span) {
+func coding(text string) (codec string, at lex.Span) {
 	head := text
 	if first := strings.IndexByte(text, '\n') + 1; first > 0 {
 		if second := strings.IndexByte(text[first:], '\n'); second >= 0 {
@@ -64,7 +65,7 @@ func coding(text string) (codec string, at engine.Span) {
 	if found == nil {
 		return "", at
 	}
-	return codecName(head[found[2]:found[3]]), engine.Span{Start: found[2], End: found[3]}
+	return codecName(head[found[2]:found[3]]), lex.Span{Start: found[2], End: found[3]}
 }
 
 // maskTrailBytes keeps the second byte of a character from being read as a backslash or the like.
@@ -98,11 +99,11 @@ func transcode(u *engine.Unit, mark byte, read func(text string) (value string, 
 		a := anchors[sort.Search(len(anchors), func(i int) bool { return anchors[i].decoded > offset })-1]
 		return a.written + offset - a.decoded
 	}
-	u.Embed(transcoded, text, func(s engine.Span) engine.Span { return engine.Span{Start: written(s.Start), End: written(s.End)} })
+	u.Embed(transcoded, text, lex.Span{}, func(s lex.Span) lex.Span { return lex.Span{Start: written(s.Start), End: written(s.End)} })
 }
 
 // escapedOnItsLine reports whether a name's line, or the line break before it, has an escape.
-func escapedOnItsLine(r *flow.Reader, name engine.Span) bool {
+func escapedOnItsLine(r *flow.Reader, name lex.Span) bool {
 	line := r.Line(name)
 	line.Start = max(0, line.Start-1)
 	return r.Respelled(line)

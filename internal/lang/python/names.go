@@ -5,6 +5,7 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -75,7 +76,7 @@ func methods() map[string]flow.Action {
 		"reverse":                          flow.InPlace(flow.Reverse),
 		"get __getattribute__ __getitem__": flow.Attribute,
 		"__call__":                         flow.Callback,
-		"decrypt":                          flow.From(1, flow.Opaque(engine.StepCipher)),
+		"decrypt":                          flow.From(1, flow.Opaque(value.StepCipher)),
 	})
 }
 
@@ -114,7 +115,7 @@ func fromHex(r *flow.Reader, c *flow.Call) flow.Value {
 	return flow.Hex(r, c)
 }
 
-func constant(text string) flow.Value { return flow.TextOf(engine.NewDatum([]byte(text), nil)) }
+func constant(text string) flow.Value { return flow.TextOf(value.New([]byte(text), nil)) }
 
 // unzlib picks the format by the window size, as zlib does.
 func unzlib(r *flow.Reader, c *flow.Call) flow.Value {
@@ -152,7 +153,7 @@ func decode(r *flow.Reader, c *flow.Call) flow.Value {
 	case "unicodeescape", "stringescape", "rawunicodeescape":
 		return flow.Decode(ops.DecodeJSString)(r, c)
 	case "utf16", "utf16le", "utf16be", "u16":
-		return flow.Decode(engine.StepUTF16)(r, c)
+		return flow.Decode(value.StepUTF16)(r, c)
 	}
 	return flow.Same(r, c)
 }

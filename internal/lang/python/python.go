@@ -39,15 +39,15 @@ func variant(name string) *engine.Language {
 }
 
 func init() {
-	Python.Compile = func(sinks []engine.Sink) engine.Checker { return codingRules{newDialect().Compile(sinks)} }
-	transcoded.Compile = func(sinks []engine.Sink) engine.Checker {
+	Python.Compile = func(sinks []*rules.Row) engine.Checker { return codingRules{newDialect().Compile(sinks)} }
+	transcoded.Compile = func(sinks []*rules.Row) engine.Checker {
 		d := newDialect()
 		d.Disguised = escapedOnItsLine
 		return d.Compile(sinks)
 	}
 	// PyTorch's binary checkpoints have the same extension.
 	PathFile.Extensions, PathFile.Inert, PathFile.Unclosed = []string{".pth"}, true, nil
-	PathFile.Compile = func([]engine.Sink) engine.Checker { return pathRules{} }
+	PathFile.Compile = func([]*rules.Row) engine.Checker { return pathRules{} }
 }
 
 func newDialect() *flow.Dialect {
@@ -97,6 +97,6 @@ func (pathRules) Check(u *engine.Unit, matches []ops.Match) {
 			line = line[:end]
 		}
 		u.Work += 4 * len(line)
-		u.Embed(transcoded, line, func(s engine.Span) engine.Span { return engine.Span{Start: start + s.Start, End: start + s.End} })
+		u.Embed(transcoded, line, lex.Span{}, func(s lex.Span) lex.Span { return lex.Span{Start: start + s.Start, End: start + s.End} })
 	}
 }

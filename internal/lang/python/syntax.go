@@ -7,8 +7,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
-	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
@@ -94,7 +94,7 @@ func execStatement(r *flow.Reader) (flow.Value, bool) {
 	}
 	callee := r.Named(r.Advance())
 	code := r.Expression()
-	return r.Invoke(&flow.Call{Whole: engine.Span{Start: callee.Start, End: r.Last.End}}, callee, code), true
+	return r.Invoke(&flow.Call{Whole: lex.Span{Start: callee.Start, End: r.Last.End}}, callee, code), true
 }
 
 func definition(r *flow.Reader) {
@@ -194,7 +194,7 @@ func readStrings(r *flow.Reader) (flow.Value, bool) {
 		v = r.Concatenate(v, next)
 	}
 	if r.Last.End > first {
-		v = r.Gathered(v, engine.Span{Start: start, End: r.Last.End})
+		v = r.Gathered(v, lex.Span{Start: start, End: r.Last.End})
 	}
 	return v, ok
 }

@@ -7,6 +7,8 @@ import (
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
 	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -20,7 +22,7 @@ var Rust = &engine.Language{
 	Syntax:   lex.Syntax{Operators: strings.Fields(":: -> => .. == != <= += -= ^= && ||")},
 	Content:  flow.Content(func(opening string) bool { return strings.Contains(opening, "r") }),
 	Unclosed: flow.Unclosed,
-	Compile: func(sinks []engine.Sink) engine.Checker {
+	Compile: func(sinks []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
 			Root: names(), Methods: methods(), Triggers: "Command",
 			Members: []string{".", "::"}, Concat: "+", Selves: []string{"self", "Self"},
@@ -48,7 +50,7 @@ func names() *flow.Name {
 	n.Define("String.{from_utf8,from_utf8_lossy,from_utf8_unchecked,from_iter} std.str.{from_utf8,from_utf8_unchecked}", flow.Bytes)
 	n.Link("str", "std.str")
 	n.Define("String.from Some Ok", flow.Same)
-	n.Define("String.new", func(*flow.Reader, *flow.Call) flow.Value { return flow.TextOf(engine.NewDatum(nil, nil)) })
+	n.Define("String.new", func(*flow.Reader, *flow.Call) flow.Value { return flow.TextOf(value.New(nil, nil)) })
 	n.Define("char.{from,from_u32}", flow.Chr)
 	n.Define("format", flow.Format)
 	n.Define("vec", flow.ListOf)
@@ -245,7 +247,7 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		}
 		start := r.Advance().Start
 		arguments := r.Group()
-		return r.Invoke(&flow.Call{Whole: engine.Span{Start: start, End: r.Last.End}}, v, arguments...), true
+		return r.Invoke(&flow.Call{Whole: lex.Span{Start: start, End: r.Last.End}}, v, arguments...), true
 	case "as":
 		if r.Advance(); r.AtName() && r.Advance().Text == "char" {
 			return flow.Chr(r, &flow.Call{Args: []flow.Value{v}}), true

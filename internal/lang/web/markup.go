@@ -8,9 +8,9 @@ const (
 	comment partKind = iota
 	punctuation
 	name
-	value      // An attribute's value, less any quotes.
-	script     // The content of a script element.
-	expression // Code in a template's braces.
+	attributeValue // An attribute's value, less any quotes.
+	script         // The content of a script element.
+	expression     // Code in a template's braces.
 )
 
 // part is a piece of a page other than its text.
@@ -187,7 +187,7 @@ func (r *reader) attribute() (attribute, text string) {
 	if r.emit(punctuation, r.pos+1); !r.skip(space) {
 		return attribute, ""
 	}
-	p, stops := part{kind: value, start: r.pos, attribute: attribute}, space+">"
+	p, stops := part{kind: attributeValue, start: r.pos, attribute: attribute}, space+">"
 	if quote := r.text[r.pos : r.pos+1]; quote == `"` || quote == "'" {
 		r.pos++
 		p.start, p.quoted, stops = r.pos, true, quote

@@ -13,6 +13,7 @@ import (
 	"vyred/internal/lang/js"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -35,7 +36,7 @@ func init() {
 	for d, l := range map[dialect]*engine.Language{html: HTML, vue: Vue, svelte: Svelte} {
 		l.CommentOpen, l.CommentClose, l.Comment = "<!--", "-->", d.comment
 		l.Keywords, l.Syntax, l.Payloads = js.JavaScript.Keywords, js.JavaScript.Syntax, js.JavaScript
-		l.Lex, l.Content, l.Compile = d.lex, content, func([]engine.Sink) engine.Checker { return d }
+		l.Lex, l.Content, l.Compile = d.lex, content, func([]*rules.Row) engine.Checker { return d }
 	}
 }
 
@@ -79,7 +80,7 @@ func (d dialect) lex(text []byte) ops.TokenMap {
 			fill(p.start, p.end, ops.Operator)
 		case name:
 			fill(p.start, p.end, ops.Identifier)
-		case value:
+		case attributeValue:
 			if p.quoted {
 				p.start, p.end = p.start-1, min(p.end+1, len(text))
 			}
@@ -127,7 +128,7 @@ var svelteBlock = regexp.MustCompile(`^\s*(?:[#:@]\w+(?:\s+if\b)?|\.\.\.)`)
 
 func (d dialect) Check(u *engine.Unit, _ []ops.Match) {
 	read(u.Text, d, func(p part) {
-		at := engine.Span{Start: p.start, End: p.end}
+		at := lex.Span{Start: p.start, End: p.end}
 		switch code := u.Text[p.start:p.end]; p.kind {
 		case script:
 			if language := scriptLanguage(p.language); language != nil && p.foreign {
@@ -138,25 +139,25 @@ func (d dialect) Check(u *engine.Unit, _ []ops.Match) {
 		case expression:
 			block := svelteBlock.FindString(code)
 			if strings.HasSuffix(block, "@html") {
-				reportMarkupSink(u, "{@html}", engine.Span{Start: p.start + len(block) - len("@html"), End: p.start + len(block)}, at)
+				reportMarkupSink(u, "{@html}", lex.Span{Start: p.start + len(block) - len("@html"), End: p.start + len(block)}, at)
 			}
 			at.Start += len(block)
 			embed(u, js.TypeScript, at)
 		case name:
 			if d == vue && strings.EqualFold(code, "v-html") {
-				reportMarkupSink(u, "v-html", at, engine.Span{Start: p.start, End: u.Next(u.Next(p.end).End).End})
+				reportMarkupSink(u, "v-html", at, lex.Span{Start: p.start, End: u.Next(u.Next(p.end).End).End})
 			}
-		case value:
+		case attributeValue:
 			d.checkAttribute(u, p.attribute, at)
 		}
 	})
 }
 
-func reportMarkupSink(u *engine.Unit, sink string, at, evidence engine.Span) {
-	u.Report(engine.Hit{Rule: rules.RuleInnerHTML, Severity: rules.Warning, Span: at, Evidence: evidence, Sink: true, Message: sink + " parses text as HTML"})
+func reportMarkupSink(u *engine.Unit, sink string, at, evidence lex.Span) {
+	u.Report(rules.Fact{Row: rules.Expand("", rules.Row{Use: rules.ParsesMarkup, Path: sink})[0], Span: at, Evidence: evidence, Args: []rules.Arg{{Kind: rules.Anything}}})
 }
 
-func (d dialect) checkAttribute(u *engine.Unit, attribute string, at engine.Span) {
+func (d dialect) checkAttribute(u *engine.Unit, attribute string, at lex.Span) {
 	switch {
 	case strings.HasPrefix(attribute, "on"):
 		embedEscaped(u, js.JavaScript, at, false)
@@ -180,21 +181,21 @@ var (
 	referenceURL  = regexp.MustCompile(`&#?\w+;?|(?:%[0-9a-fA-F]{2})+|[\t\r\n]`)
 )
 
-func datum(u *engine.Unit, at engine.Span) *engine.Datum {
-	return engine.NewDatum(u.Bytes[at.Start:at.End], &engine.Trail{At: at})
+func datum(u *engine.Unit, at lex.Span) *value.Datum {
+	return value.New(u.Bytes[at.Start:at.End], &value.Trail{At: at})
 }
 
-func embed(u *engine.Unit, language *engine.Language, at engine.Span) {
+func embed(u *engine.Unit, language *engine.Language, at lex.Span) {
 	if at.End > at.Start {
-		u.Embed(language, u.Bytes[at.Start:at.End], func(s engine.Span) engine.Span {
-			return engine.Span{Start: at.Start + s.Start, End: at.Start + s.End}
+		u.Embed(language, u.Bytes[at.Start:at.End], lex.Span{}, func(s lex.Span) lex.Span {
+			return lex.Span{Start: at.Start + s.Start, End: at.Start + s.End}
 		})
 	}
 }
 
 // embedEscaped has code checked once its character references, and in a URL its percent escapes, are decoded.
 // Findings keep their own positions, unless an escape is needless: then the code is a hidden layer.
-func embedEscaped(u *engine.Unit, language *engine.Language, at engine.Span, isURL bool) {
+func embedEscaped(u *engine.Unit, language *engine.Language, at lex.Span, isURL bool) {
 	raw, escapes := u.Bytes[at.Start:at.End], reference
 	if isURL {
 		escapes = referenceURL
@@ -230,12 +231,12 @@ func embedEscaped(u *engine.Unit, language *engine.Language, at engine.Span, isU
 		m := marks[sort.Search(len(marks), func(i int) bool { return marks[i].code > offset })-1]
 		return min(m.file+offset-m.code, at.End)
 	}
-	u.Embed(language, code, func(s engine.Span) engine.Span {
-		return engine.Span{Start: inFile(s.Start), End: inFile(max(s.Start, s.End-1)) + 1}
+	u.Embed(language, code, lex.Span{}, func(s lex.Span) lex.Span {
+		return lex.Span{Start: inFile(s.Start), End: inFile(max(s.Start, s.End-1)) + 1}
 	})
 }
 
-func runEscaped(u *engine.Unit, language *engine.Language, at engine.Span, isURL bool) {
+func runEscaped(u *engine.Unit, language *engine.Language, at lex.Span, isURL bool) {
 	d := datum(u, at)
 	if strings.Contains(u.Text[at.Start:at.End], "&") {
 		d = u.Decode(d, ops.DecodeHTMLEntity)

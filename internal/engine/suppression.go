@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"slices"
+	"sort"
+	"strings"
+
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// Suppression is a vyred-ignore comment for one rule. It covers a finding from the line above its Lines, or from any of them.
+type Suppression struct {
+	Rule string
+	// Span is the name of the rule in the comment, and From is where that starts.
+	Span
+	From Position
+	// Unknown says that no rule has that name.
+	Unknown bool
+}
+
+// suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
+func (c *common) suppression(at int) {
+	const keyword = "vyred-ignore"
+	if at -= len(keyword) - len("d-ignore"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], keyword) {
+		return
+	}
+	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {
+		if strings.IndexByte("/*#<!- \t", c.Text[i]) < 0 {
+			return
+		}
+	}
+	for rest := c.Text[at+len(keyword):]; rest != "" && strings.IndexByte(" \t,", rest[0]) >= 0; {
+		word := strings.TrimLeft(rest, " \t,")
+		rest = strings.TrimLeft(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_")
+		rule := strings.TrimRight(word[:len(word)-len(rest)], "-")
+		if rule == "" {
+			return
+		}
+		start := len(c.Text) - len(word)
+		c.file.report.Suppressions = append(c.file.report.Suppressions, Suppression{
+			Rule: strings.Clone(rule), Span: c.inFile(Span{Start: start, End: start + len(rule)}), Unknown: !c.batch.engine.ruleIDs[rule],
+		})
+		if rest = strings.TrimLeft(rest, " \t"); !strings.HasPrefix(rest, ",") {
+			return
+		}
+	}
+}
+
+// Unsuppressed returns the findings that no comment covers, and how many were left out. It adds a finding for each
+// comment that is of no use. The result may share storage with r.Findings.
+func (r *Report) Unsuppressed() (kept []Finding, suppressed int) {
+	if len(r.Suppressions) == 0 {
+		return r.Findings, 0
+	}
+	byRule := map[string][]Suppression{}
+	for _, s := range r.Suppressions {
+		byRule[s.Rule] = append(byRule[s.Rule], s)
+	}
+	// Each comment that covers a finding is of use. reach holds, for the first of a series, the end of the series.
+	reach := map[string][]int{}
+	for rule, comments := range byRule {
+		slices.SortStableFunc(comments, func(a, b Suppression) int { return a.Start - b.Start })
+		reach[rule] = make([]int, len(comments))
+	}
+	for _, f := range r.Findings {
+		comments := byRule[f.Rule]
+		from := sort.Search(len(comments), func(i int) bool { return comments[i].From.Line >= f.Lines.First-1 })
+		to := sort.Search(len(comments), func(i int) bool { return comments[i].From.Line > f.Lines.Last })
+		if from >= to {
+			kept = append(kept, f)
+		} else {
+			reach[f.Rule][from] = max(reach[f.Rule][from], to)
+		}
+	}
+	suppressed = len(r.Findings) - len(kept)
+	var idle []Suppression
+	for rule, comments := range byRule {
+		// What a comment covers may be among the omitted findings, or be found only in an editor.
+		if rule == rules.RuleUnclosedToken || slices.ContainsFunc(r.Omitted, func(o Omitted) bool { return o.Rule == rule }) {
+			continue
+		}
+		covering := 0
+		for i, s := range comments {
+			if covering = max(covering, reach[rule][i]); i >= covering {
+				idle = append(idle, s)
+			}
+		}
+	}
+	slices.SortFunc(idle, func(a, b Suppression) int { return a.Start - b.Start })
+	for _, s := range idle[:min(len(idle), max(0, MaxFindings-len(kept)))] {
+		kept = append(kept, s.unused())
+	}
+	slices.SortStableFunc(kept, func(a, b Finding) int { return a.Start - b.Start })
+	return kept, suppressed
+}
+
+func (s Suppression) unused() Finding {
+	const maxShown = 64
+	name := s.Rule[:min(len(s.Rule), maxShown)]
+	fact := rules.Fact{Row: rules.Seen(rules.RuleUnusedSuppression), Name: "this comment covers no finding of " + name}
+	if s.Unknown {
+		fact.Name = "no rule is called " + name
+	}
+	verdict, digest := rules.Judge(&fact, nil), sha256.Sum256([]byte(rules.RuleUnusedSuppression+"\x00"+s.Rule))
+	return Finding{
+		Rule: verdict.Rule, Severity: verdict.Severity, Message: verdict.Message, Span: s.Span, Seed: [16]byte(digest[:]),
+		From: s.From, To: Position{Line: s.From.Line, Column: s.From.Column + len(s.Rule)}, Lines: Lines{s.From.Line, s.From.Line},
+	}
+}

@@ -1,0 +1,180 @@
+package js
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/rules"
+)
+
+// entity is a module, object or function that a row or a fold names. Its member "()" is what calling it gives.
+type entity struct {
+	path    string
+	members map[string]*entity
+	// sinks holds its rows, of which the first says how it is used. They differ in their conditions.
+	sinks []*rules.Row
+	// loader, source and sanitizer are its rows of those uses.
+	loader, source, sanitizer *rules.Row
+	fold                      func(a *analysis, c *call) jsValue
+	// guarded says that a sink lies at or below it. shadowed says that a declaration of its name hides it.
+	guarded, shadowed bool
+}
+
+func (e *entity) has(member string) bool { return e != nil && e.members[member] != nil }
+
+func (e *entity) isSink() bool { return e != nil && len(e.sinks) > 0 }
+
+// is reports whether the entity is a sink of some use.
+func (e *entity) is(use rules.Use) bool { return e.isSink() && e.sinks[0].Use == use }
+
+// isAssigned reports whether the entity is a sink that is a property.
+func (e *entity) isAssigned() bool { return e.isSink() && e.sinks[0].Assigned }
+
+// isConditional reports whether the entity is a sink with some arguments only.
+func (e *entity) isConditional() bool { return e.isSink() && e.sinks[0].When != nil }
+
+// isCallable reports whether the entity is known to be a function.
+func (e *entity) isCallable() bool {
+	return e.isSink() && !e.isAssigned() || e.fold != nil || e.loader != nil || e.sanitizer != nil
+}
+
+// world holds the entities. It never changes once it is built.
+type world struct {
+	global, anyObject, document, function, childProcess, jQueryObject *entity
+	modules                                                           map[string]*entity
+	// byName holds the entities that lead to a sink by their last names. One whose name is concealed is taken
+	// to be this entity whatever it is a member of, unless the name is an everyday one.
+	byName map[string]*entity
+	// spelled holds the global names that mean their entities however they were declared.
+	spelled map[string]bool
+}
+
+var everyday = engine.WordSet("write exec spawn sync self top parent frames global window opener vm Script Worker")
+
+func newWorld(rows []*rules.Row) *world {
+	w := &world{
+		global: &entity{guarded: true, shadowed: true}, anyObject: &entity{},
+		modules: map[string]*entity{}, byName: map[string]*entity{}, spelled: map[string]bool{},
+	}
+	for _, b := range builtins() {
+		w.define("", b.path).fold = b.fold
+	}
+	// A row of the user's may lie below another name for something, and may replace a built-in one.
+	for _, row := range rows {
+		if row.Use != rules.IsModule && row.Use != rules.RunsAtInstall && !row.Own {
+			w.add(row)
+		}
+	}
+	for _, row := range rows {
+		if row.Use == rules.IsModule {
+			w.link(row)
+		}
+	}
+	for _, row := range rows {
+		if row.Own {
+			w.addOwn(row)
+		}
+	}
+	members := w.global.members
+	w.document, w.function, w.childProcess = members["document"], members["Function"], w.modules["child_process"]
+	w.jQueryObject, w.anyObject.members["Buffer"] = members["jQuery"].members["()"], members["Buffer"]
+	return w
+}
+
+func (w *world) add(row *rules.Row) {
+	e := w.define(row.Module, row.Path)
+	switch row.Use {
+	case rules.IsSource:
+		e.source = row
+	case rules.Sanitizes:
+		e.sanitizer = row
+	case rules.Imports:
+		e.loader = row
+		return
+	default:
+		e.sinks = append(e.sinks, row)
+	}
+	first, _, _ := strings.Cut(row.Path, ".")
+	w.spelled[first] = w.spelled[first] || row.BySpelling
+	byCall := strings.Contains(row.Path, "(")
+	for i, on := range w.route(row.Module, row.Path) {
+		on.shadowed = true
+		if on.guarded = on.guarded || row.IsSink(); row.IsSink() && i > 0 && !byCall && row.When == nil && (row.Module == "" || w.isBuiltIn(row.Module)) {
+			name := on.path[strings.LastIndexByte(on.path, '.')+1:]
+			w.byName[name] = cmp.Or(w.byName[name], on)
+		}
+	}
+}
+
+// isBuiltIn reports whether a module is one of Node's own that run code.
+func (w *world) isBuiltIn(module string) bool { return module == "child_process" || module == "vm" }
+
+// addOwn adds a row of the user's, whose first name may also be a member of anything, as in this.db.raw.
+func (w *world) addOwn(row *rules.Row) {
+	root, _, dotted := strings.Cut(row.Path, ".")
+	known := w.global.members[root]
+	builtIn := known != nil && known.guarded && !w.spelled[root]
+	if row.IsSink() {
+		w.define("", row.Path).sinks = nil
+	}
+	if w.add(row); builtIn {
+		w.spelled[root] = false
+	} else if root != "*" && dotted {
+		w.anyObject.members[root] = w.global.members[root]
+	}
+}
+
+// link makes the path of a row lead to its module, or to the path that stands in for one.
+func (w *world) link(row *rules.Row) {
+	target := w.modules[row.Module]
+	first, _, _ := strings.Cut(row.Module, ".")
+	switch {
+	case row.Module == "":
+		target = w.global
+	case target == nil && w.global.has(first):
+		target = w.define("", row.Module)
+	case target == nil: // The module is another name for the path.
+		w.modules[row.Module] = w.define("", row.Path)
+		return
+	}
+	route := w.route("", row.Path)
+	name := row.Path[strings.LastIndexByte(row.Path, '.')+1:]
+	route[len(route)-2].members[name] = target
+	w.spelled[row.Path] = row.BySpelling
+	if w.isBuiltIn(row.Module) {
+		w.byName[name] = target
+	}
+}
+
+func (w *world) define(module, path string) *entity {
+	route := w.route(module, path)
+	return route[len(route)-1]
+}
+
+// route returns the entities from a module, the global object or any object to the end of a path, and makes those
+// that are missing.
+func (w *world) route(module, path string) []*entity {
+	e := w.global
+	if rest, ok := strings.CutPrefix(path, "*."); ok {
+		e, path = w.anyObject, rest
+	} else if module != "" {
+		if e = w.modules[module]; e == nil {
+			e = &entity{path: module}
+			w.modules[module] = e
+		}
+	}
+	route := []*entity{e}
+	for name := range slices.Values(strings.FieldsFunc(path, func(r rune) bool { return r == '.' })) {
+		if !e.has(name) {
+			remember(&e.members, name, &entity{path: strings.TrimPrefix(e.path+"."+name, ".")})
+		}
+		e = e.members[name]
+		route = append(route, e)
+	}
+	return route
+}
+
+// module returns the entity of a module, or nil.
+func (w *world) module(name string) *entity { return w.modules[strings.TrimPrefix(name, "node:")] }

@@ -1,0 +1,122 @@
+package rules
+
+import (
+	"regexp"
+	"strings"
+
+	"vyred/internal/value"
+)
+
+var forMarkup = []string{RuleInnerHTML, RuleDocumentWrite}
+
+const (
+	compiles = "compiles text as code"
+	trusts   = "marks text as trusted"
+	// jQueryChains are the methods that give a jQuery object again.
+	jQueryChains = `add,addClass,after,append,appendTo,attr,before,children,clone,closest,contents,css,detach,each,empty,end,eq,fadeIn,` +
+		`fadeOut,filter,find,first,hide,html,insertAfter,insertBefore,last,next,not,off,on,parent,parents,prepend,prependTo,prev,` +
+		`prop,removeClass,show,siblings,stop,toggle,toggleClass`
+)
+
+// In JavaScript's paths, "(word)" is what a call gives whose first argument is that word.
+var javascript = []Row{
+	{Use: IsModule, Path: "window self globalThis global top parent frames opener document.defaultView *.contentWindow"},
+	{Use: IsModule, Path: "*.{ownerDocument,contentDocument}", Module: "document"},
+	{Use: IsModule, Path: "child_process", Module: "child_process"},
+	{Use: IsModule, Path: "vm", Module: "vm"},
+	{Use: Imports, Path: "require import *.require *.getBuiltinModule"},
+
+	// Code.
+	{Use: RunsCode, Path: "eval execScript", EvenConstant: true},
+	{Use: RunsCode, Module: "vm", Path: "runIn{Context,NewContext,ThisContext}", EvenConstant: true},
+	{Use: RunsCode, Module: "vm", Path: "Script SourceTextModule compileFunction", Does: compiles, EvenConstant: true},
+	{Use: RunsCode, Module: "worker_threads", Path: "Worker", When: func(f *Fact) bool { return f.Option("eval").MayBeTrue() }},
+	{Use: RunsCode, Path: "*._compile", When: func(f *Fact) bool { return len(f.Args) == 2 }},
+	{Use: CompilesCode, Path: "Function", EvenConstant: true},
+	{Use: RunsIfString, Path: "setTimeout setInterval", EvenConstant: true},
+	{Use: RunsCode, Path: "*.setAttribute", Arg: 1, When: names(0, handlerName), Does: "sets a handler, whose text is run as code"},
+	{Use: RunsCode, Path: "*.setAttributeNS", Arg: 2, When: names(1, handlerName), Does: "sets a handler, whose text is run as code"},
+	{Use: RunsCode, Path: "*.createElement.(script).{text,textContent,innerText,innerHTML}", Assigned: true, Trigger: "createElement",
+		Does: "is the text of a script, which is run as code"},
+	{Use: RunsCode, Path: "*.bypassSecurityTrustScript *.trustAsJs", Does: trusts},
+	{Use: Sanitizes, Path: "JSON.stringify", Clears: []string{RuleEval, RuleFunctionConstructor, RuleStringTimer}},
+
+	// Markup.
+	{Use: ParsesMarkup, Path: "document.{write,writeln}", Rule: RuleDocumentWrite, Arg: All, EvenConstant: true},
+	{Use: ParsesMarkup, Path: "*.{innerHTML,outerHTML,srcdoc,srcDoc,dangerouslySetInnerHTML,domPropsInnerHTML}", Assigned: true},
+	{Use: ParsesMarkup, Path: "*.insertAdjacentHTML", Arg: Last},
+	{Use: ParsesMarkup, Path: "*.{setHTMLUnsafe,parseHTMLUnsafe,createContextualFragment}"},
+	{Use: ParsesMarkup, Path: "*.setAttribute", Arg: 1, When: names(0, regexp.MustCompile(`(?i)^srcdoc$`))},
+	{Use: ParsesMarkup, Path: "*.execCommand", Arg: 2, When: names(0, regexp.MustCompile(`(?i)^insertHTML$`))},
+	{Use: ParsesMarkup, Path: "*.bypassSecurityTrust{Html,Style,Url,ResourceUrl} *.trustAsHtml Handlebars.SafeString", Does: trusts},
+	{Use: ParsesMarkup, Module: "handlebars", Path: "SafeString", Does: trusts},
+	{Use: ParsesMarkup, Module: "{lit,lit-html}/directives/unsafe-html{,.js}", Path: "unsafeHTML", Trigger: "unsafe-html"},
+	{Use: ParsesMarkup, Module: "{lit,lit-html}/directives/unsafe-svg{,.js}", Path: "unsafeSVG", Trigger: "unsafe-svg"},
+	{Use: ParsesMarkup, Module: "lit/static-html{,.js}", Path: "unsafeStatic", Trigger: "static-html"},
+	{Use: Sanitizes, Path: "DOMPurify.sanitize filterXSS _.escape Handlebars.{escapeExpression,Utils.escapeExpression} encodeURIComponent", Clears: forMarkup},
+	{Use: Sanitizes, Module: "dompurify isomorphic-dompurify", Path: "sanitize ().sanitize", Clears: forMarkup},
+	{Use: Sanitizes, Module: "sanitize-html xss escape-html lodash/escape lodash.escape", Clears: forMarkup},
+	{Use: Sanitizes, Module: "lodash lodash-es underscore validator he html-escaper", Path: "escape", Clears: forMarkup},
+	{Use: Sanitizes, Module: "he html-entities", Path: "encode", Clears: forMarkup},
+	{Use: Sanitizes, Module: "xss", Path: "filterXSS", Clears: forMarkup},
+
+	// jQuery. Most of its methods also take nodes and selectors, so only what is seen to be markup counts.
+	{Use: ParsesMarkup, Path: "jQuery", When: isBuiltMarkup, BySpelling: true},
+	{Use: ParsesMarkup, Path: "jQuery.().html", When: isNoConstant},
+	{Use: ParsesMarkup, Path: "jQuery.().{append,prepend,before,after,replaceWith,wrap,wrapAll,wrapInner}", Arg: All, When: isBuiltText},
+	{Use: RunsCode, Path: "jQuery.globalEval", EvenConstant: true},
+	{Use: IsModule, Path: "$", Module: "jQuery", BySpelling: true},
+	{Use: IsModule, Path: "jQuery", Module: "jquery"},
+	{Use: IsModule, Path: "jQuery.().{" + jQueryChains + "}.()", Module: "jQuery.()"},
+
+	// Commands.
+	{Use: RunsCommand, Module: "child_process", Path: "exec execSync"},
+	{Use: StartsProgram, Module: "child_process", Path: "spawn spawnSync execFile execFileSync", Words: 2},
+	{Use: RunsCommand, Module: "shelljs", Path: "exec"},
+	{Use: StartsProgram, Module: "cross-spawn execa", Words: 2},
+	{Use: StartsProgram, Module: "cross-spawn", Path: "spawn sync", Words: 2},
+	{Use: StartsProgram, Module: "execa", Path: "sync execa execaSync", Words: 2},
+	{Use: Sanitizes, Module: "shell-quote", Path: "quote", Clears: []string{RuleShellExec}},
+	{Use: Sanitizes, Module: "shell-escape", Clears: []string{RuleShellExec}},
+
+	{Use: Deserializes, Module: "node-serialize", Path: "unserialize"},
+
+	// The scripts of a package.json that a package manager runs unasked.
+	{Use: RunsAtInstall, Path: "{,pre,post}{install,prepare,uninstall} prepublish dependencies"},
+
+	{Use: IsSource, Path: "process.env", Origin: value.Environment},
+	{Use: IsSource, Path: "location.{hash,search,href,pathname} document.{URL,documentURI,referrer}", Origin: value.Request},
+	{Use: IsSource, Path: "fetch", Origin: value.Network},
+}
+
+var handlerName = regexp.MustCompile(`(?i)^on[a-z]{3,}$`)
+
+// names is the condition that an argument is a constant of some form.
+func names(arg int, form *regexp.Regexp) func(*Fact) bool {
+	return func(f *Fact) bool { return form.MatchString(f.Arg(arg, "").Word()) }
+}
+
+// isTame reports whether an argument is constant markup that starts no script, such as "<li>".
+func isTame(arg Arg) bool {
+	bytes, pending := arg.Datum().Stored()
+	return arg.Datum().Constant() && len(pending) == 0 && !activeMarkup.Match(bytes)
+}
+
+func isNoConstant(f *Fact) bool {
+	arg := f.Subject()
+	return arg.Kind == Anything || arg.Kind == String && !isTame(arg)
+}
+
+func isBuiltText(f *Fact) bool {
+	for _, arg := range f.Args {
+		if arg.Kind == String && !isTame(arg) || arg.Datum().Trail.Origins().Has(value.Request|value.Network) {
+			return true
+		}
+	}
+	return false
+}
+
+func isBuiltMarkup(f *Fact) bool {
+	bytes, _ := f.Subject().Datum().Stored()
+	return strings.HasPrefix(strings.TrimSpace(string(bytes[:min(len(bytes), 64)])), "<") && !isTame(f.Subject())
+}

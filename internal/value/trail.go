@@ -1,0 +1,177 @@
+package value
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"vyred/internal/lex"
+	"vyred/ops"
+)
+
+// Trail says where data came from: a literal or a source, and the steps taken since. A nil Trail has neither.
+type Trail struct {
+	// At is the literal, in its unit. It is empty when there is none.
+	At lex.Span
+
+	op            ops.ID
+	out           []byte // What the step gave, if that is known.
+	prev, next    *Trail
+	steps, layers int16
+	origins       Origins
+	abandoned     *Limit
+}
+
+// maxSteps is the length past which a trail stops growing. It is by then too deep to be followed.
+const maxSteps = 4 * MaxLayers
+
+// From returns the trail of a value that has origins and no literal.
+func From(origins Origins) *Trail { return &Trail{origins: origins} }
+
+// Abandoned returns the trail of a value that was not worked out because of a limit.
+func Abandoned(limit Limit) *Trail { return &Trail{abandoned: &limit} }
+
+// Origins returns where the value came from.
+func (t *Trail) Origins() Origins {
+	if t == nil {
+		return 0
+	}
+	return t.origins
+}
+
+// Limit returns the limit at which a part of the value was abandoned, or "".
+func (t *Trail) Limit() Limit {
+	if t == nil || t.abandoned == nil {
+		return ""
+	}
+	return *t.abandoned
+}
+
+// Span returns At, which is empty for a nil Trail.
+func (t *Trail) Span() lex.Span {
+	if t == nil {
+		return lex.Span{}
+	}
+	return t.At
+}
+
+// Then returns the trail that goes on with a step. A repeated edit or fold counts once.
+func (t *Trail) Then(step ops.ID) *Trail {
+	if t == nil {
+		t = &Trail{}
+	}
+	if t.absorbs(step) {
+		return t
+	}
+	// A loop takes the same step from the same trail for each character.
+	if t.next == nil || t.next.op != step {
+		t.next = t.extend(step, nil)
+	}
+	return t.next
+}
+
+// ThenUnknown is Then for a step whose input is not a constant. Percent-decoding that, or making characters
+// from its codes, is what honest parsers do, and leaves no mark.
+func (t *Trail) ThenUnknown(step ops.ID) *Trail {
+	if isEveryday(step) && !t.Decoded() {
+		return t.Residue()
+	}
+	return t.Then(step)
+}
+
+func (t *Trail) absorbs(step ops.ID) bool {
+	return t.op == step && repeats(step) || t.steps > maxSteps || IsEdit(step) && IsEdit(t.op) && t.Has(step)
+}
+
+func (t *Trail) extend(step ops.ID, out []byte) *Trail {
+	next := *t
+	next.op, next.out, next.prev, next.next = step, out, t, nil
+	if next.steps++; !IsEdit(step) {
+		next.layers++
+	}
+	return &next
+}
+
+// Has reports whether a step was taken.
+func (t *Trail) Has(step ops.ID) bool {
+	return t != nil && (t.op == step || t.prev.Has(step))
+}
+
+// Steps counts the steps that were taken.
+func (t *Trail) Steps() int {
+	if t == nil {
+		return 0
+	}
+	return int(t.steps)
+}
+
+// Altered reports whether any step was taken.
+func (t *Trail) Altered() bool { return t.Steps() > 0 }
+
+// Decoded reports whether a step was taken that is more than cutting and joining strings.
+func (t *Trail) Decoded() bool { return t != nil && t.layers > 0 }
+
+// Residue returns what still holds of a value after something unknown was done to it: that it was decoded, its
+// origins, and that it was abandoned. It is nil if none of that is so.
+func (t *Trail) Residue() *Trail {
+	switch {
+	case t == nil || t.Decoded():
+		return t
+	case t.origins == 0 && t.abandoned == nil:
+		return nil
+	case t.At.Empty() && !t.Altered():
+		return t
+	}
+	return &Trail{origins: t.origins, abandoned: t.abandoned}
+}
+
+// Or returns the trail that has more to tell, with the origins of both.
+func (t *Trail) Or(other *Trail) *Trail {
+	switch {
+	case t == nil:
+		return other
+	case other == nil:
+		return t
+	case other.layers > t.layers, other.layers == t.layers && (other.steps > t.steps || t.At.End == 0):
+		t, other = other, t
+	}
+	if other.origins&^t.origins == 0 && (other.abandoned == nil || t.abandoned != nil) {
+		return t
+	}
+	both := *t
+	both.next, both.origins, both.abandoned = nil, t.origins|other.origins, cmp.Or(t.abandoned, other.abandoned)
+	return &both
+}
+
+// Chain lists the steps, the first one first.
+func (t *Trail) Chain() []ops.ID {
+	var chain []ops.ID
+	for step := range t.Outputs() {
+		chain = append(chain, step)
+	}
+	return chain
+}
+
+// Outputs yields each step, the first one first, with what it gave if that was kept.
+func (t *Trail) Outputs() iter.Seq2[ops.ID, []byte] {
+	return func(yield func(ops.ID, []byte) bool) {
+		var taken []*Trail
+		for at := t; at.Altered(); at = at.prev {
+			taken = append(taken, at)
+		}
+		for _, at := range slices.Backward(taken) {
+			if !yield(at.op, at.out) {
+				return
+			}
+		}
+	}
+}
+
+func (t *Trail) at(span lex.Span) *Trail {
+	if t == nil {
+		return &Trail{At: span}
+	}
+	moved := *t
+	moved.At, moved.next = span, nil
+	return &moved
+}
