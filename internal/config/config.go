@@ -28,6 +28,8 @@ type Config struct {
 	// Severities replaces the severity of a rule's findings.
 	Severities map[string]scan.Severity
 	Sinks      []scan.Sink
+	// Sanitizers are for the project's own files. In third-party code, anyone can define a function of the same name.
+	Sanitizers []scan.Sanitizer
 }
 
 // Severity returns what a finding's severity becomes. A rule's setting is for its plain use: it does not
@@ -44,6 +46,12 @@ func (c *Config) Severity(rule string, found scan.Severity) scan.Severity {
 	default:
 		return max(found, set)
 	}
+}
+
+// hasRule reports whether a rule is built in or is that of a sink.
+func (c *Config) hasRule(rule string) bool {
+	_, builtin := scan.RuleByID(rule)
+	return builtin || slices.ContainsFunc(c.Sinks, func(s scan.Sink) bool { return s.Rule == rule })
 }
 
 func (c *Config) plainSeverity(rule string) scan.Severity {

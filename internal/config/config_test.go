@@ -56,6 +56,25 @@ func TestEveryWayToWriteATable(t *testing.T) {
 	}
 }
 
+func TestSanitizers(t *testing.T) {
+	const text = `
+[[sanitizer]]
+name = "clean"
+
+[[sanitizer]]
+name = "sql.quote"
+rules = ["raw-sql", "eval"]
+languages = ["Python"]
+
+[[sink]]
+name = "db.raw"
+rule = "raw-sql"`
+	want := []scan.Sanitizer{{Name: "clean"}, {Name: "sql.quote", Rules: []string{"raw-sql", "eval"}, Languages: []string{"python"}}}
+	if got, err := Parse(FileName, []byte(text)); err != nil || !reflect.DeepEqual(got.Sanitizers, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 // Each line that ends in "#!" and some words must get a mistake with those words, and no other line may.
 func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 	for _, text := range []string{
@@ -70,6 +89,10 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		"[[sink]]\nname = 'f'\n[[sink]] #! needs a name\nrule = 'Bad Rule' #! rule ID\nseverity = 'off' #! cannot be\ntitle = 'g' #! unknown key",
 		"[[sink]]\nname = 'f()' #! sink name\nlanguages = ['javascript',\n'cobol'] #! unknown language\nruns-code = 'yes' #! true or false\nmessage = 1 #! string",
 		"sink = [\n{name = 'f'},\n'g', #! [[sink]]\n{name = 3}, #! string\n]",
+		"[sanitizer] #! [[sanitizer]]\nname = 'f'",
+		"[[sanitizer]] #! this sanitizer needs a name\nrule = 'eval' #! unknown key\nrules = 'eval' #! list of strings\nexclude = [] #! before the first",
+		"[[sanitizer]]\nname = 'f()' #! sanitizer name\nrules = ['eval',\n'evil'] #! unknown rule\nlanguages = ['cobol'] #! unknown language",
+		"[[sanitizer]]\nname = 1 #! string\nrules = [] #! is empty",
 	} {
 		var want []Mistake
 		for i, line := range strings.Split(text, "\n") {
@@ -117,15 +140,14 @@ func TestSeverityIsForPlainUse(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("exclude = ['a']\n[[sink]]\nname = 'f'\n[sink.a.b]\nc = [{d.e = [[1]]}]\n[severity]\neval = 'off'")
+	f.Add("[[sanitizer]]\nname = '*.f'\nrules = ['eval']\nlanguages = ['go']")
 	f.Fuzz(func(t *testing.T, text string) {
 		settings, err := Parse(FileName, []byte(text))
 		if err != nil {
 			return
 		}
-		for _, sink := range settings.Sinks {
-			if err := sink.Validate(); err != nil {
-				t.Fatalf("an invalid sink got through: %v", err)
-			}
+		if _, err := scan.New(scan.Options{Sinks: settings.Sinks, Sanitizers: settings.Sanitizers}); err != nil {
+			t.Fatalf("an invalid function got through: %v", err)
 		}
 	})
 }

@@ -11,9 +11,6 @@ import (
 	"vyred/scan"
 )
 
-// defaultSinkRule is the rule of a sink that names none.
-const defaultSinkRule = "custom-sink"
-
 // reader turns a document into a Config. It goes on after a mistake, so that all are reported at once.
 type reader struct {
 	config   Config
@@ -50,20 +47,19 @@ func (r *reader) document(root *value) {
 	}
 	for _, v := range root.items {
 		switch v.key {
-		case "version", "severity":
+		case "version", "severity", "sanitizer":
 		case "exclude":
 			r.excludes(v)
 		case "sink":
-			if r.is(v, unstable.Array, "start each sink with [[sink]]") {
-				for _, item := range v.items {
-					r.sink(item)
-				}
-			}
+			r.functions(v, "db.raw", r.sink)
 		default:
-			r.fail(v.line, "unknown key %q: use version, exclude, [severity] or [[sink]]", v.key)
+			r.fail(v.line, "unknown key %q: use version, exclude, [severity], [[sink]] or [[sanitizer]]", v.key)
 		}
 	}
-	// Severities come last, since they may name the rules of sinks.
+	// Sanitizers and severities come last, since they may name the rules of sinks.
+	if v := root.member("sanitizer"); v != nil {
+		r.functions(v, "html.clean", r.sanitizer)
+	}
 	if v := root.member("severity"); v != nil && r.is(v, unstable.Table, `severity must be a table: [severity], then lines like eval = "error"`) {
 		r.severities(v)
 	}
@@ -110,66 +106,29 @@ func (r *reader) severity(v *value) (scan.Severity, bool) {
 func (r *reader) severities(table *value) {
 	r.config.Severities = map[string]scan.Severity{}
 	for _, v := range table.items {
-		_, known := scan.RuleByID(v.key)
-		switch {
-		case v.key == "exclude" || v.key == "version":
-			r.fail(v.line, "%s must come before the first [section]", v.key)
-		case !known && !slices.ContainsFunc(r.config.Sinks, func(s scan.Sink) bool { return s.Rule == v.key }):
-			r.fail(v.line, "unknown rule %q: `vyred rules` lists them", v.key)
-		default:
-			if severity, ok := r.severity(v); ok {
-				r.config.Severities[v.key] = severity
-			}
+		if r.isMisplaced(v) || !r.isRule(v.line, v.key) {
+			continue
+		}
+		if severity, ok := r.severity(v); ok {
+			r.config.Severities[v.key] = severity
 		}
 	}
 }
 
-func (r *reader) sink(table *value) {
-	if !r.is(table, unstable.Table, "start each sink with [[sink]]") {
-		return
+// isMisplaced reports, and records, a key of the top level that was written below a section's header.
+func (r *reader) isMisplaced(v *value) bool {
+	misplaced := v.key == "exclude" || v.key == "version"
+	if misplaced {
+		r.fail(v.line, "%s must come before the first [section]", v.key)
 	}
-	if table.member("name") == nil {
-		r.fail(table.line, `this sink needs a name, like name = "db.raw"`)
+	return misplaced
+}
+
+// isRule reports whether a rule exists, and if not records that.
+func (r *reader) isRule(line int, rule string) bool {
+	known := r.config.hasRule(rule)
+	if !known {
+		r.fail(line, "unknown rule %q: `vyred rules` lists them", rule)
 	}
-	// Each field is checked in a sink that is otherwise valid, so that the mistake gets the field's own line.
-	check := func(v *value, probe scan.Sink) {
-		if err := probe.Validate(); err != nil {
-			r.fail(v.line, "%v", err)
-		}
-	}
-	sink := scan.Sink{Rule: defaultSinkRule}
-	for _, v := range table.items {
-		isText := func() bool { return r.is(v, unstable.String, v.key+" must be a string in quotes") }
-		switch v.key {
-		case "name":
-			if sink.Name = v.text; isText() {
-				check(v, scan.Sink{Name: v.text, Rule: defaultSinkRule})
-			}
-		case "rule":
-			if sink.Rule = v.text; isText() {
-				check(v, scan.Sink{Name: "f", Rule: v.text})
-			}
-		case "message":
-			if isText() {
-				sink.Message = v.text
-			}
-		case "severity":
-			var ok bool
-			if sink.Severity, ok = r.severity(v); ok && sink.Severity == scan.Off {
-				r.fail(v.line, `a sink cannot be "off": remove it, or turn its rule off under [severity]`)
-			}
-		case "languages":
-			for _, item := range r.strings(v, "javascript") {
-				sink.Languages = append(sink.Languages, strings.ToLower(item.text))
-				check(item, scan.Sink{Name: "f", Rule: defaultSinkRule, Languages: sink.Languages[len(sink.Languages)-1:]})
-			}
-		case "runs-code":
-			sink.RunsCode = r.is(v, unstable.Bool, "runs-code must be true or false") && v.text == "true"
-		case "exclude", "version":
-			r.fail(v.line, "%s must come before the first [section]", v.key)
-		default:
-			r.fail(v.line, "unknown key %q in a sink: use name, rule, message, severity, languages or runs-code", v.key)
-		}
-	}
-	r.config.Sinks = append(r.config.Sinks, sink)
+	return known
 }

@@ -78,8 +78,8 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if p != b.policy {
 		b.place(p)
 	}
-	if b.document == nil || language != b.language || b.project.rules != b.rules {
-		b.language, b.rules = language, b.project.rules
+	if rules := b.project.rules(b.thirdParty); b.document == nil || language != b.language || rules != b.rules {
+		b.language, b.rules = language, rules
 		b.document = b.rules.scanner.NewDocument(language)
 	}
 	snapshot, err := b.update(ctx, backend, text)
@@ -113,7 +113,7 @@ func (b *Buffer) place(p *policy) {
 	if b.path != "" {
 		s := p.scopeOf(filepath.Dir(b.path))
 		b.project, b.excluded = s.project, p.excludes(s, b.path, false)
-		b.thirdParty = s.isThirdParty(b.path) || inDependencies(filepath.Dir(realPath(b.path)))
+		b.thirdParty = s.resolvesToThirdParty(b.path)
 	} else if len(p.folders) > 0 {
 		b.project = p.scopeOf(p.folders[0].path).project
 	}

@@ -352,7 +352,8 @@ func (d *Daemon) TokenMap(ctx context.Context, path string) (ops.TokenMap, error
 	} else if language == nil {
 		return ops.TokenMap{}, ErrUnknownLanguage
 	}
-	rules := p.scopeOf(filepath.Dir(path)).project.rules
+	in := p.scopeOf(filepath.Dir(path))
+	rules := in.project.rules(in.resolvesToThirdParty(path))
 	var key index.Key
 	if d.cache.isOn() {
 		key = index.NewKey(rules.recipes[language].content, data)

@@ -1,6 +1,10 @@
 package workspace
 
-import "vyred/scan"
+import (
+	"path/filepath"
+
+	"vyred/scan"
+)
 
 type folder struct {
 	path  string
@@ -21,7 +25,9 @@ type file struct {
 	stamp  stamp
 	// language is nil for a file that is not scanned.
 	language *scan.Language
-	record   *record
+	// rules are those that the file was scanned by, or is to be.
+	rules  *ruleSet
+	record *record
 	// note is nil for a regular file that has no problem.
 	note *note
 	// current says that the file needs no new look while its stamp stays the same.
@@ -42,7 +48,19 @@ type note struct {
 
 func (f *file) path() string { return join(f.folder.path, f.name) }
 
-func (f *file) rules() *ruleSet { return f.folder.scope.project.rules }
+// isThirdParty is given the file that f stands for if it is a link.
+func (f *file) isThirdParty(source string) bool {
+	return f.folder.scope.isThirdParty(f.path()) || source != "" && inDependencies(filepath.Dir(source))
+}
+
+// chooseRules gives a file the rules for its scope and its source. It needs a new look if they have changed.
+func (f *file) chooseRules(source string) {
+	in := f.folder.scope.project
+	// Whose file it is takes time to find out, and matters only to a project with sanitizers.
+	if rules := in.rules(in.ownRules != in.thirdPartyRules && f.isThirdParty(source)); rules != f.rules {
+		f.rules, f.current = rules, false
+	}
+}
 
 // isUpToDate reports whether a file whose stamp has not moved can be left alone.
 func (f *file) isUpToDate() bool { return f.current || f.cancelled || f.queued }

@@ -207,6 +207,11 @@ func (p *policy) enter(s scope, folder string, has func(name string) bool) scope
 
 func (s scope) isThirdParty(path string) bool { return s.thirdParty || s.ignore.match(path, false) }
 
+// resolvesToThirdParty is isThirdParty for a path that may be a link.
+func (s scope) resolvesToThirdParty(path string) bool {
+	return s.isThirdParty(path) || inDependencies(filepath.Dir(realPath(path)))
+}
+
 // canExclude reports whether excludes can ever be true in a scope.
 func (p *policy) canExclude(s scope) bool { return s.project.excluder != nil || p.excluder != nil }
 

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -24,8 +23,7 @@ func (p presenter) view(path string, stats *Stats) (shown File, problem string) 
 		if f == nil || !f.visible() {
 			continue
 		}
-		source := f.source()
-		shown.ThirdParty = f.folder.scope.isThirdParty(path) || source != "" && inDependencies(filepath.Dir(source))
+		shown.ThirdParty = f.isThirdParty(f.source())
 		problem = cmp.Or(problem, f.problem())
 		before := len(shown.Findings)
 		if p.policy.show(&shown, f.record, f.folder.scope.project, stats); before > 0 {

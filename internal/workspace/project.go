@@ -14,6 +14,7 @@ import (
 
 // ruleSet is a scanner with the index recipes of its results.
 type ruleSet struct {
+	options scan.Options
 	scanner *scan.Scanner
 	recipes map[*scan.Language]recipe
 }
@@ -21,12 +22,12 @@ type ruleSet struct {
 // recipe names all that a stored result depends on, for keys made from content and from stamps.
 type recipe struct{ content, stamp string }
 
-func newRuleSet(sinks []scan.Sink) (*ruleSet, error) {
-	scanner, err := scan.New(scan.Options{Sinks: sinks})
+func newRuleSet(options scan.Options) (*ruleSet, error) {
+	scanner, err := scan.New(options)
 	if err != nil {
 		return nil, err
 	}
-	rules := &ruleSet{scanner, map[*scan.Language]recipe{}}
+	rules := &ruleSet{options, scanner, map[*scan.Language]recipe{}}
 	for _, l := range scan.Languages {
 		name := fmt.Sprintf("%s record%d %s %s %s", buildID(), recordVersion, scanner.Recipe(), l.Name, l.Op)
 		rules.recipes[l] = recipe{"content " + name, "stamp " + name}
@@ -34,8 +35,18 @@ func newRuleSet(sinks []scan.Sink) (*ruleSet, error) {
 	return rules, nil
 }
 
+// ruleSetFor returns the first of the known rule sets that has the options, or else a new one.
+func ruleSetFor(options scan.Options, known ...*ruleSet) (*ruleSet, error) {
+	for _, rules := range known {
+		if reflect.DeepEqual(rules.options, options) {
+			return rules, nil
+		}
+	}
+	return newRuleSet(options)
+}
+
 var defaultRules = sync.OnceValue(func() *ruleSet {
-	rules, _ := newRuleSet(nil) // Only a sink can be wrong.
+	rules, _ := newRuleSet(scan.Options{}) // Only the user's functions can be wrong.
 	return rules
 })
 
@@ -45,13 +56,23 @@ type project struct {
 	base     string
 	config   *config.Config
 	excluder *gitignore.Matcher
-	rules    *ruleSet
+	// ownRules are for the user's own files. thirdPartyRules lack the sanitizers, whose names anyone can define.
+	ownRules, thirdPartyRules *ruleSet
 }
 
-var defaultProject = sync.OnceValue(func() *project { return &project{config: &config.Config{}, rules: defaultRules()} })
+func (p *project) rules(thirdParty bool) *ruleSet {
+	if thirdParty {
+		return p.thirdPartyRules
+	}
+	return p.ownRules
+}
+
+var defaultProject = sync.OnceValue(func() *project {
+	return &project{config: &config.Config{}, ownRules: defaultRules(), thirdPartyRules: defaultRules()}
+})
 
 // projects remembers the last good configuration of each folder. It stays in force while the file has a
-// mistake, and its scanner is kept as long as the sinks are.
+// mistake, and its scanners are kept as long as its sinks and sanitizers are.
 type projects struct {
 	mu   sync.Mutex
 	last map[string]*project
@@ -78,13 +99,14 @@ func (ps *projects) load(base string) (*project, error) {
 	if err != nil {
 		return last, err
 	}
-	p := &project{base: base, config: settings, excluder: config.Excluder(settings.Exclude), rules: last.rules}
-	if len(settings.Sinks) == 0 {
-		p.rules = defaultRules()
-	} else if !reflect.DeepEqual(settings.Sinks, last.config.Sinks) {
-		if p.rules, err = newRuleSet(settings.Sinks); err != nil {
-			return last, fmt.Errorf("%s: %w", path, err)
-		}
+	p := &project{base: base, config: settings, excluder: config.Excluder(settings.Exclude)}
+	options := scan.Options{Sinks: settings.Sinks}
+	if p.thirdPartyRules, err = ruleSetFor(options, defaultRules(), last.thirdPartyRules); err == nil {
+		options.Sanitizers = settings.Sanitizers
+		p.ownRules, err = ruleSetFor(options, p.thirdPartyRules, last.ownRules)
+	}
+	if err != nil {
+		return last, fmt.Errorf("%s: %w", path, err)
 	}
 	if ps.last == nil {
 		ps.last = map[string]*project{}

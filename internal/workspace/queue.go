@@ -98,10 +98,10 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 			size = typicalFile
 		}
 		bytes += size
-		if count > 0 && (bytes > int64(batchBytes) || f.rules() != rules) {
+		if count > 0 && (bytes > int64(batchBytes) || f.rules != rules) {
 			break
 		}
-		rules = f.rules()
+		rules = f.rules
 		text, tokens := slots(size)
 		need += text + tokens
 	}

@@ -64,7 +64,8 @@ func scanInput(ctx context.Context, backend Backend, p *policy, input Input, res
 	}
 	language := cmp.Or(input.Language, scan.Detect(input.Name, input.Data), scan.JavaScript)
 	backend.Expect(int64(len(input.Data)))
-	results, err := scanSafely(ctx, in.project.rules.scanner, backend, []scan.Input{{Language: language, Data: input.Data}})
+	thirdParty := in.isThirdParty(path)
+	results, err := scanSafely(ctx, in.project.rules(thirdParty).scanner, backend, []scan.Input{{Language: language, Data: input.Data}})
 	if errors.Is(err, errPanic) {
 		result.add(File{Path: input.Name}, err.Error())
 		return nil
@@ -79,7 +80,7 @@ func scanInput(ctx context.Context, backend Backend, p *policy, input Input, res
 	stats.Bytes += int64(len(input.Data))
 	stats.addWork(bytes, backend)
 
-	shown, problem := File{Path: input.Name, ThirdParty: in.isThirdParty(path)}, ""
+	shown, problem := File{Path: input.Name, ThirdParty: thirdParty}, ""
 	r := newRecord(results[0].Report, input.Data)
 	if r != nil && r.binary {
 		problem = binaryReason(language)

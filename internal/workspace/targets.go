@@ -60,10 +60,9 @@ func (s *survey) findTargets() {
 				f := before[join(in.path, name)]
 				if f == nil {
 					f = &file{name: name, isTarget: true}
-				} else if f.rules() != in.scope.project.rules {
-					f.current = false
 				}
 				f.folder = in
+				f.chooseRules("")
 				t.targets[f.path()] = f
 				from = append(from, f)
 				if f.visible() {

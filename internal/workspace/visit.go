@@ -34,6 +34,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	if !known {
 		f = &file{name: name, folder: in}
 	}
+	f.chooseRules(l.source)
 	same := known && why == listed && f.stamp == l.stamp && f.source() == l.source
 	if same && f.isUpToDate() && l.err == nil && !named && (!l.isLink || l.source != "") {
 		return
@@ -159,7 +160,7 @@ func (s *survey) recall(f *file, l *look, trustStamp bool) (stored *record, hit 
 	if l.size > scan.MaxFileSize {
 		l.err = errTooLarge
 	} else if trustStamp {
-		return s.cache.byStamp(l.stamp, f.rules().recipes[l.language])
+		return s.cache.byStamp(l.stamp, f.rules.recipes[l.language])
 	}
 	return nil, false
 }

@@ -193,18 +193,12 @@ func (w *walker) list(in *folder, parent scope) {
 }
 
 func (w *walker) rescope(in *folder, parent scope) {
-	before := in.scope
 	if parent.territory == nil || w.policy.isRoot(in.path) {
 		in.scope = w.policy.scopeOf(in.path)
 	} else {
 		in.scope = w.policy.enter(parent, in.path, func(name string) bool {
 			return slices.ContainsFunc(w.listing, func(e entry) bool { return e.name == name })
 		})
-	}
-	if before.territory != nil && before.project.rules != in.scope.project.rules {
-		for _, f := range in.files {
-			f.current = false
-		}
 	}
 	if parent.territory == nil && !in.partial && w.policy.excludes(in.scope, in.path, true) {
 		w.tellExcluded(in.path)

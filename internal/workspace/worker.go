@@ -63,7 +63,7 @@ func (t *tokenized) count(result *scan.Result, data []byte) {
 
 // process takes files that share a rule set.
 func (w *worker) process(ctx context.Context, files []*file, memory []byte) error {
-	rules := files[0].rules()
+	rules := files[0].rules
 	w.load(files, rules, memory)
 	results, err := w.scan(ctx, rules.scanner)
 	var bytes tokenized
