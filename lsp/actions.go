@@ -83,8 +83,12 @@ func (s *session) suppressActions(r *revision, a *workspace.Analysis, findings [
 	var actions []protocol.CodeAction
 	offered := map[scan.Fix]bool{}
 	for _, f := range findings {
+		// These are mended in the text itself.
+		if f.Rule == scan.RuleUnclosedToken || f.Rule == scan.RuleUnusedSuppression {
+			continue
+		}
 		fix, ok := a.Snapshot.Suppress(*f, reasonPlaceholder)
-		if !ok || f.Rule == scan.RuleUnclosedToken || offered[fix] {
+		if !ok || offered[fix] {
 			continue
 		}
 		offered[fix] = true

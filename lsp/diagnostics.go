@@ -19,6 +19,8 @@ const (
 	source = "vyred"
 	// codeMore marks the diagnostic that counts what the cap left out.
 	codeMore = "more-findings"
+	// codeOmitted marks one that counts findings past scan.MaxFindings, which no setting shows.
+	codeOmitted = "omitted-findings"
 )
 
 // pushState orders what is pushed for a file as it passes between the disk and a buffer.
@@ -78,34 +80,48 @@ func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf fu
 	return items
 }
 
-func (s *session) fileDiagnostics(findings []workspace.Finding) []protocol.Diagnostic {
-	return s.diagnostics(len(findings),
+// appendOmitted puts each count at the start of the file, and makes it as grave as what it counts.
+func appendOmitted(items []protocol.Diagnostic, omitted []scan.Omitted) []protocol.Diagnostic {
+	for _, o := range omitted {
+		items = append(items, diagnostic(&scan.Finding{
+			Rule: codeOmitted, Severity: o.Severity, Message: o.Rule + ": " + report.DescribeOmitted(o.Count),
+		}, protocol.Range{}))
+	}
+	return items
+}
+
+func (s *session) fileDiagnostics(file workspace.File) []protocol.Diagnostic {
+	findings := file.Findings
+	items := s.diagnostics(len(findings),
 		func(i int) *scan.Finding { return &findings[i].Finding },
 		func(i int) protocol.Range {
 			f := &findings[i]
 			return protocol.Range{Start: protocolPosition(f.From.Line, f.FromUTF16), End: protocolPosition(f.To.Line, f.ToUTF16)}
 		})
+	return appendOmitted(items, file.Omitted)
 }
 
 // shownFindings is empty for a decoded payload, whose findings already stand at the literal that hides it.
-func (s *session) shownFindings(ctx context.Context, r *revision) (findings []scan.Finding, err error) {
+func (s *session) shownFindings(ctx context.Context, r *revision) (shown workspace.Analysis, err error) {
 	if r.document.key.Scheme() == decodedScheme {
-		return nil, nil
+		return shown, nil
 	}
 	err = s.contain(func() error {
 		analysis, err := s.analyze(ctx, r)
 		if analysis != nil {
-			findings = analysis.Findings
+			shown = *analysis
 		}
 		return err
 	})
-	return findings, err
+	return shown, err
 }
 
-func (s *session) bufferDiagnostics(r *revision, findings []scan.Finding) []protocol.Diagnostic {
-	return s.diagnostics(len(findings),
+func (s *session) bufferDiagnostics(r *revision, shown workspace.Analysis) []protocol.Diagnostic {
+	findings := shown.Findings
+	items := s.diagnostics(len(findings),
 		func(i int) *scan.Finding { return &findings[i] },
 		func(i int) protocol.Range { return r.rangeOf(findings[i].Span) })
+	return appendOmitted(items, shown.Omitted)
 }
 
 // diagnose keeps a document's diagnostics current until it is closed.
@@ -124,7 +140,7 @@ func (s *session) diagnose(d *document) {
 			return
 		}
 		r := d.diagnosed()
-		findings, err := s.shownFindings(d.ctx, r)
+		shown, err := s.shownFindings(d.ctx, r)
 		if d.ctx.Err() != nil || errors.Is(err, protocol.ErrContentModified) {
 			continue
 		}
@@ -133,10 +149,10 @@ func (s *session) diagnose(d *document) {
 		}
 		if !s.client.pullsDiagnostics {
 			s.push(d.key, d, &protocol.PublishDiagnosticsParams{
-				URI: d.uri, Version: protocol.NewOptional(r.version), Diagnostics: s.bufferDiagnostics(r, findings),
+				URI: d.uri, Version: protocol.NewOptional(r.version), Diagnostics: s.bufferDiagnostics(r, shown),
 			}, true)
 		}
-		s.countFindings(d, findings)
+		s.countFindings(d, shown)
 	}
 }
 
@@ -168,7 +184,7 @@ func (s *session) push(key uri.URI, owner *document, params *protocol.PublishDia
 
 func (s *session) onFile(file workspace.File) {
 	key := uri.File(file.Path)
-	s.push(key, nil, &protocol.PublishDiagnosticsParams{URI: key, Diagnostics: s.fileDiagnostics(file.Findings)}, !s.client.pullsDiagnostics)
+	s.push(key, nil, &protocol.PublishDiagnosticsParams{URI: key, Diagnostics: s.fileDiagnostics(file)}, !s.client.pullsDiagnostics)
 	s.statusChanged()
 }
 
@@ -219,11 +235,11 @@ func (s *session) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (an
 		return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: id}, nil
 	}
 	return answer(func(ctx context.Context) (any, error) {
-		findings, err := s.shownFindings(ctx, r)
+		shown, err := s.shownFindings(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		return full(&id, s.bufferDiagnostics(r, findings)), nil
+		return full(&id, s.bufferDiagnostics(r, shown)), nil
 	}), nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"unicode/utf16"
 
 	"go.lsp.dev/uri"
+
+	"vyred/scan"
 )
 
 // hidden conceals the start of a call to document.write.
@@ -112,6 +114,29 @@ func TestCapKeepsTheGravestAndCountsTheRest(t *testing.T) {
 	e.configure(object{"maxDiagnostics": 1})
 	e.wantCodes("open.js", "eval", codeMore)
 	e.wantCodes("closed.js", "eval", codeMore)
+}
+
+func TestOmittedFindingsAreCounted(t *testing.T) {
+	text := strings.Repeat("eval(x) // vyred-ignore eval: reviewed\n", scan.MaxFindings+2)
+	e := start(t, map[string]string{"closed.js": text}, object{"capabilities": object{"experimental": object{"vyredStatus": true}}})
+	e.open("open.js", text)
+	for _, name := range []string{"open.js", "closed.js"} {
+		got := e.wantCodes(name, codeOmitted)[0]
+		equal(t, []any{got.Severity, strings.HasPrefix(got.Message, "eval: 2 more findings")}, "[2 true]")
+	}
+	e.expect("vyred/status", `"errors":0,"warnings":4`)
+}
+
+func TestAnUnusedSuppressionIsAHintThatCannotBeSuppressed(t *testing.T) {
+	const text = "// vyred-ignore eval: gone"
+	e := start(t, nil, nil)
+	e.open("a.js", text)
+	equal(t, e.wantCodes("a.js", scan.RuleUnusedSuppression), "[unused-suppression 0:16-0:20]")
+	equal(t, len(e.actions("a.js", 0, 17)), "0")
+	e.open("vendor/a.js", text)
+	equal(t, e.awaitVersion("vendor/a.js"), "[]")
+	e.write(".vyred.toml", "severity.eval = 'off'")
+	e.wantCodes("a.js")
 }
 
 func TestPullAndPushNeverOverlap(t *testing.T) {

@@ -58,16 +58,15 @@ func (s *session) statusChanged() {
 	}
 }
 
-func (s *session) countFindings(d *document, findings []scan.Finding) {
-	var now counts
-	for i := range findings {
-		switch findings[i].Severity {
-		case scan.Error:
-			now.errors++
-		case scan.Warning:
-			now.warnings++
-		}
+func (s *session) countFindings(d *document, shown workspace.Analysis) {
+	var bySeverity [len(severities)]int
+	for i := range shown.Findings {
+		bySeverity[shown.Findings[i].Severity]++
 	}
+	for _, o := range shown.Omitted {
+		bySeverity[o.Severity] += o.Count
+	}
+	now := counts{bySeverity[scan.Error], bySeverity[scan.Warning]}
 	d.mu.Lock()
 	changed := d.counts != now
 	d.counts = now

@@ -110,8 +110,14 @@ type finding struct {
 	Chain                                      []string
 }
 
+type omitted struct {
+	Path, Rule, Severity string
+	Count                int
+}
+
 type scanReport struct {
 	Findings       []finding
+	Omitted        []omitted
 	Skipped, Links []struct{ Path, Reason string }
 	Stats          struct {
 		Files, IndexHits, Suppressed, Baselined, GPUBytes, CPUBytes int

@@ -106,6 +106,9 @@ func (c *console) scan(ctx context.Context, f *scanFlags, paths []string) error 
 	}
 	if f.writeBaseline != "" {
 		c.notify(fmt.Sprintf("accepted %s in %s", report.Count(written, "finding"), f.writeBaseline))
+		if omitted := r.CountOmitted(); omitted > 0 {
+			c.notify(fmt.Sprintf("a baseline cannot accept the %s that files have too many to list; exclude or mend those files", report.Count(omitted, "finding")))
+		}
 	}
 	switch {
 	case len(r.Skipped) > 0:
@@ -126,6 +129,9 @@ func (c *console) writeReport(r *report.Report, format string) (err error) {
 		err = r.SARIF(c.out, version())
 	}
 	// The document has gone to a file or a program. The log should still say why the scan fails.
+	for _, o := range r.Omitted {
+		c.notify(fmt.Sprintf("%s: %s: %s [%s]", o.Path, o.Severity, report.DescribeOmitted(o.Count), o.Rule))
+	}
 	for _, skipped := range r.Skipped {
 		c.notify("skipped " + skipped.Path + ": " + skipped.Reason)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"vyred/internal/testenv"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 func TestScanShowsAHiddenSink(t *testing.T) {
@@ -138,6 +139,28 @@ func TestBaseline(t *testing.T) {
 
 	p.run(0, "scan", "--baseline", "base.json", "--write-baseline", "base.json")
 	p.scan(0, "--baseline", "base.json").expect(t)
+}
+
+func TestNothingCoversOmittedFindings(t *testing.T) {
+	p := newProject(t, files{"a.js": strings.Repeat("eval(a); // vyred-ignore eval: reviewed\n", scan.MaxFindings+2)})
+	contains(t, p.run(0, "scan").stdout, "a.js: warning: 2 more findings in this file", "2 warnings in 1 file (2 of them not listed, 1,000 suppressed)")
+	contains(t, p.run(0, "scan", "--write-baseline", "base.json").stderr, "cannot accept the 2 findings")
+	want := []omitted{{"a.js", "eval", "warning", 2}}
+	if r := p.scan(1, "--baseline", "base.json", "--fail-on", "warning"); len(r.Findings) != 0 || !reflect.DeepEqual(r.Omitted, want) {
+		t.Errorf("got %+v", r)
+	}
+	p.write(".vyred.toml", "severity.eval = 'error'")
+	got := p.run(1, "scan", "--format", "sarif")
+	contains(t, got.stdout, "Not listed: 2 more findings")
+	contains(t, got.stderr, "a.js: error: 2 more findings")
+}
+
+func TestAnUnusedSuppressionIsARuleLikeAnyOther(t *testing.T) {
+	p := newProject(t, files{"a.js": "// vyred-ignore evil: typo\n"})
+	p.scan(1, "--fail-on", "hint").expect(t, "a.js:1 unused-suppression hint")
+	contains(t, p.run(0, "scan", "--all").stdout, "a.js:1:17: hint:", "1 │ // vyred-ignore evil: typo")
+	contains(t, p.run(0, "scan", "--all", "--format", "sarif").stdout, `"ruleId": "unused-suppression"`, `"id": "unused-suppression"`)
+	contains(t, p.run(0, "rules", "unused-suppression").stdout, "hint")
 }
 
 func TestWriteBaselineKeepsOtherFiles(t *testing.T) {

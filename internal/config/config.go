@@ -48,6 +48,12 @@ func (c *Config) Severity(rule string, found scan.Severity) scan.Severity {
 	}
 }
 
+// IsOff reports whether a rule is turned off.
+func (c *Config) IsOff(rule string) bool {
+	set, ok := c.Severities[rule]
+	return ok && set == scan.Off
+}
+
 // hasRule reports whether a rule is built in or is that of a sink.
 func (c *Config) hasRule(rule string) bool {
 	_, builtin := scan.RuleByID(rule)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"vyred/internal/workspace"
@@ -11,10 +12,13 @@ type Feed struct {
 	terminal Terminal
 	dir      string
 	known    map[string][]Finding
+	omitted  map[string][]Omitted
 }
 
 // NewFeed returns a feed whose paths are relative to dir.
-func NewFeed(t Terminal, dir string) *Feed { return &Feed{t, dir, map[string][]Finding{}} }
+func NewFeed(t Terminal, dir string) *Feed {
+	return &Feed{t, dir, map[string][]Finding{}, map[string][]Omitted{}}
+}
 
 // Update returns the lines that say which of a file's findings went and which came.
 // One that only moved is no news.
@@ -32,6 +36,26 @@ func (f *Feed) Update(file workspace.File) string {
 	}
 	for _, added := range without(after, before) {
 		out.WriteString(f.terminal.finding(added) + "\n")
+	}
+	return out.String() + f.updateOmitted(file)
+}
+
+// updateOmitted returns the lines for the counts that went, and for those that are new or have changed.
+func (f *Feed) updateOmitted(file workspace.File) string {
+	before, after := f.omitted[file.Path], omittedOf(file, f.dir)
+	if f.omitted[file.Path] = after; len(after) == 0 {
+		delete(f.omitted, file.Path)
+	}
+	var out strings.Builder
+	for _, old := range before {
+		if !slices.ContainsFunc(after, func(o Omitted) bool { return o.Rule == old.Rule && o.Severity == old.Severity }) {
+			out.WriteString(f.terminal.compilerLine(old.Path, Green, "resolved", DescribeOmitted(old.Count), old.Rule) + "\n\n")
+		}
+	}
+	for _, o := range after {
+		if !slices.Contains(before, o) {
+			out.WriteString(f.terminal.omitted(o) + "\n")
+		}
 	}
 	return out.String()
 }

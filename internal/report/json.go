@@ -18,6 +18,13 @@ type jsonFinding struct {
 	Fingerprint string   `json:"fingerprint"`
 }
 
+type jsonOmitted struct {
+	Path     string `json:"path"`
+	Rule     string `json:"rule"`
+	Severity string `json:"severity"`
+	Count    int    `json:"count"`
+}
+
 // JSON writes the report. Every key is always present, and no list is null.
 func (r *Report) JSON(w io.Writer) error {
 	findings := make([]jsonFinding, len(r.Findings))
@@ -28,11 +35,16 @@ func (r *Report) JSON(w io.Writer) error {
 			Chain: f.chain(), Decoded: f.Decoded, Fingerprint: f.Fingerprint,
 		}
 	}
+	omitted := make([]jsonOmitted, len(r.Omitted))
+	for i, o := range r.Omitted {
+		omitted[i] = jsonOmitted{o.Path, o.Rule, o.Severity.String(), o.Count}
+	}
 	return WriteJSON(w, struct {
 		Version  int           `json:"version"`
 		Findings []jsonFinding `json:"findings"`
+		Omitted  []jsonOmitted `json:"omitted"`
 		Skipped  []Skipped     `json:"skipped"`
 		Links    []Link        `json:"links"`
 		Stats    Stats         `json:"stats"`
-	}{jsonVersion, findings, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats})
+	}{jsonVersion, findings, omitted, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats})
 }

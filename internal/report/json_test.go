@@ -77,7 +77,7 @@ func TestSARIFContent(t *testing.T) {
 	log, err := sarif.FromString(sarifOf(t, r))
 	check(t, err)
 	run := log.Runs[0]
-	if len(run.Results) != len(r.Findings) || *run.Invocations[0].ExecutionSuccessful || len(run.Invocations[0].ToolExecutionNotifications) != 2 {
+	if len(run.Results) != len(r.Findings) || *run.Invocations[0].ExecutionSuccessful || len(run.Invocations[0].ToolExecutionNotifications) != 3 {
 		t.Fatalf("got %d results and the invocation %+v", len(run.Results), run.Invocations[0])
 	}
 	for i, result := range run.Results {

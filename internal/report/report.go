@@ -21,6 +21,7 @@ import (
 // Report is the outcome of a scan. Its paths are relative to the current directory, with slashes.
 type Report struct {
 	Findings []Finding
+	Omitted  []Omitted
 	Skipped  []Skipped
 	Links    []Link
 	Stats    Stats
@@ -75,6 +76,7 @@ func New(result *workspace.Result, dir string) *Report {
 	}, dir: dir}
 	for _, file := range result.Files {
 		r.Findings = append(r.Findings, findingsOf(file, dir)...)
+		r.Omitted = append(r.Omitted, omittedOf(file, dir)...)
 	}
 	for _, skipped := range result.Skipped {
 		r.Skipped = append(r.Skipped, Skipped{Relative(dir, skipped.Path), skipped.Reason})
@@ -86,6 +88,7 @@ func New(result *workspace.Result, dir string) *Report {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start), strings.Compare(a.Rule, b.Rule))
 	})
+	slices.SortStableFunc(r.Omitted, func(a, b Omitted) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
 	return r
@@ -125,9 +128,18 @@ func fingerprints(findings []Finding, rename func(path string) string) []string 
 	return result
 }
 
-// Reaches reports whether any finding is at or above a severity.
+// Reaches reports whether any finding, listed or omitted, is at or above a severity.
 func (r *Report) Reaches(severity scan.Severity) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= severity })
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= severity }) ||
+		slices.ContainsFunc(r.Omitted, func(o Omitted) bool { return o.Severity >= severity })
+}
+
+// CountOmitted returns how many findings are counted but not listed.
+func (r *Report) CountOmitted() (total int) {
+	for _, o := range r.Omitted {
+		total += o.Count
+	}
+	return total
 }
 
 func (f *Finding) chain() []string {

@@ -49,6 +49,11 @@ func file(name string, findings ...workspace.Finding) workspace.File {
 	return workspace.File{Path: root + "/" + name, Findings: findings}
 }
 
+func omitting(f workspace.File, rule string, severity scan.Severity, count int) workspace.File {
+	f.Omitted = append(f.Omitted, scan.Omitted{Rule: rule, Severity: severity, Count: count})
+	return f
+}
+
 func reportOf(files ...workspace.File) *Report { return New(&workspace.Result{Files: files}, root) }
 
 func sample() *Report {
@@ -63,6 +68,7 @@ func sample() *Report {
 			file("dist/app.min.js", hiding(minified,
 				"\n\n"+strings.Repeat(" ", 500)+"eval(x);\n"+strings.Repeat("long ", 100)+"\r\n3\r4\n5\n6",
 				ops.DecodeBase64JS, ops.DecodeHex, ops.DecodeURL, "decode.gzip", ops.DecodeBase64JS, ops.DecodeJSString, "fold.reverse", ops.DecodeHex)),
+			omitting(file("src/flood.js"), "eval", scan.Warning, 1500),
 			file("src/quiet.js", found(2, "invisible-unicode", scan.Error, "const s = '«"+strings.Repeat("\ufe01", 40)+"»'; // \u202e")),
 		},
 		Skipped: []workspace.Skipped{{Path: root + "/big.js", Reason: "larger than the limit of 256 MiB"}},
@@ -81,7 +87,7 @@ func hostileSample() *Report {
 	f := hiding(found(1, "eval", scan.Error, hostile+"«"+hostile+"»"+hostile), strings.ToValidUTF8(hostile, ""), ops.DecodeHex)
 	f.Message = f.Decoded + "[click](https://example.com) {0}"
 	return New(&workspace.Result{
-		Files:   []workspace.File{file("a:b#?%"+hostile+".js", f)},
+		Files:   []workspace.File{omitting(file("a:b#?%"+hostile+".js", f), "eval", scan.Error, 1)},
 		Skipped: []workspace.Skipped{{Path: root + "/" + hostile, Reason: hostile}},
 		Links:   []workspace.Link{{Path: root + "/" + hostile, Target: hostile, Reason: workspace.LinkLeaves}},
 	}, root)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
@@ -93,6 +94,11 @@ func (r *Report) sarifNotifications() []object {
 			"message":   sarifMessage(text),
 			"locations": []object{{"physicalLocation": object{"artifactLocation": sarifArtifact(path)}}},
 		})
+	}
+	// A notification of level error would say that the run broke down.
+	for _, o := range r.Omitted {
+		add(sarifLevel(min(o.Severity, scan.Warning)), o.Path, fmt.Sprintf("Not listed: %s (%s, %s)", DescribeOmitted(o.Count), o.Rule, o.Severity))
+		notifications[len(notifications)-1]["properties"] = object{"rule": o.Rule, "severity": o.Severity.String(), "count": o.Count}
 	}
 	for _, skipped := range r.Skipped {
 		add("error", skipped.Path, "Not scanned: "+skipped.Reason)

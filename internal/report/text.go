@@ -31,11 +31,14 @@ func severityStyle(severity scan.Severity) Style {
 	}
 }
 
-// Text writes each finding, then the summary.
+// Text writes each finding and each count of omitted ones, then the summary.
 func (r *Report) Text(w io.Writer, t Terminal) error {
 	out := bufio.NewWriter(w)
 	for i := range r.Findings {
 		fmt.Fprintln(out, t.finding(&r.Findings[i]))
+	}
+	for _, o := range r.Omitted {
+		fmt.Fprintln(out, t.omitted(o))
 	}
 	fmt.Fprint(out, r.Gaps(t), r.Summary(t))
 	return out.Flush()
@@ -44,13 +47,13 @@ func (r *Report) Text(w io.Writer, t Terminal) error {
 // resolved returns the line that says that a finding is gone.
 func (t Terminal) resolved(f *Finding) string { return t.headline(f, Green, "resolved") }
 
-// headline has the form that editors and CI systems know from compilers.
 func (t Terminal) headline(f *Finding, style Style, verdict string) string {
-	return fmt.Sprintf("%s %s %s %s",
-		t.Paint(Bold, fmt.Sprintf("%s:%d:%d:", Escape(f.Path), f.From.Line, f.From.Column)),
-		t.Paint(style, verdict+":"),
-		Escape(f.Message),
-		t.Paint(Dim, "["+Escape(f.Rule)+"]"))
+	return t.compilerLine(fmt.Sprintf("%s:%d:%d", f.Path, f.From.Line, f.From.Column), style, verdict, f.Message, f.Rule)
+}
+
+// compilerLine has the form that editors and CI systems know from compilers.
+func (t Terminal) compilerLine(place string, style Style, verdict, message, rule string) string {
+	return fmt.Sprintf("%s %s %s %s", t.Paint(Bold, Escape(place)+":"), t.Paint(style, verdict+":"), Escape(message), t.Paint(Dim, "["+Escape(rule)+"]"))
 }
 
 // finding returns the lines that show one finding.
@@ -168,6 +171,10 @@ func (r *Report) Summary(t Terminal) string {
 		counts[f.Severity]++
 		files[f.Path] = true
 	}
+	for _, o := range r.Omitted {
+		counts[o.Severity] += o.Count
+		files[o.Path] = true
+	}
 	var found []string
 	for severity := scan.Error; severity > scan.Off; severity-- {
 		noun := severity.String()
@@ -195,7 +202,10 @@ func (r *Report) Summary(t Terminal) string {
 	for _, part := range []struct {
 		count int
 		why   string
-	}{{r.Stats.Baselined, "in the baseline"}, {r.Stats.Suppressed, "suppressed"}, {r.Stats.Hidden, "shown only with --all"}} {
+	}{
+		{r.CountOmitted(), "of them not listed"}, {r.Stats.Baselined, "in the baseline"},
+		{r.Stats.Suppressed, "suppressed"}, {r.Stats.Hidden, "shown only with --all"},
+	} {
 		if part.count > 0 {
 			unseen = append(unseen, grouped(int64(part.count))+" "+part.why)
 		}

@@ -49,8 +49,9 @@ func (d *Daemon) Open(path, languageID string) *Buffer {
 type Analysis struct {
 	// Snapshot has the token map, regions and sinks. Its own findings are those before policy.
 	Snapshot *scan.Snapshot
-	// Findings are what to show, of every severity.
+	// Findings are what to show, of every severity, and Omitted counts those past scan.MaxFindings.
 	Findings []scan.Finding
+	Omitted  []scan.Omitted
 	// Suppressible says whether a suppression comment would be honoured in this buffer.
 	Suppressible bool
 }
@@ -86,13 +87,10 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if err != nil {
 		return nil, err
 	}
-	analysis := &Analysis{Snapshot: snapshot, Suppressible: !p.untrusted && !b.thirdParty}
+	analysis := &Analysis{Snapshot: snapshot, Suppressible: p.honoursComments(b.thirdParty)}
 	if !b.excluded {
-		analysis.Findings = make([]scan.Finding, 0, len(snapshot.Findings))
-		p.judge(&snapshot.Report, b.project, b.thirdParty, func(i int, severity scan.Severity) {
-			analysis.Findings = append(analysis.Findings, snapshot.Findings[i])
-			analysis.Findings[len(analysis.Findings)-1].Severity = severity
-		})
+		v := p.judge(&snapshot.Report, b.project, b.thirdParty)
+		analysis.Findings, analysis.Omitted = v.findings, v.omitted
 	}
 	return analysis, nil
 }

@@ -51,10 +51,21 @@ type Status struct {
 	Progress Progress
 	// Files counts the files that have been scanned, and Skipped those that could not be.
 	Files, Skipped int
-	// Errors, Warnings and Others count the findings shown for closed files.
+	// Errors, Warnings and Others count the findings shown for closed files, the omitted ones too.
 	Errors, Warnings, Others int
 	// Watched and Polled count folders.
 	Watched, Polled int
+}
+
+func (s *Status) count(severity scan.Severity, findings int) {
+	switch severity {
+	case scan.Error:
+		s.Errors += findings
+	case scan.Warning:
+		s.Warnings += findings
+	default:
+		s.Others += findings
+	}
 }
 
 // Daemon keeps the findings of its roots up to date. Its methods are safe for concurrent use, and only
@@ -237,14 +248,10 @@ func (d *Daemon) Status() Status {
 			continue
 		}
 		for i := range shown.Findings {
-			switch shown.Findings[i].Severity {
-			case scan.Error:
-				status.Errors++
-			case scan.Warning:
-				status.Warnings++
-			default:
-				status.Others++
-			}
+			status.count(shown.Findings[i].Severity, 1)
+		}
+		for _, o := range shown.Omitted {
+			status.count(o.Severity, o.Count)
 		}
 	}
 	d.mu.Unlock()
@@ -291,12 +298,12 @@ func (d *Daemon) show(shown File, problem string) {
 		send(d.outbox, d.options.OnSkipped, Skipped{path, problem})
 	}
 	before, had := d.shown[path]
-	if len(shown.Findings) == 0 {
+	if shown.IsClean() {
 		delete(d.shown, path)
 	} else {
 		d.shown[path] = shown
 	}
-	if (had || len(shown.Findings) > 0) && !reflect.DeepEqual(before, shown) {
+	if (had || !shown.IsClean()) && !reflect.DeepEqual(before, shown) {
 		d.deliver(path)
 	}
 }

@@ -264,46 +264,6 @@ func (rules *ignoreRules) match(path string, isDir bool) bool {
 	return rules != nil && matchBelow(rules.matcher, rules.base, path, isDir)
 }
 
-// judge applies suppression comments and configured severities to a report. It calls keep with the index and
-// the severity of each finding that is left, and returns how many were suppressed.
-func (p *policy) judge(report *scan.Report, in *project, thirdParty bool, keep func(int, scan.Severity)) (suppressed int) {
-	kept := report.Findings
-	if !p.untrusted && !thirdParty {
-		kept, suppressed = report.Unsuppressed()
-	}
-	for i := range report.Findings {
-		// A comment covers all the findings of one rule that start in one place, or none of them.
-		if f := &report.Findings[i]; len(kept) > 0 && kept[0].Start == f.Start && kept[0].Rule == f.Rule {
-			kept = kept[1:]
-			if severity := in.config.Severity(f.Rule, f.Severity); severity != scan.Off {
-				keep(i, severity)
-			}
-		}
-	}
-	return suppressed
-}
-
-// show appends the findings of a record that a closed file shows, and counts the others.
-func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
-	if r == nil {
-		return
-	}
-	least := scan.Warning
-	if to.ThirdParty {
-		least = scan.Error
-	}
-	suppressed := p.judge(&r.Report, in, to.ThirdParty, func(i int, severity scan.Severity) {
-		if severity < least && !p.all {
-			stats.Hidden++
-			return
-		}
-		f := Finding{r.Findings[i], r.places[i].fromUTF16, r.places[i].toUTF16, r.places[i].excerpt}
-		f.Severity = severity
-		to.Findings = append(to.Findings, f)
-	})
-	stats.Suppressed += suppressed
-}
-
 // notices passes each message on once.
 type notices struct {
 	mu   sync.Mutex

@@ -59,7 +59,7 @@ func (p presenter) result(outside []Link) *Result {
 }
 
 func (r *Result) add(shown File, problem string) {
-	if len(shown.Findings) > 0 {
+	if !shown.IsClean() {
 		r.Files = append(r.Files, shown)
 	}
 	if problem != "" {

@@ -29,7 +29,7 @@ func newRuleSet(options scan.Options) (*ruleSet, error) {
 	}
 	rules := &ruleSet{options, scanner, map[*scan.Language]recipe{}}
 	for _, l := range scan.Languages {
-		name := fmt.Sprintf("%s record%d %s %s %s", buildID(), recordVersion, scanner.Recipe(), l.Name, l.Op)
+		name := fmt.Sprintf("%s %s %s %s", buildID(), scanner.Recipe(), l.Name, l.Op)
 		rules.recipes[l] = recipe{"content " + name, "stamp " + name}
 	}
 	return rules, nil

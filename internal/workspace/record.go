@@ -2,26 +2,26 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"vyred/internal/position"
 	"vyred/scan"
 )
 
-// recordVersion changes with the stored form of a record, or with how excerpts are cut.
-const recordVersion = 1
-
 // record is all that is kept of a content, before any policy. It never changes. A nil record is a clean text.
 type record struct {
 	scan.Report
-	// places has one element per finding.
+	// places has the span of each finding that a policy may show, in order.
 	places []place
 	binary bool
 }
 
 type place struct {
+	scan.Span
 	fromUTF16, toUTF16 int
 	excerpt            Excerpt
 }
@@ -31,7 +31,7 @@ func newRecord(report scan.Report, data []byte) *record {
 	if report.Empty() && !isBinary {
 		return nil
 	}
-	return &record{Report: report, places: placeFindings(report.Findings, data), binary: isBinary}
+	return &record{Report: report, places: placeSpans(spansToShow(&report), data), binary: isBinary}
 }
 
 // looksBinary reports whether a file starts with more control bytes than any source text has.
@@ -49,13 +49,27 @@ func looksBinary(data []byte) bool {
 	return controls >= max(4, len(head)/20)
 }
 
-func placeFindings(findings []scan.Finding, data []byte) []place {
-	if len(findings) == 0 {
+func compareSpans(a, b scan.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }
+
+// spansToShow returns, in order, the spans of a report's findings and of its comments that are of no use.
+func spansToShow(report *scan.Report) (spans []scan.Span) {
+	unsuppressed, _ := report.Unsuppressed()
+	for _, findings := range [...][]scan.Finding{report.Findings, unsuppressed} {
+		for i := range findings {
+			spans = append(spans, findings[i].Span)
+		}
+	}
+	slices.SortFunc(spans, compareSpans)
+	return slices.Compact(spans)
+}
+
+func placeSpans(spans []scan.Span, data []byte) []place {
+	if len(spans) == 0 {
 		return nil
 	}
-	offsets := make([]int, 0, 2*len(findings))
-	for i := range findings {
-		offsets = append(offsets, findings[i].Start, findings[i].End)
+	offsets := make([]int, 0, 2*len(spans))
+	for _, span := range spans {
+		offsets = append(offsets, span.Start, span.End)
 	}
 	mapper := position.ForFile(scan.Text(data), data, nil)
 	ends := mapper.Places(mapper.FromStored(offsets))
@@ -63,21 +77,25 @@ func placeFindings(findings []scan.Finding, data []byte) []place {
 	start := mapper.At(0).Offset
 	text := mapper.Text()[start:]
 
-	places := make([]place, len(findings))
-	for i := range places {
-		// A file of nothing but findings must not grow a hundredfold.
-		reach := 160
-		if i >= 1000 {
-			reach = 16
-		}
+	places := make([]place, len(spans))
+	for i, span := range spans {
 		from, to := ends[2*i], ends[2*i+1]
-		places[i] = place{from.Units, to.Units, cutExcerpt(text, from.Offset-start, to.Offset-start, reach)}
+		places[i] = place{span, from.Units, to.Units, cutExcerpt(text, from.Offset-start, to.Offset-start)}
 	}
 	return places
 }
 
+func (r *record) placeOf(span scan.Span) place {
+	i, found := slices.BinarySearchFunc(r.places, span, func(p place, span scan.Span) int { return compareSpans(p.Span, span) })
+	if !found {
+		return place{}
+	}
+	return r.places[i]
+}
+
 // cutExcerpt takes up to reach bytes before a finding and twice that from its start, in whole code points.
-func cutExcerpt(text []byte, start, end, reach int) Excerpt {
+func cutExcerpt(text []byte, start, end int) Excerpt {
+	const reach = 160
 	from, to := max(start-reach, 0), min(start+2*reach, len(text))
 	from += bytes.LastIndexAny(text[from:start], "\r\n") + 1
 	if i := bytes.IndexAny(text[start:to], "\r\n"); i >= 0 {
@@ -105,7 +123,7 @@ func bit(set bool) int {
 }
 
 // appendTo appends the stored form: nothing for a clean text, or else varints for the binary flag and the number
-// of places, six varints and the excerpt for each place, and the report.
+// of places, eight varints and the excerpt for each place, and the report. Only the build that wrote it reads it.
 func (r *record) appendTo(dst []byte) []byte {
 	if r == nil {
 		return dst
@@ -118,7 +136,7 @@ func (r *record) appendTo(dst []byte) []byte {
 	ints(bit(r.binary), len(r.places))
 	for _, p := range r.places {
 		e := p.excerpt
-		ints(p.fromUTF16, p.toUTF16, e.Start, e.End, bit(e.CutBefore)|bit(e.CutAfter)<<1, len(e.Text))
+		ints(p.Start, p.End, p.fromUTF16, p.toUTF16, e.Start, e.End, bit(e.CutBefore)|bit(e.CutAfter)<<1, len(e.Text))
 		dst = append(dst, e.Text...)
 	}
 	dst, _ = r.AppendBinary(dst) // It never fails.
@@ -141,7 +159,7 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 	}
 	r = &record{binary: next() != 0}
 	for count := next(); count > 0; count-- {
-		p := place{fromUTF16: next(), toUTF16: next(), excerpt: Excerpt{Start: next(), End: next()}}
+		p := place{Span: scan.Span{Start: next(), End: next()}, fromUTF16: next(), toUTF16: next(), excerpt: Excerpt{Start: next(), End: next()}}
 		cuts, size := next(), next()
 		if !ok || size > len(stored) || p.excerpt.Start > p.excerpt.End || p.excerpt.End > size {
 			return nil, false
@@ -149,7 +167,7 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 		p.excerpt.Text, p.excerpt.CutBefore, p.excerpt.CutAfter = string(stored[:size]), cuts&1 != 0, cuts&2 != 0
 		r.places, stored = append(r.places, p), stored[size:]
 	}
-	if !ok || r.UnmarshalBinary(stored) != nil || len(r.Findings) != len(r.places) {
+	if !ok || r.UnmarshalBinary(stored) != nil || len(r.places) > 0 && r.Empty() {
 		return nil, false
 	}
 	return r, true
@@ -162,5 +180,5 @@ func (r *record) targets() []string {
 	return r.Targets
 }
 
-// visible reports whether the record has anything to tell the user.
-func (r *record) visible() bool { return r != nil && (len(r.Findings) > 0 || r.binary) }
+// visible reports whether the record may have anything to tell the user.
+func (r *record) visible() bool { return r != nil && (len(r.places) > 0 || r.binary) }

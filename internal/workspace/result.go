@@ -12,7 +12,12 @@ type File struct {
 	ThirdParty bool
 	// Findings are sorted by start and rule. They are shared: do not change them.
 	Findings []Finding
+	// Omitted counts the findings past scan.MaxFindings, the gravest first. No comment covers them.
+	Omitted []scan.Omitted
 }
+
+// IsClean reports whether the file has nothing to show.
+func (f *File) IsClean() bool { return len(f.Findings) == 0 && len(f.Omitted) == 0 }
 
 // Finding is a finding with what a front needs to show it without reading the file again.
 type Finding struct {

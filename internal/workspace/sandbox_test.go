@@ -119,6 +119,9 @@ func (s *sandbox) lines(r *Result) []string {
 		for _, finding := range f.Findings {
 			lines = append(lines, fmt.Sprintf("%s %s %v", s.name(f.Path), finding.Rule, finding.Severity))
 		}
+		for _, o := range f.Omitted {
+			lines = append(lines, fmt.Sprintf("%s omits %d %s %v", s.name(f.Path), o.Count, o.Rule, o.Severity))
+		}
 	}
 	for _, skipped := range r.Skipped {
 		lines = append(lines, fmt.Sprintf("%s skipped: %s", s.name(skipped.Path), skipped.Reason))
@@ -195,7 +198,7 @@ func (s *sandbox) start(options DaemonOptions, roots ...string) *live {
 	}
 	options.OnFile = func(f File) {
 		l.with(func() {
-			if l.screen[f.Path] = f; len(f.Findings) == 0 {
+			if l.screen[f.Path] = f; f.IsClean() {
 				delete(l.screen, f.Path)
 			}
 		})

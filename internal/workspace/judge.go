@@ -1,0 +1,90 @@
+package workspace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"vyred/scan"
+)
+
+// verdict is what is left of a report after suppression comments and configured severities.
+type verdict struct {
+	findings   []scan.Finding
+	omitted    []scan.Omitted
+	suppressed int
+}
+
+// honoursComments reports whether suppression comments count in a file.
+func (p *policy) honoursComments(thirdParty bool) bool { return !p.untrusted && !thirdParty }
+
+func (p *policy) judge(report *scan.Report, in *project, thirdParty bool) verdict {
+	var v verdict
+	findings := report.Findings
+	// dormant holds the comments for rules that are off. They will be of use again when the rule is.
+	dormant := map[scan.Span]bool{}
+	if p.honoursComments(thirdParty) {
+		findings, v.suppressed = report.Unsuppressed()
+		for _, s := range report.Suppressions {
+			if in.config.IsOff(s.Rule) {
+				dormant[s.Span] = true
+			}
+		}
+	}
+	v.findings = make([]scan.Finding, 0, len(findings))
+	for _, f := range findings {
+		f.Severity = in.config.Severity(f.Rule, f.Severity)
+		if f.Severity != scan.Off && (f.Rule != scan.RuleUnusedSuppression || !dormant[f.Span]) {
+			v.findings = append(v.findings, f)
+		}
+	}
+	// No comment covers what was omitted, or a file's first thousand findings could hide the next.
+	for _, o := range report.Omitted {
+		if o.Severity = in.config.Severity(o.Rule, o.Severity); o.Severity != scan.Off {
+			v.omitted = addOmitted(v.omitted, o)
+		}
+	}
+	return v
+}
+
+// addOmitted keeps one count for each rule and severity, the gravest first.
+func addOmitted(all []scan.Omitted, more scan.Omitted) []scan.Omitted {
+	i, found := slices.BinarySearchFunc(all, more, func(a, b scan.Omitted) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Rule, b.Rule))
+	})
+	if !found {
+		return slices.Insert(all, i, more)
+	}
+	all[i].Count += more.Count
+	return all
+}
+
+// show adds what a closed file shows of a record, and counts the rest.
+func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
+	if r == nil {
+		return
+	}
+	least := scan.Warning
+	if p.all {
+		least = scan.Hint
+	} else if to.ThirdParty {
+		least = scan.Error
+	}
+	v := p.judge(&r.Report, in, to.ThirdParty)
+	stats.Suppressed += v.suppressed
+	for _, f := range v.findings {
+		if f.Severity < least {
+			stats.Hidden++
+			continue
+		}
+		at := r.placeOf(f.Span)
+		to.Findings = append(to.Findings, Finding{f, at.fromUTF16, at.toUTF16, at.excerpt})
+	}
+	for _, o := range v.omitted {
+		if o.Severity < least {
+			stats.Hidden += o.Count
+		} else {
+			to.Omitted = addOmitted(to.Omitted, o)
+		}
+	}
+}
