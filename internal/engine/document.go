@@ -80,7 +80,7 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 	if err := d.batch.drain(ctx, backend); err != nil {
 		return nil, err
 	}
-	if memory != nil && !isUTF16(text) {
+	if memory != nil {
 		f.breaks = u.List("\n", u.lineBreaks)
 	}
 	f.finish(text)

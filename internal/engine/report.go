@@ -2,6 +2,7 @@ package engine
 
 import (
 	"vyred/internal/lex"
+	"vyred/internal/position"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -11,7 +12,7 @@ type Span = lex.Span
 
 // Position is a place in a file. Both numbers start at 1. LF, CRLF and a lone CR each end a line, and
 // Column counts code points, not the BOM.
-type Position struct{ Line, Column int }
+type Position = position.Point
 
 // Finding is one thing to tell the user. Message and Decoded may quote scanned text, which is hostile:
 // both are valid UTF-8, but may hold control characters.

@@ -68,8 +68,8 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 	in := reportReader{rest: data[1:], bad: data[0] != ReportVersion}
 	for n := in.int(); n > 0 && !in.bad; n-- {
 		f := Finding{Rule: in.string(), Message: in.string(), Decoded: in.string(), Severity: rules.Severity(in.int()), Span: in.span()}
-		f.From = Position{in.int(), in.int()}
-		f.To = Position{f.From.Line + in.int(), in.int()}
+		f.From = Position{Line: in.int(), Column: in.int()}
+		f.To = Position{Line: f.From.Line + in.int(), Column: in.int()}
 		f.Lines.First = f.From.Line - in.int()
 		f.Lines.Last = f.Lines.First + in.int()
 		f.DecodedAt = min(in.int(), len(f.Decoded))
@@ -86,7 +86,7 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 		r.Omitted = append(r.Omitted, Omitted{in.string(), rules.Severity(in.int()), in.int()})
 	}
 	for n := in.int(); n > 0 && !in.bad; n-- {
-		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.span(), Position{in.int(), in.int()}, in.int() != 0})
+		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.span(), Position{Line: in.int(), Column: in.int()}, in.int() != 0})
 	}
 	for n := in.int(); n > 0 && !in.bad; n-- {
 		r.Targets = append(r.Targets, in.string())

@@ -46,6 +46,9 @@ func AppendBreaks(dst []int32, text string, from, to int) []int32 {
 	return dst
 }
 
+// IsUTF16 reports whether the file is stored as UTF-16. If not, its offsets are those of the text.
+func (m *Mapper) IsUTF16() bool { return m.utf16 != nil }
+
 // ToStored turns offsets into the text, in any order, into offsets into the file as it is stored.
 func (m *Mapper) ToStored(offsets []int) []int { return m.convert(offsets, inText, inStored) }
 
@@ -60,7 +63,7 @@ const (
 
 func (m *Mapper) convert(offsets []int, from, to int) []int {
 	converted := slices.Clone(offsets)
-	if m.utf16 == nil {
+	if !m.IsUTF16() {
 		return converted
 	}
 	at := [...]int{inText: 0, inStored: unitSize}
