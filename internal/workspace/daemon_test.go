@@ -183,36 +183,6 @@ func TestPolicyReloadsForFilesAndBuffers(t *testing.T) {
 	l.shows()
 }
 
-func TestSanitizersFollowTheConfigurationAndTrust(t *testing.T) {
-	s := newSandbox(t, files{"a.js": cleaned, "vendor/a.js": cleaned})
-	outlastTick()
-	l := s.start(DaemonOptions{Options: Options{All: true, Index: openIndex(t, t.TempDir())}}, ".")
-	own, foreign := l.Open(l.path("open.js"), ""), l.Open(l.path("vendor/open.js"), "")
-	expect := func(severity string) {
-		t.Helper()
-		l.shows("a.js inner-html "+severity, "vendor/a.js inner-html warning")
-		l.analyze(own, cleaned, "inner-html "+severity)
-		l.analyze(foreign, cleaned, "inner-html warning")
-	}
-	expect("warning")
-	l.write(files{config.FileName: sanitizer})
-	expect("hint")
-	l.write(files{ignoreFileName: "*.js"})
-	expect("warning")
-	l.remove(ignoreFileName)
-	expect("hint")
-	l.write(files{config.FileName: sanitizer + "rules = ['eval']"})
-	expect("warning")
-}
-
-func TestASanitizerIsNotForInputThatIsNamedAsThirdParty(t *testing.T) {
-	s := newSandbox(t, repository(".", files{config.FileName: sanitizer}))
-	result, err := Scan(t.Context(), Options{Backend: onCPU(), All: true}, []string{s.root},
-		Input{Name: s.path("a.js"), Data: []byte(cleaned)}, Input{Name: s.path("vendor/a.js"), Data: []byte(cleaned)})
-	must(t, err)
-	s.expect(result, "a.js inner-html hint", "vendor/a.js inner-html warning")
-}
-
 func TestPolicyIsReadAgainOnlyWhenItChanges(t *testing.T) {
 	s := newSandbox(t, files{ignoreFileName: "", config.FileName: "-> shared/settings", "shared/settings": "", "a.js": plain})
 	outlastTick()

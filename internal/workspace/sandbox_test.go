@@ -27,12 +27,6 @@ const (
 	ignored   = "// vyred-ignore eval: reviewed\n" + plain
 )
 
-// A configuration, and a text whose warning it lowers to a hint.
-const (
-	sanitizer = "[[sanitizer]]\nname = 'tidy'\n"
-	cleaned   = "el.innerHTML = tidy(x);\n"
-)
-
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

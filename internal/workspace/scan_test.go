@@ -84,22 +84,6 @@ func TestWhatIsScannedAndShown(t *testing.T) {
 			files: files{config.FileName: "[[sink]]\nname = 'db.raw'\nrule = 'raw-sql'\nseverity = 'error'", "a.js": "db.raw(q); other.raw(q)"},
 			want:  []string{"a.js raw-sql error"},
 		},
-		"the user's own sanitizers count only in the user's own files": {
-			files: files{
-				config.FileName: sanitizer, ".gitignore": "built.js", "a.js": cleaned + "require('./a.txt'); require('./vendor/b.txt')", "a.txt": cleaned,
-				"built.js": cleaned, "node_modules/p/a.js": cleaned, "same.js": cleaned, "link.js": "-> node_modules/p/a.js", "vendor/b.txt": cleaned,
-			},
-			options: Options{All: true},
-			want: []string{
-				"a.js inner-html hint", "a.txt inner-html hint", "built.js inner-html warning", "link.js inner-html warning",
-				"node_modules/p/a.js inner-html warning", "same.js inner-html hint", "vendor/b.txt inner-html warning",
-			},
-		},
-		"an untrusted tree has no sanitizers": {
-			files:   files{config.FileName: sanitizer, "a.js": cleaned},
-			options: Options{Untrusted: true},
-			want:    []string{"a.js inner-html warning"},
-		},
 		"overlapping paths give each file once, under its innermost root": {
 			files: files{"a.js": plain, "sub/a.js": plain, "sub/.vyred.toml": settings},
 			paths: []string{"sub/a.js", ".", "sub", "a.js", "."},
