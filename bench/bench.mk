@@ -20,3 +20,8 @@ bench: build $(BENCH)/corpus/.fetched $(BENCH)/peers/.fetched ## Fetch a pinned 
 	CGO_ENABLED=0 $(GO) build -o bin/bench ./bench
 	VYRED_WGPU_LIB="$(WGPU_LIB)" bin/bench -vyred "$(CURDIR)/bin/vyred" -corpus "$(BENCH)/corpus/node_modules" \
 		-oxlint "$(BENCH)/peers/node_modules/.bin/oxlint" $(PARTS)
+
+# COST=python/sum measures only that language and shape.
+.PHONY: bench-cost
+bench-cost: ## Hold awkward files in every language to the limit on CPU time and memory
+	$(GO) test ./scan -run '^$$' -bench 'Cost/$(COST)' -benchtime 1x -timeout 0

@@ -54,24 +54,12 @@ func TestDialectsTakeBrokenCode(t *testing.T) {
 
 // No nesting or repetition before a sink may hide it, or use up the work that a file is allowed.
 func TestDialectsTakeAnyShape(t *testing.T) {
-	shapes := map[string][][3]string{
-		"": {
-			{"(", "", ")"}, {"[", "", "]"}, {"{", "", "}"}, {"f(", "", ")"}, {"-", "1", ""}, {"a = ", "1", ""}, {`"a" + `, "1", ""},
-			{"a.b", "", ""}, {"a, ", "a", ""}, {")", "", ""}, {"a[", "0", "]"}, {"a ? ", "1", ""}, {"a < ", "1", ""}, {`x = x + x + "a";`, "", ""},
-			{"", "t = [" + strings.Repeat("1000, ", 2000) + "];", "t[i];"},
-		},
-		"python": {{`f"{`, "a", `}"`}, {"lambda: ", "1", ""}, {"[", "a", " for a in b]"}, {"def f(): ", "1", ""}, {`"a"`, "", ""}, {"a = [a, a]\n", "", ""}},
-		"go":     {{"func() {", "", "}"}, {"[]", "a", ""}, {"func(", "", ")"}, {"a = append(a, 1, b)\n", "", ""}, {"var (", "", ")"}},
-		"rust":   {{"|a| ", "1", ""}, {"fn f() {", "", "}"}, {"use a::{", "", "}"}, {"if a {} else ", "{}", ""}, {"let (", "", ")"}},
-		"java":   {{"void f() {", "", "}"}, {"(char) ", "1", ""}, {"new ", "A()", ""}, {`\u0061 `, "", ""}},
-		"php":    {{`"{$a(`, "", `)}"`}, {"function f() {", "", "}"}, {"$a .= 'bc';", "", ""}, {"$a = 'b' . $a;", "", ""}, {"$a .= chr(97);", "", ""}, {"#[", "", "]"}},
-	}
-	const n = 1000
 	for _, d := range dialects {
-		for _, shape := range slices.Concat(shapes[""], shapes[d.examples]) {
-			source := d.opening + strings.Repeat(shape[0], n) + shape[1] + strings.Repeat(shape[2], n) + ";\n" + d.sink
-			if found := findings(t, d.file, source); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
-				t.Errorf("%s after %q:%s", d.file, shape, describe(found))
+		for _, shapes := range []map[string]shape{dialectShapes[""], dialectShapes[d.examples]} {
+			for name, shape := range shapes {
+				if found := findings(t, d.file, d.opening+shape.times(1000)+";\n"+d.sink); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
+					t.Errorf("%s after %s:%s", d.file, name, describe(found))
+				}
 			}
 		}
 	}

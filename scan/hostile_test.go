@@ -1,7 +1,6 @@
 package scan_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -12,76 +11,16 @@ import (
 	"vyred/scan"
 )
 
-// numbered repeats a format with %[1]d counting up and %[2]d one behind.
-func numbered(format string, n int) string {
-	var b strings.Builder
-	for i := range n {
-		fmt.Fprintf(&b, format, i+1, i)
-	}
-	return b.String()
-}
-
-// hostile returns texts that would take quadratic time, or overflow the stack, if anything walked far from
-// each of their n candidates.
-func hostile(n int) map[string]string {
-	r := func(s string) string { return strings.Repeat(s, n) }
-	return map[string]string{
-		"calls":              r("eval(x);"),
-		"open calls":         r("eval("),
-		"nested calls":       r("eval(") + "x" + r(")"),
-		"nested decoders":    r("atob(") + "x" + r(")"),
-		"parentheses":        r("(") + "window" + r(")") + ".eval(x)",
-		"blocks":             r("{eval(a);") + r("}"),
-		"functions":          r("function f(document){document.write(a);") + r("}"),
-		"arrows":             r("document=>") + "document.write(x)",
-		"arrays":             r("[eval,") + r("]"),
-		"keys":               r("window[") + "x" + r("]"),
-		"templates":          r("`${eval(") + "x" + r(")}`"),
-		"chain":              "a" + r(`.join("")`),
-		"constructors":       "a" + r(".constructor"),
-		"sum":                "s=" + r(`"a"+`) + `"b"`,
-		"appends":            `let s="";` + r(`s+="a";`) + "window[s](x)",
-		"reassignments":      "let s;" + r("s=f(s);eval(s);"),
-		"aliases":            "const a0=eval;" + numbered("const a%[1]d=a%[2]d;", n),
-		"variables":          numbered("var v%[1]d=g(%[2]d);", n) + numbered("eval(v%[1]d+%[2]d);", n),
-		"declarators":        "var a" + r(",document=window.document"),
-		"arguments":          "f(" + r("document,") + ")",
-		"one long literal":   `s="` + r(`eval(x)%41\x41&#65;`) + `"`,
-		"one long comment":   "/*" + r(`%41\x41 vyred-ignore eval `) + "*/",
-		"one long name":      r(`\u0061`),
-		"payloads":           r(`"ZXZhbChncmVldGluZyk=",`),
-		"wrapped lines":      "`" + r("ZXZhbChncmVldGluZyk7\n") + "`",
-		"direction controls": `"` + r("\u202e\u2066") + `"`,
-		"invisible":          r("a\u200b\u3164 "),
-		"endless helper":     "function d(s){for(;;)s+=atob(s)}" + r(`eval(d("a"));`),
-		"recursive helper":   "function d(s){return d(s)+d(s)}" + r(`eval(d("a"));`),
-		"timers":             r("setTimeout(a,"),
-		"assignments":        r("a.innerHTML=") + "x",
-		"awaits":             r("await /a/.b;"),
-	}
-}
-
 func TestHostileTextHidesNothingAfterIt(t *testing.T) {
-	for name, source := range hostile(3000) {
-		found := findings(t, "a.js", "document.writeln(first);"+source+"\n;node.outerHTML = last")
-		all := labels(found)
+	for name, shape := range scriptShapes {
+		result := scanWith(t, scanner, "a.js", "document.writeln(first);"+shape.times(3000)+"\n;node.outerHTML = last")
+		all := labels(result.Findings)
+		for _, o := range result.Omitted {
+			all += " " + o.Rule + ":" + o.Severity.String()
+		}
 		limited := strings.Contains(all, scan.RuleDecodeLimit)
 		if !strings.Contains(all, "inner-html:warning") || limited && !strings.Contains(name, "helper") && name != "nested decoders" {
 			t.Errorf("%s: %s", name, all)
-		}
-	}
-}
-
-// BenchmarkHostile shows that time is linear: each kind should run at one speed at both sizes.
-func BenchmarkHostile(b *testing.B) {
-	for _, n := range []int{10_000, 100_000} {
-		for name, source := range hostile(n) {
-			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
-				b.SetBytes(int64(len(source)))
-				for b.Loop() {
-					findings(b, "a.js", source)
-				}
-			})
 		}
 	}
 }

@@ -49,6 +49,8 @@ func compressed(open func(io.Writer) io.WriteCloser) func(string) string {
 
 var toZlib = compressed(func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) })
 
+func squeezed(s string) string { return toBase64(toZlib(s)) }
+
 type encoding struct {
 	op     ops.ID
 	encode func(string) string
@@ -137,7 +139,6 @@ func TestLimits(t *testing.T) {
 		return text
 	}
 	stored := func(texts ...string) string { return `s = ["` + strings.Join(texts, `", "`) + `"];` }
-	squeezed := func(s string) string { return toBase64(toZlib(s)) }
 	bomb := squeezed(strings.Repeat(" ", 8<<20))
 	for name, c := range map[string]struct{ source, want string }{
 		"16 layers":              {stored(nested(16, toBase64)), "document-write:error"},

@@ -1,0 +1,279 @@
+//go:build linux
+
+package scan_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"vyred/internal/engine"
+	"vyred/internal/testenv"
+	"vyred/scan"
+)
+
+const megabyte = 1_000_000
+
+var (
+	costSize = flag.Float64("cost.size", 1, "the smaller size, in MB, of the shapes in BenchmarkCost that have none of their own")
+	costKeep = flag.String("cost.keep", "", "a folder in which BenchmarkCost leaves each file that it scans")
+)
+
+// costLimit returns what one file may cost, whatever it holds.
+func costLimit(size int64) (cpu time.Duration, memory int64) {
+	return time.Second + time.Duration(size)*time.Second/megabyte, 150*megabyte + 10*size
+}
+
+// costly is a shape to measure. Unless repeats says otherwise, it is repeated up to costSize.
+type costly struct {
+	shape
+	repeats int
+	// whole says that the file is an ordinary one, in which no limit may be met.
+	whole bool
+}
+
+type costlyShapes map[string]costly
+
+func (c costlyShapes) with(before, after string, tables ...map[string]shape) costlyShapes {
+	for _, table := range tables {
+		for name, s := range table {
+			if _, known := c[name]; !known {
+				c[name] = costly{shape: shape(before) + s + shape(after)}
+			}
+		}
+	}
+	return c
+}
+
+// dataShapes are what the checks that all languages share find hard, as the items of a list.
+func dataShapes() map[string]shape {
+	bomb := func(start, text string, n int) shape { return shape(squeezed(start + strings.Repeat(text, n))) }
+	return map[string]shape{
+		"stored payloads":     `«"ZXZhbChncmVldGluZyk=",»""`,
+		"stored prose":        `«"aGVsbG8gd29ybGQg§AA",»""`,
+		"stored pages":        `«"PGEgb25jbGljaz1mKCk+",»""`,
+		"stored binary":       `«"AGV2YWwoeCkAZXZhbCh4KQBldmFsKHgpAGV2YWwoeCkA",»""`,
+		"one long payload":    `"«ZXZhbCh4KTsg»"`,
+		"payload of payloads": `"«` + shape(toBase64(`"ZXZhbChncmVldGluZyk=" ,`)) + `»"`,
+		"tiny escapes":        `«"%41",»""`,
+		"percent signs":       `"«%2»"`,
+		"escapes":             `"«\x41\1&#65;%41»"`,
+		"deep escapes":        `«"%25252525252525252525252525252565val(x)",»""`,
+		"bombs":               `«"` + bomb("", " ", 1<<20) + `",»""`,
+		"bombs of calls":      `«"` + bomb("", "eval(x);", 1<<15) + `",»""`,
+		"bombs of brackets":   `«"` + bomb("eval", "(", 1<<16) + `",»""`,
+		"bombs of payloads":   `«"` + bomb("", `"ZXZhbChncmVldGluZyk=",`, 1<<12) + `",»""`,
+		"small bombs":         `«"` + bomb("", "f(a);", 400) + `",»""`,
+		"one bomb":            `"` + bomb("", "eval(x);", 8<<20) + `",«          »""`,
+		"selectors":           "\"«\uFE01\U000E0150\uFE03\U000E0142»\"",
+		"open controls":       "«\"\u202E\",»\"\"",
+		"empty strings":       `«""»`,
+	}
+}
+
+var moreScriptShapes = map[string]shape{
+	"only brackets":  "eval«(»",
+	"mixed brackets": "eval(«([{»«}])»)",
+	"only matches":   "«$ »",
+	"suppressions":   "«//vyred-ignore a,b,c,d,e,f\n»",
+	"suppressed":     "«eval(x)//vyred-ignore eval\n»",
+	"code strings":   `«eval("f(§)");»`,
+	"huge list":      "eval(String.fromCharCode(«97,»97))",
+	"long command":   `require("child_process").exec("«a b | »c")`,
+	"commands":       `const {exec}=require("child_process");«exec("a §|sh");»`,
+	"targets":        `«require("./§.x");»`,
+	"operators":      "eval(a«+-»b)",
+}
+
+var pageShapes = map[string]shape{
+	"tiny scripts":       "«<script>a</script>»",
+	"scripts with sinks": "«<script>eval(a)</script>»",
+	"tiny handlers":      "<a« on=a»>",
+	"handlers with sink": "«<a onclick=eval(a)>»",
+	"one long script":    "<script>«eval(a);»</script>",
+	"one long handler":   `<a onclick="«&lt;»">`,
+	"script addresses":   `«<a href="javascript:%65val(a)">»`,
+	"one long address":   `<a href="javascript:«%20a»">`,
+	"frames":             `«<iframe srcdoc="<a onclick=f()>">»`,
+	"open tags":          "«<a»",
+	"open comments":      "«<!--»",
+	"open elements":      "«<svg><p v-pre>»",
+	"open braces":        "«{{»",
+	"tiny expressions":   "«{{a}}»",
+	"suppressions":       "«<!--vyred-ignore a,b,c,d-->»",
+}
+
+// costlyFiles returns the shapes to measure, by the name of the file that holds them.
+func costlyFiles() map[string]costlyShapes {
+	data := dataShapes()
+	script := func() costlyShapes {
+		return costlyShapes{
+			"templates": {shape: scriptShapes["templates"], repeats: 16_000},
+			"sum":       {shape: scriptShapes["sum"], repeats: 750_000},
+			"aliases":   {shape: scriptShapes["aliases"], repeats: 150_000},
+			"calls":     {shape: scriptShapes["calls"], repeats: 400_000},
+		}.with("", "", scriptShapes, moreScriptShapes).with("s=[", "]", data)
+	}
+	page := func(own costlyShapes, more map[string]shape) costlyShapes {
+		return own.with("", "", pageShapes, more).with("<script>s=[", "]</script>", data)
+	}
+	const (
+		values   shape = `[«{"id":§,"name":"dXNlciBudW1iZXIg§AA","note":"YSBzaG9ydCBub3RlIQ=="},»{}]`
+		handlers shape = "«<tr><td onclick=\"pick(§)\" onmouseover=\"show(this, &quot;row&quot;)\">§</td></tr>\n»"
+	)
+	files := map[string]costlyShapes{
+		"a.js": script(),
+		"a.ts": script().with("", "", map[string]shape{"type arguments": "eval«<a»", "casts": "(eval« as a»)(x)"}),
+		"a.json": costlyShapes{"base64 values": {values, values.repeatsIn(10 * megabyte), true}}.
+			with("[", "]", data, map[string]shape{"only brackets": "«[»"}),
+		"package.json": costlyShapes{}.with(`{"a":[`, "]}", data).with(`{"scripts":{`, "}}", map[string]shape{
+			"long command":    `"install":"«a b | »c"`,
+			"nested commands": `"install":"«$(»a«)»"`,
+			"chained scripts": `"install":"npm run a0"«,"a¶":"npm run a§"»`,
+			"script patterns": `"install":"run-s «a* »"«,"a¶":"run-s a*"»`,
+			"equal scripts":   `«"install":"node a§.x",»"a":""`,
+			"only brackets":   `"a":«{»`,
+		}),
+		"a.html": page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, nil),
+		"a.vue": page(costlyShapes{}, map[string]shape{
+			"directives": `«<p v-html="a" :b="c">»`,
+			"pug":        "<template lang=pug>\n«p(v-html=\"a\" :b=\"c\") !{d} #{e}\n»</template>",
+			"nested pug": "<template lang=pug>\n«p(a=#[»</template>",
+		}),
+		"a.svelte": page(costlyShapes{}, map[string]shape{"directives": "«{@html a}»", "bindings": "<p« bind:innerHTML={a}»>"}),
+	}
+	for _, d := range dialects {
+		comment := scan.LanguageOf(d.file).CommentOpen
+		// A file without a sink is hardly read.
+		files[d.file] = costlyShapes{}.with(d.opening, ";\n"+d.sink, dialectShapes[""], dialectShapes[d.examples], map[string]shape{
+			"calls":        shape("«" + d.sink + "\n»"),
+			"aliases":      shape(strings.ReplaceAll("«@a§ = @a¶;\n»", "@", map[string]string{"php": "$"}[d.examples])),
+			"huge list":    "f([«97,»97])",
+			"long command": shape(strings.NewReplacer("$x", `"«a b | »c"`, "x)", `"«a b | »c")`, `"-c");`, `"-c").arg("«a b | »c");`).Replace(d.sink)),
+			"suppressions": shape("«" + comment + "vyred-ignore a,b,c,d,e,f\n»"),
+		}).with(d.opening+"f(", ");\n"+d.sink, data)
+	}
+	files["a.php"].with("", "", map[string]shape{"tags": "«<a onclick=f(<?=$a?>)>»", "short tags": "«<? '<?php '?>»"})
+	return files
+}
+
+// BenchmarkCost holds `vyred scan` to the limit on the cost of one file. It reports the CPU time and the peak memory of
+// each scan as fractions of that limit. Its parts are named LANGUAGE/SHAPE/x1 and LANGUAGE/SHAPE/x10.
+func BenchmarkCost(b *testing.B) {
+	files := costlyFiles()
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		b.Run(scan.LanguageOf(file).Name, func(b *testing.B) {
+			for _, name := range slices.Sorted(maps.Keys(files[file])) {
+				b.Run(name, func(b *testing.B) {
+					for _, scale := range []int{1, 10} {
+						b.Run(fmt.Sprint("x", scale), func(b *testing.B) { measureCost(b, file, files[file][name], scale) })
+					}
+				})
+			}
+		})
+	}
+}
+
+func measureCost(b *testing.B, file string, c costly, scale int) {
+	path, size := writeCostly(b, file, c, scale)
+	maxCPU, maxMemory := costLimit(size)
+	binary := testenv.Binary(b)
+	for b.Loop() {
+		var out bytes.Buffer
+		child := exec.Command(binary, "scan", "--backend", "cpu", "--no-index", "--format", "json", path)
+		child.Stdout, child.Stderr = &out, &out
+		// The caps leave room to see by how much a scan misses the limit.
+		cpu, memory, stopped := runCapped(b, child, 2*maxCPU, 2*maxMemory)
+		cpuShare, memoryShare := cpu.Seconds()/maxCPU.Seconds(), float64(memory)/float64(maxMemory)
+		b.ReportMetric(float64(size)/megabyte, "MB")
+		b.ReportMetric(cpuShare, "cpu/limit")
+		b.ReportMetric(memoryShare, "memory/limit")
+		switch {
+		case stopped || cpuShare > 1 || memoryShare > 1:
+			b.Fatalf("%.1f MB took %.2f of the limit on CPU time and %.2f of that on memory (stopped: %v)", float64(size)/megabyte, cpuShare, memoryShare, stopped)
+		case child.ProcessState.ExitCode() > 1 || strings.Contains(out.String(), engine.Fault):
+			b.Fatalf("%v: %.600s", child.ProcessState, &out)
+		case c.whole && strings.Contains(out.String(), scan.RuleDecodeLimit):
+			b.Fatalf("an ordinary file met a limit: %.600s", &out)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+func writeCostly(b *testing.B, file string, c costly, scale int) (path string, size int64) {
+	dir := b.TempDir()
+	if *costKeep != "" {
+		dir = filepath.Join(*costKeep, b.Name())
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			b.Fatal(err)
+		}
+	}
+	if c.repeats == 0 {
+		c.repeats = c.repeatsIn(int(*costSize * megabyte))
+	}
+	f, err := os.Create(filepath.Join(dir, file))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer f.Close()
+	if err := c.write(f, scale*c.repeats); err != nil {
+		b.Fatal(err)
+	}
+	info, err := f.Stat()
+	if err != nil {
+		b.Fatal(err)
+	}
+	return f.Name(), info.Size()
+}
+
+// runCapped runs a child, and stops it once it has taken more CPU time or memory than its caps.
+func runCapped(b *testing.B, child *exec.Cmd, cpuCap time.Duration, memoryCap int64) (cpu time.Duration, memory int64, stopped bool) {
+	// Linux counts the parent's peak in the child's, so that is brought down to what the parent holds now.
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		b.Fatal(err)
+	}
+	if err := child.Start(); err != nil {
+		b.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() { ended <- child.Wait() }()
+	for {
+		select {
+		case <-ended: // The caller looks at the exit status.
+			state := child.ProcessState
+			return state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss << 10, stopped
+		case <-time.After(10 * time.Millisecond):
+			if cpu, memory := usageOf(child.Process.Pid); cpu > cpuCap || memory > memoryCap {
+				stopped = child.Process.Kill() == nil || stopped
+			}
+		}
+	}
+}
+
+// usageOf returns the CPU time that a process has taken and the memory that it holds, or nothing if it has ended.
+func usageOf(pid int) (cpu time.Duration, memory int64) {
+	// The fields are counted from the one after the program's name.
+	const userTicks, systemTicks, residentPages, tick = 11, 12, 21, 10 * time.Millisecond
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return 0, 0
+	}
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	number := func(field int) int64 {
+		n, _ := strconv.ParseInt(string(fields[field]), 10, 64) // The kernel writes numbers there.
+		return n
+	}
+	return time.Duration(number(userTicks)+number(systemTicks)) * tick, number(residentPages) * int64(os.Getpagesize())
+}
