@@ -33,6 +33,8 @@ type Source struct {
 	Patterns *Patterns
 	// Into, if it has the capacity, is used as the storage of the resulting map.
 	Into []byte
+	// EnoughMatches, unless 0, lets a backend leave out any of the matches that follow so many.
+	EnoughMatches int
 }
 
 // Tokens is the result for one Source.

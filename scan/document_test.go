@@ -91,7 +91,7 @@ func TestFixes(t *testing.T) {
 		`ev\u{61}l(x)`:          `eval(x)`,
 		`window["\x65val"](x)`:  `window["eval"](x)`,
 		`document.wr\u0069te()`: `document.write()`,
-		`node.innerHTML = x`:   `node.textContent = x`,
+		`node.innerHTML = x`:    `node.textContent = x`,
 	} {
 		if found := open(t, "a.js", source).Findings; len(found) != 1 || found[0].Fix == nil || applied(source, *found[0].Fix) != want {
 			t.Errorf("%s does not become %s:%s", source, want, describe(found))

@@ -46,7 +46,8 @@ func CarrierOf(data []byte) (Carrier, bool) {
 	return Carrier{}, false
 }
 
-func hasSignature(data []byte) bool {
+// HasSignature reports whether data starts like a Carrier.
+func HasSignature(data []byte) bool {
 	for _, c := range carriers {
 		if len(data) >= len(c.magic) && data[0] == c.magic[0] && string(data[:len(c.magic)]) == c.magic {
 			return true

@@ -67,30 +67,56 @@ func startsDeflate(data []byte) bool {
 	return false
 }
 
-// inflaters are reused because each holds a 32 KiB window, and most are given a false start.
-var inflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
+// Readers are reused because each holds a 32 KiB window, and most are given a false start.
+var (
+	inflaters = sync.Pool{New: func() any { return flate.NewReader(bytes.NewReader(nil)) }}
+	unzippers = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+// inflating calls read with a reader of what data decompresses to, unless its header is damaged.
+func inflating(format ops.ID, data []byte, read func(io.Reader)) {
+	if format == Gzip {
+		reader := unzippers.Get().(*gzip.Reader)
+		defer unzippers.Put(reader)
+		if reader.Reset(bytes.NewReader(data)) == nil {
+			read(reader)
+		}
+		return
+	}
+	if format == Zlib {
+		data = data[min(2, len(data)):]
+	}
+	reader := inflaters.Get().(io.Reader)
+	defer inflaters.Put(reader)
+	if reader.(flate.Resetter).Reset(bytes.NewReader(data), nil) == nil {
+		read(reader)
+	}
+}
 
 // Inflate decompresses at most limit bytes, and reports whether there were more. Damage ends the output
 // without an error, since a lenient decoder would have used what came before it.
 func Inflate(format ops.ID, data []byte, limit int) (out []byte, cut bool) {
-	var reader io.Reader
-	switch format {
-	case Gzip:
-		unzipped, err := gzip.NewReader(bytes.NewReader(data))
-		if err != nil {
-			return nil, false
-		}
-		reader = unzipped
-	case Zlib:
-		data = data[min(2, len(data)):]
-		fallthrough
-	default:
-		reader = inflaters.Get().(io.Reader)
-		defer inflaters.Put(reader)
-		if reader.(flate.Resetter).Reset(bytes.NewReader(data), nil) != nil {
-			return nil, false
-		}
-	}
-	out, _ = io.ReadAll(io.LimitReader(reader, int64(limit)+1))
+	inflating(format, data, func(r io.Reader) { out, _ = io.ReadAll(io.LimitReader(r, int64(limit)+1)) })
 	return out[:min(len(out), limit)], len(out) > limit
+}
+
+// CutLen is how much is kept of data that is too long.
+const CutLen = 1 << 20
+
+// InflateWhole is Inflate, but holds no more than CutLen bytes of an output that is cut, and no spare copy of one that is
+// not. It measures a long output first, and says how many bytes it decompressed in all.
+func InflateWhole(format ops.ID, data []byte, limit int) (out []byte, passed int, cut bool) {
+	var rest int64
+	inflating(format, data, func(r io.Reader) {
+		if out, _ = io.ReadAll(io.LimitReader(r, int64(min(limit, CutLen)))); len(out) == min(limit, CutLen) {
+			rest, _ = io.Copy(io.Discard, io.LimitReader(r, int64(limit-len(out))+1))
+		}
+	})
+	size := len(out) + int(rest)
+	if rest == 0 || size > limit {
+		return out, size, size > limit
+	}
+	out = make([]byte, size)
+	inflating(format, data, func(r io.Reader) { _, _ = io.ReadFull(r, out) }) // It gives what it gave before.
+	return out, 2 * size, false
 }

@@ -19,43 +19,53 @@ func isZeroWidth(r rune) bool {
 // IsInvisible reports whether r takes no room and can carry data.
 func IsInvisible(r rune) bool { return isSelector(r) || isTag(r) || isZeroWidth(r) }
 
+const (
+	// maxGap is how many ASCII characters may lie between two invisible ones of one run.
+	maxGap = 8
+	// The fewest characters that carry data: tags or selectors, selectors that also choose how emoji look, and digits.
+	minCarried, minBasicSelectors, minDigits = 4, 8, 16
+)
+
 // Invisible reads the invisible characters at the start of text, which may be spread among ASCII ones. It
 // returns how many bytes they span, and the data that they carry: none if they are ordinary typography.
 func Invisible(text []byte) (length int, data []byte) {
-	const maxGap = 8
-	var runes []rune
+	var runes, kinds []rune
+	selectors, tags := 0, 0
 	for pos := 0; pos < len(text) && pos-length <= maxGap; {
 		r, size := utf8.DecodeRune(text[pos:])
-		pos += size
-		if IsInvisible(r) {
-			runes, length = append(runes, r), pos
-		} else if r >= utf8.RuneSelf {
+		if !IsInvisible(r) && r >= utf8.RuneSelf || length > 0 && EmojiTail(text, pos) > 0 {
 			break
 		}
-	}
-	kinds := slices.Compact(slices.Sorted(slices.Values(runes)))
-	// One character over and over carries nothing, and neither does a table that lists them in order.
-	if len(runes) < 4 || len(kinds) < 2 || len(kinds) == len(runes) && slices.IsSorted(runes) {
-		return length, nil
-	}
-	switch only := func(is func(rune) bool) []rune {
-		return slices.DeleteFunc(slices.Clone(runes), func(r rune) bool { return !is(r) })
-	}; {
-	case len(only(isSelector)) >= 4 && kinds[len(kinds)-1] >= 0xE0100 || len(only(isSelector)) >= 8 && len(kinds) > 3:
-		return length, fromSelectors(only(isSelector))
-	case len(only(isTag)) >= 4 && !isFlag(runes):
-		for _, r := range only(isTag) {
-			data = append(data, byte(r-0xE0000))
+		if pos += size; r < utf8.RuneSelf {
+			continue
 		}
-		return length, data
-	case len(runes) >= 16 && length <= 4*len(runes):
-		return length, fromDigits(runes, kinds)
+		runes, length = append(runes, r), pos
+		if i, known := slices.BinarySearch(kinds, r); !known {
+			kinds = slices.Insert(kinds, i, r)
+		}
+		if isSelector(r) {
+			selectors++
+		} else if isTag(r) {
+			tags++
+		}
 	}
-	return length, nil
+	switch {
+	// One character over and over carries nothing, and neither does a table that lists them in order.
+	case len(runes) < minCarried || len(kinds) < 2 || len(kinds) == len(runes) && slices.IsSorted(runes):
+	case selectors >= minCarried && kinds[len(kinds)-1] >= 0xE0100 || selectors >= minBasicSelectors && len(kinds) > 3:
+		data = fromSelectors(slices.DeleteFunc(runes, func(r rune) bool { return !isSelector(r) }))
+	// A pattern for emoji may hold the tags of a flag apart from its black flag.
+	case tags >= minCarried && flagTail(text) != length:
+		for _, r := range runes {
+			if isTag(r) {
+				data = append(data, byte(r-0xE0000))
+			}
+		}
+	case len(runes) >= minDigits && length <= utf8.UTFMax*len(runes):
+		data = fromDigits(runes, kinds)
+	}
+	return length, data
 }
-
-// isFlag recognises the tags of a flag emoji: a short subdivision code and a cancel tag.
-func isFlag(tags []rune) bool { return len(tags) <= 8 && tags[len(tags)-1] == 0xE007F }
 
 // fromSelectors tries the two ways in use: the 256 selectors in order, or the supplement's alone from zero.
 func fromSelectors(selectors []rune) []byte {

@@ -11,6 +11,9 @@ const MinRun = 16
 // deepRun is the length from which a run is searched throughout, and not judged by its start alone.
 const deepRun = 32
 
+// Fewer digits than these, of base64 and of hex, hold no call.
+const minBase64, minHex = 8, 12
+
 const foreign = 0xFF
 
 func alphabet(digits ...string) (table [256]byte) {
@@ -55,7 +58,7 @@ type Reading struct {
 // Probe appends the readings of a run of the base64 alphabets that give text or compressed data somewhere.
 // Nearly all runs are long names, paths and hashes, so it decodes only samples, and allocates nothing.
 func Probe(dst []Reading, run []byte) []Reading {
-	if len(run) < 8 {
+	if len(run) < minBase64 {
 		return dst
 	}
 	var head [headLen]byte
@@ -68,7 +71,7 @@ func Probe(dst []Reading, run []byte) []Reading {
 		end := middle + prefixIn(&hexValue, run[middle:])
 		for shift := range 2 {
 			digits := run[start+shift : end]
-			if len(digits) >= 12 && (promising(unpack(head[:0], digits, &hexValue, 4)) || len(digits) >= deepRun && hexHidesText(digits)) {
+			if len(digits) >= minHex && (promising(unpack(head[:0], digits, &hexValue, 4)) || len(digits) >= deepRun && hexHidesText(digits)) {
 				dst = append(dst, Reading{ops.DecodeHex, start + shift, end - len(digits)%2})
 			}
 		}
@@ -80,7 +83,7 @@ func Probe(dst []Reading, run []byte) []Reading {
 		return append(dst, Reading{ops.DecodeBase32, 0, len(run)})
 	}
 	start := base64Head(&head, run)
-	if len(run) >= deepRun && hasSignature(start) {
+	if len(run) >= deepRun && HasSignature(start) {
 		return append(dst, Reading{ops.DecodeBase64JS, 0, len(run)})
 	}
 	if promising(start) || len(run) >= deepRun && base64HidesText(run, true) {

@@ -1,7 +1,6 @@
 package blob
 
 import (
-	"bytes"
 	"iter"
 	"unicode/utf8"
 
@@ -146,7 +145,7 @@ func Narrow(text []byte) []byte {
 		return text
 	}
 	narrow := make([]byte, 0, len(text))
-	for _, r := range bytes.Runes(text) {
+	for _, r := range string(text) {
 		narrow = append(narrow, byte(r))
 	}
 	return narrow

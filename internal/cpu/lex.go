@@ -1,7 +1,9 @@
 package cpu
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 
@@ -67,9 +69,33 @@ func (l *Lexer) Tokenize(into, text []byte) ops.TokenMap {
 	return l.scan(ops.Source{Text: text, Into: into}).Map
 }
 
+// stretch is how much text is matched at a time.
+const stretch = 8 * matchBlock
+
+// matchStretch appends the matches of a source that start in the stretch from an offset, unless it has enough.
+func matchStretch(matches []ops.Match, source ops.Source, tokens ops.TokenMap, from int) []ops.Match {
+	enough := cmp.Or(source.EnoughMatches, math.MaxInt)
+	if source.Patterns == nil || len(matches) >= enough {
+		return matches
+	}
+	if len(matches) > keptMatches && cap(matches)-len(matches) < stretch {
+		// Text that is all matches must not be copied again and again, so room is made for the rest at this rate.
+		rest := int64(len(matches)) * int64(len(source.Text)-from) / int64(from)
+		matches = slices.Grow(matches, int(min(rest, int64(enough-len(matches))))+2*stretch)
+	}
+	return matcherFor(source.Patterns).matchFrom(matches, source.Text, tokens, from, min(from+stretch, len(source.Text)))
+}
+
+// MatchSource returns the matches of a source whose map was made elsewhere.
+func MatchSource(source ops.Source, tokens ops.TokenMap) (matches []ops.Match) {
+	for from := 0; from < len(source.Text); from += stretch {
+		matches = matchStretch(matches, source, tokens, from)
+	}
+	return matches
+}
+
 // scan lexes and matches a stretch at a time, so that matching finds the text and its map in the cache.
 func (l *Lexer) scan(source ops.Source) ops.Tokens {
-	const stretch = 8 * matchBlock
 	text, size := source.Text, ops.PackedLen(len(source.Text))
 	packed := slices.Grow(source.Into[:0], size)[:size]
 	tokens := ops.Tokens{Map: ops.NewTokenMap(packed, len(text)), HostBytes: len(text)}
@@ -83,13 +109,7 @@ func (l *Lexer) scan(source ops.Source) ops.Tokens {
 			l.lex(&scratch.machine, text, lexed, ahead, packed[lexed/2:], scratch)
 			lexed = ahead
 		}
-		if len(matches) > keptMatches && cap(matches)-len(matches) < stretch {
-			// Text that is all matches must not be copied again and again, so room is made for the rest at this rate.
-			matches = slices.Grow(matches, int(int64(len(matches))*int64(len(text)-from)/int64(from))+stretch)
-		}
-		if source.Patterns != nil {
-			matches = matcherFor(source.Patterns).matchFrom(matches, text, tokens.Map, from, min(from+stretch, len(text)))
-		}
+		matches = matchStretch(matches, source, tokens.Map, from)
 	}
 	if tokens.Matches = matches; len(matches) <= keptMatches {
 		tokens.Matches, scratch.matches = append([]ops.Match(nil), matches...), matches

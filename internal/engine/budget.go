@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"vyred/internal/blob"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -10,6 +11,9 @@ import (
 
 // MaxLayers is how many encodings deep a payload is followed.
 const MaxLayers = value.MaxLayers
+
+// maxStringDepth is how deep code is followed that is run from a string in code that is run from a string.
+const maxStringDepth = 4 * MaxLayers
 
 // MaxNesting is how deep a traversal goes into brackets, definitions and helpers at once.
 const MaxNesting = 1000
@@ -34,21 +38,42 @@ type budget struct {
 	// work is how many steps, of about one token each, the traversals may take in all, and worked how many the
 	// finished ones took.
 	work, worked int
-	// room is how many bytes of memory a traversal may hold at once.
-	room     int
+	// room is how many bytes of memory the traversals and the layers may hold at once, and held how many those do that wait
+	// for a queue to be worked off.
+	room, held int
+	// matches is how many candidates one text may have.
+	matches  int
 	readings int
 }
 
+// What the engine's own work costs, in the steps of a traversal.
+const (
+	unitWork, jobWork, findingWork, inflationWork = 20, 16, 64, 128
+	// bytesPerStep is for a pass that decodes or tokenizes, and searchedPerStep for one that searches or hashes.
+	bytesPerStep, searchedPerStep = 16, 64
+)
+
+const (
+	// Layers leave one part in plainShare of the work to the file's own code, for as long as some of that is unchecked.
+	plainShare = 4
+	// Jobs that wait for the rest of the decoded bytes may hold one part in lateShare of the room.
+	lateShare = 2
+	// textFootprint is how many bytes of room each byte of a further text takes, with its map and indexes.
+	textFootprint = 2
+)
+
 func budgetFor(size int) budget {
 	const (
-		baseBytes, bytesPerByte = 1 << 20, 64
-		baseWork, workPerByte   = 6 << 20, 8
-		baseRoom, roomPerByte   = 48 << 20, 2
-		readings                = 63
+		baseBytes, bytesPerByte    = 1 << 20, 64
+		baseWork, workPerByte      = 6 << 20, 8
+		baseRoom, roomPerByte      = 48 << 20, 2
+		baseMatches, bytesPerMatch = 1 << 20, 2
+		readings                   = 63
 	)
 	return budget{
 		bytes: int(min(max(bytesPerByte*int64(size), baseBytes), ops.MaxInput)),
-		work:  baseWork + workPerByte*size, room: baseRoom + roomPerByte*size, readings: readings,
+		work:  baseWork + workPerByte*size, room: baseRoom + roomPerByte*size,
+		matches: baseMatches + size/bytesPerMatch, readings: readings,
 	}
 }
 
@@ -62,14 +87,78 @@ func (f *file) spend(l *layer, bytes int) bool {
 	return true
 }
 
+// workLeft returns how many steps may still be taken for a layer, or for the file's own code if that is nil.
+func (f *file) workLeft(l *layer) int {
+	left := f.budget.work - f.budget.worked
+	if l != nil && f.plain > 0 {
+		left -= f.budget.work / plainShare
+	}
+	return left
+}
+
+// charge takes steps from the budget, or reports the limit at a span of the file.
+func (f *file) charge(l *layer, at Span, steps int) bool {
+	if steps > f.workLeft(l) {
+		f.stopWork(at)
+		return false
+	}
+	f.budget.worked += steps
+	return true
+}
+
+// stopWork reports the limit on work where it is first met. All that follows meets it too.
+func (f *file) stopWork(at Span) {
+	if !f.outOfWork {
+		f.outOfWork = true
+		f.stop(at, LimitWork)
+	}
+}
+
+// roomFor returns how many bytes may still be held for a layer, or for the file's own code if that is nil.
+func (f *file) roomFor(l *layer) int {
+	if l == nil {
+		return f.budget.room - f.budget.held
+	}
+	return f.budget.room - f.budget.held - l.retained
+}
+
+// inflate decompresses data for a layer. If it meets a limit, it returns that and the start of the output.
+func (f *file) inflate(l *layer, op ops.ID, data []byte, share int) ([]byte, value.Limit) {
+	most, limit := share, LimitBytes
+	if room := f.roomFor(l); room < most {
+		most, limit = room, LimitMemory
+	}
+	if work := bytesPerStep * int64(f.workLeft(l)); work < int64(most) {
+		most, limit = int(work), LimitWork
+	}
+	out, passed, cut := blob.InflateWhole(op, blob.Narrow(data), max(0, most))
+	// A block may be a few bytes that take a table to read.
+	if f.budget.worked += inflationWork + len(data)/2 + passed/bytesPerStep; !cut {
+		limit = ""
+	}
+	return out, limit
+}
+
+// affordable returns as many of a unit's matches as a text may have, and charges those of a further text.
+func (u *Unit) affordable(matches []ops.Match) []ops.Match {
+	if most := u.file.budget.matches; len(matches) > most {
+		at := int(matches[most].Start)
+		u.Stop(Span{Start: at, End: at + 1}, LimitMemory)
+		matches = matches[:most]
+	}
+	if u.footprint > 0 {
+		u.Work += len(matches)
+	}
+	return matches
+}
+
 // stop reports a limit at a span of the file.
 func (f *file) stop(at Span, limit value.Limit) {
 	if f.stopped == at {
 		return
 	}
 	f.stopped = at
-	whole := Unit{file: f}
-	whole.Bytes = f.text
+	whole := f.unit(nil)
 	whole.Report(rules.Fact{Row: rules.Seen(rules.RuleDecodeLimit), Span: at, Name: string(limit)})
 }
 
@@ -80,16 +169,16 @@ func (u *Unit) stopAtFault(fault any) {
 	u.Stop(Span{End: 1}, value.Limit(fmt.Sprintf("%s: %v", Fault, fault)))
 }
 
-func (u *Unit) workLeft() int { return u.file.budget.work - u.file.budget.worked - u.Work }
+func (u *Unit) workLeft() int { return u.file.workLeft(u.layer) - u.Work }
 
-// Exhausted reports whether the file's Work is used up, or the unit holds too much. From then on a traversal must do no more than a constant
-// amount for each match. The engine reports the limit.
+// Exhausted reports whether the file's Work is used up, or the unit holds too much. From then on a traversal must do no
+// more than a constant amount for each match. The engine reports the limit.
 func (u *Unit) Exhausted() bool { return u.workLeft() < 0 || !u.CanHold(0) }
 
 // stopIfExhausted reports the limit that made Exhausted true.
 func (u *Unit) stopIfExhausted() {
 	if u.workLeft() < 0 {
-		u.Stop(Span{End: 1}, LimitWork)
+		u.file.stopWork(u.inFile(Span{End: 1}))
 	} else if !u.CanHold(0) {
 		u.Stop(Span{End: 1}, LimitMemory)
 	}
@@ -97,8 +186,8 @@ func (u *Unit) stopIfExhausted() {
 
 // CanFold reports whether a traversal may go on with work that a loop or a helper makes as long as it likes. That
 // gets only half of the Work, so that the rest of the file is still checked. If not, the value is to be abandoned.
-func (u *Unit) CanFold() bool { return 2*u.workLeft() > u.file.budget.work }
+func (u *Unit) CanFold() bool { return 2*(u.file.budget.worked+u.Work) < u.file.budget.work }
 
 // CanHold reports whether a traversal may take so many bytes of memory beside those that it counts in Held. If not,
 // the value is to be abandoned.
-func (u *Unit) CanHold(bytes int) bool { return u.Held+bytes <= u.file.budget.room }
+func (u *Unit) CanHold(bytes int) bool { return u.footprint+u.Held+bytes <= u.file.roomFor(u.layer) }

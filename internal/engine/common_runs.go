@@ -36,7 +36,7 @@ func (c *common) unwrapLines(run []byte, end int) ([]byte, int) {
 	for width := len(run); ; {
 		next, broken := end, false
 	gap:
-		for ; next < len(c.Text) && next < end+128; next++ {
+		for ; next < len(c.Text); next++ {
 			switch rest := c.Text[next:]; {
 			case rest[0] == '\n' || rest[0] == '\r':
 				broken = true

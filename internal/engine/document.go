@@ -22,7 +22,7 @@ type Document struct {
 	length         int
 	matches, spare []ops.Match
 	memory         lex.Memory
-	batch          batch
+	own            []ops.Match
 }
 
 // NewDocument returns an empty document.
@@ -46,14 +46,16 @@ type Snapshot struct {
 // backend the work is done on the CPU, and only what the edit touched is lexed again: use that for keystrokes.
 func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error) {
 	s := &Snapshot{Language: d.language, Text: text, engine: d.engine}
-	patterns := &d.engine.compiled(d.language).source
+	f := newFile(text, &s.Report)
+	f.keepRegions = true
+	u := new(f.unit(d.language))
+	source := d.engine.source(u)
 	var matches []ops.Match
-	var memory *lex.Memory
 	if backend != nil || d.language.Op == "" {
 		if backend == nil {
 			backend = cpu.New()
 		}
-		tokens, err := tokenize(ctx, backend, []ops.Source{{Op: d.language.Op, Text: text, Patterns: patterns}}, func(int) *Language { return d.language })
+		tokens, err := tokenize(ctx, backend, []ops.Source{source}, func(int) *Language { return d.language })
 		if err != nil {
 			return nil, err
 		}
@@ -67,20 +69,17 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 		}
 		backend, s.Map, s.HostBytes = cpu.New(), d.lexer.Update(text), len(text)
 		from, to := d.lexer.Changed()
-		d.rematch(text, s.Map, patterns, from, to)
-		d.length, matches, memory = len(text), d.matches, &d.memory
+		d.rematch(text, s.Map, source.Patterns, from, to)
+		d.length, matches, u.memory = len(text), d.matches, &d.memory
 	}
 
-	f := newFile(text, &s.Report)
-	f.keepRegions = true
-	d.batch = batch{engine: d.engine, own: d.batch.own}
-	u := &Unit{Language: d.language, file: &f, memory: memory}
-	u.Bytes = text
-	d.batch.check(u, s.Map, matches)
-	if err := d.batch.drain(ctx, backend); err != nil {
+	b := batch{run: &run{engine: d.engine, ctx: ctx, backend: backend}, own: d.own}
+	b.checkFile(u, s.Map, matches)
+	d.own = b.own
+	if err := b.drain([]*file{&f}); err != nil {
 		return nil, err
 	}
-	if memory != nil {
+	if u.memory != nil {
 		f.breaks = u.List("\n", u.lineBreaks)
 	}
 	f.finish(text)
@@ -125,14 +124,21 @@ func (u *Unit) reportUnclosed() {
 	}
 }
 
-// Suppress returns the edit that puts a vyred-ignore comment for a finding on a line of its own above it.
-// It reports false where no comment can go.
+// Suppress returns the edit that puts a vyred-ignore comment for a finding on a line of its own: above the whole call or
+// tag, or else above the finding. It reports false where no comment can go.
 func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
-	line := bytes.LastIndexAny(s.Text[:f.Start], "\r\n") + 1
-	// The comment goes above the whole call or tag.
-	for above := f.From.Line - f.Lines.First; above > 0 && line > 0 && f.Lines.First > 0; above-- {
-		line = bytes.LastIndexAny(bytes.TrimSuffix(bytes.TrimSuffix(s.Text[:line], []byte("\n")), []byte("\r")), "\r\n") + 1
+	own := bytes.LastIndexAny(s.Text[:f.Start], "\r\n") + 1
+	first := own
+	for above := f.From.Line - f.Lines.First; above > 0 && first > 0 && f.Lines.First > 0; above-- {
+		first = bytes.LastIndexAny(bytes.TrimSuffix(bytes.TrimSuffix(s.Text[:first], []byte("\n")), []byte("\r")), "\r\n") + 1
 	}
+	if fix, ok := s.suppressAbove(first, f.Rule, reason); ok || first == own {
+		return fix, ok
+	}
+	return s.suppressAbove(own, f.Rule, reason)
+}
+
+func (s *Snapshot) suppressAbove(line int, rule, reason string) (Fix, bool) {
 	if line == 0 && bytes.HasPrefix(s.Text, BOM) {
 		line = len(BOM)
 	}
@@ -153,6 +159,6 @@ func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
 			newline = "\r\n"
 		}
 	}
-	comment := strings.Join(slices.DeleteFunc([]string{open, "vyred-ignore", f.Rule + ":", reason, closer}, func(s string) bool { return s == "" }), " ")
-	return Fix{Title: "Suppress " + f.Rule + " here", Span: Span{Start: line, End: line}, NewText: string(indent) + comment + newline}, true
+	comment := strings.Join(slices.DeleteFunc([]string{open, "vyred-ignore", rule + ":", reason, closer}, func(s string) bool { return s == "" }), " ")
+	return Fix{Title: "Suppress " + rule + " here", Span: Span{Start: line, End: line}, NewText: string(indent) + comment + newline}, true
 }

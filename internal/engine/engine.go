@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -68,11 +69,14 @@ func (e *Engine) compiled(l *Language) *compiled {
 	return stored.(*compiled)
 }
 
-func (c *compiled) patternsFor(u *Unit) *ops.Patterns {
+// source returns what a backend needs to tokenize a unit. One match too many shows that there are too many.
+func (e *Engine) source(u *Unit) ops.Source {
+	c := e.compiled(u.Language)
+	source := ops.Source{Op: u.Language.Op, Text: u.Bytes, Patterns: &c.source, EnoughMatches: u.file.budget.matches + 1}
 	if u.Stored() {
-		return &c.layer
+		source.Patterns = &c.layer
 	}
-	return &c.source
+	return source
 }
 
 // Input is a file to scan.
@@ -94,33 +98,35 @@ type Result struct {
 }
 
 // Scan returns one result per input, in order. It works on the calling goroutine, and calls the backend a few
-// times per layer of encoding for the whole batch. It fails only if the backend does or ctx ends.
+// times per layer of encoding for the whole batch, and more often for a file with thousands of layers or scripts.
+// It fails only if the backend does or ctx ends.
 func (e *Engine) Scan(ctx context.Context, backend ops.Backend, inputs []Input) ([]Result, error) {
-	sources := make([]ops.Source, len(inputs))
+	results, files, sources := make([]Result, len(inputs)), make([]file, len(inputs)), make([]ops.Source, len(inputs))
+	b, u := &batch{run: &run{engine: e, ctx: ctx, backend: backend}}, new(Unit)
 	for i, in := range inputs {
-		sources[i] = ops.Source{Op: in.Language.Op, Text: Text(in.Data), Patterns: &e.compiled(in.Language).source, Into: in.Into}
+		files[i] = newFile(Text(in.Data), &results[i].Report)
+		*u = files[i].unit(in.Language)
+		sources[i] = e.source(u)
+		sources[i].Into = in.Into
 	}
-	tokens, err := tokenize(ctx, backend, sources, func(i int) *Language { return inputs[i].Language })
-	if err != nil {
-		return nil, err
-	}
-	results, files := make([]Result, len(inputs)), make([]file, len(inputs))
-	b, u := &batch{engine: e}, new(Unit)
-	for i, in := range inputs {
-		if err := ctx.Err(); err != nil {
+	var busy []*file
+	tokens := b.tokenize(sources, func(i int) *Language { return inputs[i].Language })
+	for i := range tokens {
+		if err := cmp.Or(b.err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		text := sources[i].Text
+		in, f := inputs[i], &files[i]
 		results[i].Map, results[i].HostBytes = tokens[i].Map, tokens[i].HostBytes
-		if len(text) != len(in.Data) && len(text) > 0 {
-			results[i].HostBytes = int(int64(tokens[i].HostBytes) * int64(len(in.Data)) / int64(len(text)))
+		if len(f.text) != len(in.Data) && len(f.text) > 0 {
+			results[i].HostBytes = int(int64(tokens[i].HostBytes) * int64(len(in.Data)) / int64(len(f.text)))
 		}
-		files[i] = newFile(text, &results[i].Report)
-		*u = Unit{Language: in.Language, file: &files[i]}
-		u.Bytes = text
-		b.check(u, tokens[i].Map, tokens[i].Matches)
+		*u = f.unit(in.Language)
+		b.checkFile(u, tokens[i].Map, tokens[i].Matches)
+		if !f.empty() || len(f.late) > 0 {
+			busy = append(busy, f)
+		}
 	}
-	if err := b.drain(ctx, backend); err != nil {
+	if err := b.drain(busy); err != nil {
 		return nil, err
 	}
 	for i := range files {

@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"vyred/internal/value"
+)
 
 // file is the state of one input while it is scanned. Its offsets are into text.
 type file struct {
@@ -8,12 +12,14 @@ type file struct {
 	report *Report
 	budget budget
 	// stopped is where a limit was last reported.
-	stopped Span
-	// waiting counts the units that are queued.
-	waiting   int
-	round     round
-	submitted map[jobKey]bool
-	findings  findings
+	stopped   Span
+	outOfWork bool
+	queue
+	findings findings
+	comments comments
+	// quoted is the data that a finding last quoted, and quote what it showed.
+	quoted *value.Datum
+	quote  string
 
 	keepRegions bool
 	regions     []region
@@ -25,11 +31,18 @@ func newFile(text []byte, report *Report) file {
 	return file{text: text, report: report, budget: budgetFor(len(text)), stopped: Span{Start: -1}}
 }
 
+// unit returns the unit of the file's own text.
+func (f *file) unit(language *Language) Unit {
+	u := Unit{Language: language, file: f}
+	u.Bytes = f.text
+	return u
+}
+
 // finish turns what was collected into the report of the file that was given as data.
 func (f *file) finish(data []byte) {
 	slices.Sort(f.report.Targets)
 	f.report.Targets = slices.Compact(f.report.Targets)
-	if len(f.findings.kept) == 0 && len(f.report.Suppressions) == 0 {
+	if len(f.findings.kept) == 0 && f.comments.empty() {
 		return
 	}
 	for i := range f.findings.kept {
@@ -38,6 +51,7 @@ func (f *file) finish(data []byte) {
 		found.End = min(max(found.End, found.Start+1), len(f.text))
 	}
 	f.findings.settle()
+	f.report.Suppressions = f.comments.settle(f.findings.kept)
 	f.report.Findings, f.report.Omitted = slices.Grow(f.report.Findings, len(f.findings.kept)), f.findings.counts()
 	for _, found := range f.findings.kept {
 		found.Lines = Lines{min(found.Lines.First, found.Start), min(max(found.Lines.Last, found.End), len(f.text)) - 1}

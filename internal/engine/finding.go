@@ -3,10 +3,10 @@ package engine
 import (
 	"bytes"
 	"crypto/sha256"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"vyred/internal/blob"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 )
@@ -14,8 +14,9 @@ import (
 // Report has a fact judged, records the finding that it comes to, and has the code that its sink runs checked.
 // Of several findings for one rule and spot, the most severe is kept.
 func (u *Unit) Report(fact rules.Fact) {
+	restated := u.argument.restate(&fact)
 	if u.layer != nil {
-		fact.Exposure = u.layer.exposure(u.inLayer(fact.Span), u.Text[u.prologue:])
+		fact.Exposure = u.exposure(fact.Span)
 	}
 	fact.Whole = fact.Whole.Union(fact.Evidence).Union(fact.Span)
 	verdict := rules.Judge(&fact, u)
@@ -27,92 +28,128 @@ func (u *Unit) Report(fact rules.Fact) {
 	if verdict.Limit != "" {
 		u.Stop(fact.Span, verdict.Limit)
 	}
-	if verdict.Severity != rules.Off && u.file.findings.admits(verdict.Rule, verdict.Severity, u.inFile(fact.Span).Start) {
-		u.record(&fact, verdict)
+	if verdict.Severity == rules.Off || u.layer != nil && !u.layer.isNews(verdict) {
+		return
 	}
-}
-
-func (u *Unit) inLayer(span Span) Span {
-	return Span{Start: max(0, span.Start-u.prologue), End: max(0, span.End-u.prologue)}
-}
-
-func (u *Unit) record(fact *rules.Fact, verdict rules.Verdict) {
-	f := finding{quoted: fact.Quoted, sink: fact.Row.IsSink() && fact.Row.Use < rules.Imports || fact.Row.Use == rules.IsCalled}
+	f := finding{hidden: u.layer != nil, quoted: fact.Quoted}
 	f.Rule, f.Severity, f.Span = verdict.Rule, verdict.Severity, u.inFile(fact.Span)
-	// Lines holds offsets until the file's positions are worked out.
-	whole := u.wholeInFile(fact.Whole)
-	f.Lines = Lines{whole.Start, whole.End}
-	if d := verdict.Data; d != nil {
-		stored, pending := d.Stored()
-		if f.Chain = d.Trail.Chain(); len(pending) > 0 && !d.Partial {
-			f.explained = d
-		} else if !d.Partial {
-			f.Decoded, _ = excerpt(stored, 0)
-		}
+	if !u.file.findings.admits(&f) {
+		return
 	}
-	if l := u.layer; l != nil {
-		if l.reported[f.Rule] >= f.Severity {
-			return
-		}
-		if l.reported == nil {
-			l.reported = map[string]rules.Severity{}
-		}
-		l.reported[f.Rule] = f.Severity
-		f.Chain, f.hidden, f.explained = l.chain, true, nil
-		f.Decoded, f.DecodedAt = excerpt(l.certain(u.Bytes[u.prologue:], u.inLayer(fact.Span)))
-	} else if fact.Fix != nil && !u.reread {
-		f.Fix = &Fix{Title: fact.Fix.Title, Span: u.inFile(fact.Fix.Span), NewText: strings.Clone(fact.Fix.NewText)}
+	u.describe(&f, &fact, verdict)
+	switch {
+	case u.layer != nil:
+		f.Seed = seed(f.Rule, nil, u.layer.hash(u.Bytes))
+	case restated:
+		f.Seed = seed(f.Rule, u.argument.evidence, nil)
+	case verdict.Data != nil:
+		f.Seed = seed(f.Rule, u.evidence(&fact), verdict.Data.Hash())
+	default:
+		f.Seed = seed(f.Rule, u.evidence(&fact), nil)
 	}
-	f.Message = strings.Clone(strings.ToValidUTF8(verdict.Message, "\uFFFD"))
-	f.sink = f.sink && !fact.Quoted && u.layer == nil
-	f.Seed = u.seed(fact, f.Rule, verdict.Data)
+	u.Work += findingWork
 	u.file.findings.add(f)
 }
 
-// certain returns the part of a layer's text around a span that the code surely produces, and where the span
-// starts in it. That ends at the nearest stand-ins for what is unknown.
-func (l *layer) certain(text []byte, span Span) ([]byte, int) {
-	partial := false
-	for at := l; at != nil; at = at.parent {
-		partial = partial || at.datum != nil && at.datum.Partial
+// isNews reports whether a verdict is the layer's gravest so far for its rule, and notes it.
+func (l *layer) isNews(verdict rules.Verdict) bool {
+	for i := range l.reported {
+		if k := &l.reported[i]; k.rule == verdict.Rule {
+			news := verdict.Severity > k.severity
+			k.severity = max(k.severity, verdict.Severity)
+			return news
+		}
 	}
-	if !partial {
-		return text, span.Start
-	}
-	start := bytes.LastIndex(text[:span.Start], []byte(value.Hole)) + 1
-	if end := bytes.Index(text[span.End:], []byte(value.Hole)); end >= 0 {
-		text = text[:span.End+end]
-	}
-	return text[start:], span.Start - start
+	l.reported = append(l.reported, kind{verdict.Rule, verdict.Severity})
+	return true
 }
 
-// seed hashes what a finding is about, less the layout of the code.
-func (u *Unit) seed(fact *rules.Fact, rule string, data *value.Datum) (seed [16]byte) {
-	const maxEvidence = 512
-	var store [maxEvidence + 128]byte
-	content := append(append(store[:0], rule...), 0)
-	if u.layer != nil {
-		content = append(content, u.layer.hash(u.Bytes)...)
-	} else {
-		evidence := fact.Evidence
-		if evidence.End == 0 {
-			evidence = fact.Span
-		}
-		end := min(evidence.End, len(u.Bytes), evidence.Start+8*maxEvidence)
-		for _, c := range u.Bytes[min(evidence.Start, end):end] {
-			if c > ' ' {
-				if content = append(content, c); len(content) >= maxEvidence {
-					break
-				}
-			}
-		}
-		if data != nil {
-			content = append(content, data.Hash()...)
+// describe fills in what a finding shows.
+func (u *Unit) describe(f *finding, fact *rules.Fact, verdict rules.Verdict) {
+	f.sink = (fact.Row.IsSink() && fact.Row.Use < rules.Imports || fact.Row.Use == rules.IsCalled) && !fact.Quoted && u.layer == nil
+	f.Message = strings.Clone(strings.ToValidUTF8(verdict.Message, "\uFFFD"))
+	// Lines holds offsets until the file's positions are worked out.
+	whole := u.wholeInFile(fact.Whole)
+	f.Lines = Lines{whole.Start, whole.End}
+	if l := u.layer; l != nil {
+		f.Chain = l.chain
+		f.Decoded, f.DecodedAt = excerpt(l.certain(u.Bytes[u.prologue:], without(u.prologue, fact.Span)))
+		return
+	}
+	if d := verdict.Data; d != nil {
+		if f.Chain = d.Trail.Chain(); !d.Partial {
+			f.Decoded = u.quote(d)
 		}
 	}
-	sum := sha256.Sum256(content)
-	copy(seed[:], sum[:])
-	return seed
+	if fact.Fix != nil && !u.reread {
+		f.Fix = &Fix{Title: fact.Fix.Title, Span: u.inFile(fact.Fix.Span), NewText: strings.Clone(fact.Fix.NewText)}
+	}
+}
+
+// quote returns the start of a datum's value. The limits that this meets are reported by whoever searches the value.
+func (u *Unit) quote(d *value.Datum) string {
+	f := u.file
+	if f.quoted == d {
+		return f.quote
+	}
+	text, pending := d.Stored()
+	for _, op := range pending {
+		if u.Work += len(text) / bytesPerStep; u.workLeft() < 0 {
+			return ""
+		}
+		text, _ = apply(op, text, blob.CutLen)
+		u.Work += len(text) / bytesPerStep
+	}
+	f.quoted = d
+	f.quote, _ = excerpt(text, 0)
+	return f.quote
+}
+
+// certain returns the part of a layer's text around a span that the code surely produces, and where the span
+// starts in it. That ends at the nearest stand-ins for what is unknown, in the span or beside it.
+func (l *layer) certain(text []byte, span Span) ([]byte, int) {
+	if !l.partial {
+		return text, span.Start
+	}
+	// Only within the name of a sink is an underscore known to be the code's own.
+	isHole := func(i int) bool {
+		return text[i] == value.Hole[0] && (i == 0 || i+1 == len(text) || !blob.IsWord(text[i-1]) || !blob.IsWord(text[i+1]) || !span.Holds(Span{Start: i, End: i + 1}))
+	}
+	start, end := span.Start, span.Start
+	for start > 0 && !isHole(start-1) {
+		start--
+	}
+	for end < len(text) && !isHole(end) {
+		end++
+	}
+	return text[start:end], span.Start - start
+}
+
+// evidence returns the code that identifies a fact.
+func (u *Unit) evidence(fact *rules.Fact) []byte {
+	at := fact.Evidence
+	if at.End == 0 {
+		at = fact.Span
+	}
+	end := min(at.End, len(u.Bytes))
+	return u.Bytes[min(at.Start, end):end]
+}
+
+// seed hashes what a finding is about: the start of its code, less the layout, and a digest of its data.
+func seed(rule string, evidence, digest []byte) [16]byte {
+	// Stored fingerprints rest on these numbers.
+	const maxContent, maxEvidence = 512, 4096
+	var store [maxContent + sha256.Size]byte
+	content := append(append(store[:0], rule...), 0)
+	for _, c := range evidence[:min(len(evidence), maxEvidence)] {
+		if c > ' ' {
+			if content = append(content, c); len(content) >= maxContent {
+				break
+			}
+		}
+	}
+	sum := sha256.Sum256(append(content, digest...))
+	return [16]byte(sum[:])
 }
 
 // excerpt cuts text to MaxDecodedText bytes that take in an offset, and returns where that offset went.
@@ -130,17 +167,4 @@ func excerpt(text []byte, offset int) (string, int) {
 		end--
 	}
 	return valid[:end], min(len(before), end)
-}
-
-// explain notes what the backend made of data, for the findings that quote it.
-func (f *file) explain(d *value.Datum, decoded []byte) {
-	if !slices.ContainsFunc(f.findings.kept, func(found finding) bool { return found.explained == d }) {
-		return
-	}
-	text, _ := excerpt(decoded, 0)
-	for i := range f.findings.kept {
-		if found := &f.findings.kept[i]; found.explained == d {
-			found.Decoded, found.explained = text, nil
-		}
-	}
 }

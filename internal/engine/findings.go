@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"vyred/internal/rules"
-	"vyred/internal/value"
 )
 
 // MaxFindings is how many findings a report holds. It counts the rest.
@@ -16,22 +15,44 @@ const MaxFindings = 1000
 type finding struct {
 	Finding
 	hidden, quoted, sink bool
-	// explained is the data that Decoded is to quote, once the backend has decoded it.
-	explained *value.Datum
 }
 
 // findings keeps the gravest findings of a file as they come, and of equally grave ones the first.
 type findings struct {
 	kept []finding
 	// least is the last finding that was kept when there were too many, or nil.
-	least *Finding
-	// omitted has a bit for the start of each of the rest, so that one which is found twice counts once.
-	omitted map[omission]uint64
+	least   *Finding
+	omitted map[kind]*omissions
 }
 
-type omission struct {
-	kind
-	word int32
+// omissions notes the findings of one kind that are left out, so that they are counted as merge would leave them.
+type omissions struct {
+	// firm has the starts of those that no other can take in, and loose those of the rest. within has the offsets past the
+	// start of each hidden finding, kept or not, at which it takes in others.
+	firm, loose, within offsets
+}
+
+// offsets is a set with a bit for each offset.
+type offsets []uint64
+
+func (s offsets) word(i int) uint64 {
+	if i < len(s) {
+		return s[i]
+	}
+	return 0
+}
+
+func (s offsets) has(offset int) bool { return s.word(offset/64)>>(offset%64)&1 != 0 }
+
+func (s *offsets) add(from, to int) {
+	if words := (to + 63) / 64; words > len(*s) {
+		*s = append(*s, make(offsets, words-len(*s))...)
+	}
+	for from < to {
+		count := min(to-from, 64-from%64)
+		(*s)[from/64] |= (1<<count - 1) << (from % 64)
+		from += count
+	}
 }
 
 type kind struct {
@@ -40,19 +61,32 @@ type kind struct {
 }
 
 // admits reports whether a finding may be kept, and counts it if not.
-func (fs *findings) admits(rule string, severity rules.Severity, start int) bool {
-	if fs.least == nil || severity > fs.least.Severity || severity == fs.least.Severity && start <= fs.least.Start {
+func (fs *findings) admits(f *finding) bool {
+	if fs.least == nil || f.Severity > fs.least.Severity || f.Severity == fs.least.Severity && f.Start <= fs.least.Start {
 		return true
 	}
-	fs.omit(rule, severity, start)
+	fs.omit(f)
 	return false
 }
 
-func (fs *findings) omit(rule string, severity rules.Severity, start int) {
-	if fs.omitted == nil {
-		fs.omitted = map[omission]uint64{}
+func (fs *findings) omit(f *finding) {
+	k := kind{f.Rule, f.Severity}
+	o := fs.omitted[k]
+	if o == nil {
+		if o = new(omissions); fs.omitted == nil {
+			fs.omitted = map[kind]*omissions{}
+		}
+		fs.omitted[k] = o
 	}
-	fs.omitted[omission{kind{rule, severity}, int32(start / 64)}] |= 1 << (start % 64)
+	if !f.hidden && !f.quoted {
+		o.firm.add(f.Start, f.Start+1)
+		return
+	}
+	// The layers of one long literal mark it once.
+	if f.hidden && (!o.loose.has(f.Start) || !o.within.has(max(0, f.End-1))) {
+		o.within.add(f.Start+1, f.End)
+	}
+	o.loose.add(f.Start, f.Start+1)
 }
 
 func (fs *findings) add(f finding) {
@@ -67,8 +101,8 @@ func (fs *findings) settle() {
 		return
 	}
 	slices.SortStableFunc(fs.kept, func(a, b finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	for _, f := range fs.kept[MaxFindings:] {
-		fs.omit(f.Rule, f.Severity, f.Start)
+	for i := range fs.kept[MaxFindings:] {
+		fs.omit(&fs.kept[MaxFindings+i])
 	}
 	clear(fs.kept[MaxFindings:])
 	fs.least = new(fs.kept[MaxFindings-1].Finding)
@@ -80,26 +114,33 @@ func (fs *findings) counts() (all []Omitted) {
 	if len(fs.omitted) == 0 {
 		return nil
 	}
-	for _, f := range fs.kept {
-		for severity := rules.Hint; severity <= f.Severity; severity++ {
-			if o := (omission{kind{f.Rule, severity}, int32(f.Start / 64)}); fs.omitted[o] != 0 {
-				fs.omitted[o] &^= 1 << (f.Start % 64)
+	// The kept ones are counted with the rest, since they take some of those in, and then taken off.
+	kept := map[kind]int{}
+	for i := range fs.kept {
+		fs.omit(&fs.kept[i])
+		kept[kind{fs.kept[i].Rule, fs.kept[i].Severity}]++
+	}
+	kinds := slices.SortedFunc(maps.Keys(fs.omitted), func(a, b kind) int {
+		return cmp.Or(cmp.Compare(b.severity, a.severity), cmp.Compare(a.rule, b.rule))
+	})
+	for i, k := range kinds {
+		o, count := fs.omitted[k], -kept[k]
+		var graver []*omissions
+		for _, other := range kinds[:i] {
+			if other.rule == k.rule {
+				graver = append(graver, fs.omitted[other])
 			}
 		}
-	}
-	counts := map[kind]int{}
-	for o, starts := range fs.omitted {
-		for graver := o.severity + 1; graver <= rules.Error; graver++ {
-			starts &^= fs.omitted[omission{kind{o.rule, graver}, o.word}]
+		for w := range max(len(o.firm), len(o.loose)) {
+			taken, within := uint64(0), o.within.word(w)
+			for _, g := range graver {
+				taken, within = taken|g.firm.word(w)|g.loose.word(w), within|g.within.word(w)
+			}
+			count += bits.OnesCount64((o.firm.word(w) | o.loose.word(w)&^within) &^ taken)
 		}
-		if starts != 0 {
-			counts[o.kind] += bits.OnesCount64(starts)
+		if count > 0 {
+			all = append(all, Omitted{k.rule, k.severity, count})
 		}
-	}
-	for _, k := range slices.SortedFunc(maps.Keys(counts), func(a, b kind) int {
-		return cmp.Or(cmp.Compare(b.severity, a.severity), cmp.Compare(a.rule, b.rule))
-	}) {
-		all = append(all, Omitted{k.rule, k.severity, counts[k]})
 	}
 	return all
 }

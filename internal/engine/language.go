@@ -4,7 +4,8 @@
 //
 // A batch is scanned in rounds. Each round tokenizes all waiting units in one call to the backend and hands
 // their matches to the rules. These ask for data to be decoded, which again takes one call per op, and what
-// comes out is the next round's units.
+// comes out is the next round's units. A file that makes more work than its queue holds gets rounds of its own
+// in between, so that its layers never pile up.
 package engine
 
 import (

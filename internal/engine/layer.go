@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -14,7 +15,9 @@ import (
 
 // layer records how a text was got out of the one around it.
 type layer struct {
-	parent *layer
+	// parent is kept only if exposure may ask it, and retained counts the bytes of decoded text that this keeps in memory.
+	parent   *layer
+	retained int
 	// anchor is the literal in the file that holds the outermost layer.
 	anchor Span
 	// whole is what a suppression comment may stand above or in: the literal, or the call around it.
@@ -24,8 +27,9 @@ type layer struct {
 	language *Language
 	depth    int
 	// runs says that a sink runs the text.
-	runs  bool
-	datum *value.Datum
+	runs bool
+	// partial says that the text, or one around it, has stand-ins for what is unknown.
+	partial bool
 
 	// What a reader of the outer text could see of this one: nothing if opaque; else what raw spells out, if
 	// raw is set; else all that no seam cuts.
@@ -34,20 +38,28 @@ type layer struct {
 	seams          []int32
 	spelled        map[string]bool
 
-	reported map[string]rules.Severity
+	reported []kind
 	digest   []byte
 }
 
 // then returns the layer that a further step, which the engine chose by content, makes of a text.
 func (l *layer) then(step ops.ID, text []byte) *layer {
 	next := &layer{
-		parent: l, anchor: l.anchor, whole: l.whole, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
-		runs: l.runs, opaque: !value.IsEscaping(step),
+		anchor: l.anchor, whole: l.whole, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
+		runs: l.runs, partial: l.partial, opaque: !value.IsEscaping(step),
 	}
 	if !next.opaque {
-		next.raw = string(text)
+		next.raw = lex.View(text)
 	}
+	next.setParent(l)
 	return next
+}
+
+// setParent notes the layer around this one, which is nil for the file's own text.
+func (l *layer) setParent(parent *layer) {
+	if parent != nil && l.runs && !l.opaque {
+		l.parent, l.retained = parent, parent.retained+len(parent.raw)
+	}
 }
 
 func (l *layer) tooDeep() bool {
@@ -57,19 +69,23 @@ func (l *layer) tooDeep() bool {
 			layers++
 		}
 	}
-	return layers > MaxLayers || l.depth > 4*MaxLayers
+	return layers > MaxLayers || l.depth > maxStringDepth
 }
 
-// exposure says what a reader of the file can see of a name in the layer's text.
-func (l *layer) exposure(span Span, text string) rules.Exposure {
+// exposure says what a reader of the file can see of a name in the text of a layer's unit.
+func (u *Unit) exposure(span Span) rules.Exposure {
 	// A call is in plain sight only if its parenthesis is.
-	name, call := text[span.Start:span.End], text[span.Start:span.End]
-	if strings.HasPrefix(text[span.End:], "(") {
-		call = text[span.Start : span.End+1]
+	name, call := u.Text[span.Start:span.End], u.Text[span.Start:span.End]
+	if strings.HasPrefix(u.Text[span.End:], "(") {
+		call = u.Text[span.Start : span.End+1]
 	}
-	for at := l; at != nil; at = at.parent {
+	inLayer := without(u.prologue, span)
+	if u.place != nil {
+		inLayer = u.place(span)
+	}
+	for at := u.layer; at != nil; at = at.parent {
 		switch {
-		case at.opaque, at.edited && !at.spells(name), at.raw != "" && !at.edited && !at.spells(call), at == l && at.cuts(span):
+		case at.opaque, at.edited && !u.spells(at, name), at.raw != "" && !at.edited && !u.spells(at, call), at == u.layer && at.cuts(inLayer):
 			return rules.Hidden
 		case !at.runs:
 			return rules.InStoredString
@@ -83,14 +99,15 @@ func (l *layer) cuts(span Span) bool {
 	return i < len(l.seams) && int(l.seams[i]) < span.End
 }
 
-func (l *layer) spells(code string) bool {
-	const maxSpellings = 64
+// spells reports whether code can be read in the literal that a layer was taken from.
+func (u *Unit) spells(l *layer, code string) bool {
 	spelled, known := l.spelled[code]
-	if !known && len(l.spelled) < maxSpellings {
+	if !known {
 		if l.spelled == nil {
 			l.spelled = map[string]bool{}
 		}
-		spelled = strings.Contains(l.raw, code) || strings.ContainsAny(code, "\"'\\ \t\r\n") && !blob.HasConcealingEscape([]byte(l.raw))
+		u.Work += len(l.raw) / bytesPerStep
+		spelled = strings.Contains(l.raw, code) || strings.ContainsAny(code, "\"'\\ \t\r\n") && !blob.HasConcealingEscape(lex.Bytes(l.raw))
 		l.spelled[code] = spelled
 	}
 	return spelled
@@ -105,9 +122,6 @@ func (l *layer) hash(text []byte) []byte {
 
 // unwrap decides by content what is next for the bytes of a layer: more decoding, or to be checked as code.
 func (b *batch) unwrap(f *file, l *layer, data []byte) {
-	if d := l.datum; d != nil && !d.Short(ops.MaxInput) {
-		f.explain(d, data)
-	}
 	if len(data) < len("eval") {
 		return
 	}
@@ -139,37 +153,36 @@ func (b *batch) unwrap(f *file, l *layer, data []byte) {
 	} else if op := blob.Escaping(data); op != "" {
 		further(op, data)
 	}
-	b.enqueueLayer(f, l, data)
-	if markup := b.engine.named(rules.HTML, nil); markup != nil && markup != l.language && !l.runs && hasTag(data) {
-		b.enqueue(Unit{Language: markup, file: f, layer: l}, data)
+	b.enqueueLayer(f, l, l.language, data)
+	if markup := b.engine.named(rules.HTML, nil); markup != nil && markup != l.language && !l.runs && blob.IsMarkup(data) {
+		b.enqueueLayer(f, l, markup, data)
 	}
 }
 
-func (b *batch) enqueueLayer(f *file, l *layer, text []byte) {
-	u := Unit{Language: l.language, file: f, layer: l}
-	if l.language.Prologue != nil {
-		prologue := l.language.Prologue(text, l.runs)
-		u.prologue, text = len(prologue), append([]byte(prologue), text...)
+func (b *batch) enqueueLayer(f *file, l *layer, language *Language, text []byte) {
+	if textFootprint*len(text) > f.roomFor(l) {
+		f.stop(l.anchor, LimitMemory)
+		text = slices.Clone(text[:min(len(text), blob.CutLen)])
+	}
+	u := Unit{Language: language, file: f, layer: l, footprint: textFootprint * len(text)}
+	if language.Prologue != nil {
+		prologue := language.Prologue(text, l.runs)
+		u.prologue, text = len(prologue), slices.Concat([]byte(prologue), text)
 	}
 	b.enqueue(u, text)
-}
-
-// hasTag reports whether text starts with a tag, perhaps after the label of a data URI, or holds a script element.
-func hasTag(text []byte) bool {
-	if _, content, ok := bytes.Cut(text[:min(len(text), 128)], []byte(",")); ok && bytes.HasPrefix(text, []byte("data:")) && bytes.HasPrefix(content, []byte("<")) {
-		return true
-	}
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) || bytes.Contains(text, []byte("<script")) || bytes.Contains(text, []byte("<SCRIPT"))
 }
 
 // checkStretches has the text among binary data checked, and reports whether there is any.
 func (b *batch) checkStretches(f *file, l *layer, data []byte) (found bool) {
 	for start, end := range blob.Stretches(data) {
-		found = true
+		if found = true; !f.charge(l, l.anchor, 1) {
+			break
+		}
 		// The last bytes of the binary data may be printable by chance, and open a string or join a name.
-		for skip := range 4 {
+		const mostStray = 3
+		for skip := range mostStray + 1 {
 			if text := data[start+skip : end]; skip == 0 || start > 0 && f.spend(l, len(text)) {
-				b.enqueueLayer(f, l, text)
+				b.enqueueLayer(f, l, l.language, text)
 			}
 		}
 	}

@@ -120,18 +120,17 @@ func (p *peeler) step(op ops.ID, in []byte) (out []byte) {
 func (p *peeler) unfold(text []byte) {
 	f := newFile(text, &Report{})
 	f.keepRegions = true
-	source := ops.Source{Op: p.language.Op, Text: text, Patterns: &p.engine.compiled(p.language).source}
-	tokens, err := tokenize(p.ctx, p.backend, []ops.Source{source}, func(int) *Language { return p.language })
+	u := new(f.unit(p.language))
+	tokens, err := tokenize(p.ctx, p.backend, []ops.Source{p.engine.source(u)}, func(int) *Language { return p.language })
 	if p.err = err; err != nil {
 		return
 	}
-	u := &Unit{Language: p.language, file: &f}
-	u.Bytes = text
-	(&batch{engine: p.engine}).check(u, tokens[0].Map, tokens[0].Matches)
+	(&batch{run: &run{engine: p.engine}}).check(u, tokens[0].Map, tokens[0].Matches)
 	// A literal that is a small part of a payload is no further layer of it.
+	const smallPart = 4
 	if regions := outermost(f.regions); len(regions) > 0 {
 		longest := slices.MaxFunc(regions, func(a, b region) int { return a.len() - b.len() })
-		if len(p.Layers) == 0 || 4*longest.len() >= len(text) {
+		if len(p.Layers) == 0 || smallPart*longest.len() >= len(text) {
 			p.replay(longest.datum)
 		}
 	}
@@ -155,7 +154,7 @@ func (p *peeler) replay(d *value.Datum) {
 
 var (
 	jwt     = regexp.MustCompile(`^eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*$`)
-	dataURI = regexp.MustCompile(`(?i)^data:[\w/+.;= -]{0,200},`)
+	dataURI = regexp.MustCompile(`(?i)^data:[\w/+.;= -]*,`)
 )
 
 // guess returns the step that bare data most likely needs next, and its input.
@@ -233,6 +232,10 @@ type Region struct {
 	Language *Language
 }
 
+// shortestShown is the length from which a literal is looked at for showing, and longestWord that up to which a run that
+// decodes to binary data is taken for a word.
+const shortestShown, longestWord = 6, 64
+
 // Regions returns the encoded literals that overlap a span, in order and without overlap. It decodes them
 // on the CPU when asked, so ask for no more than is shown.
 func (s *Snapshot) Regions(within Span) []Region {
@@ -259,7 +262,7 @@ func (s *Snapshot) Regions(within Span) []Region {
 		for pos < end {
 			content, _ := u.Content(pos)
 			_, pos = u.Source.Literal(pos)
-			if content.End <= within.Start || content.Start >= within.End || content.End-content.Start < 6 {
+			if content.End <= within.Start || content.Start >= within.End || content.End-content.Start < shortestShown {
 				continue
 			}
 			raw := s.Text[content.Start:content.End]
@@ -275,7 +278,7 @@ func (s *Snapshot) Regions(within Span) []Region {
 		if i := sort.Search(literals, func(i int) bool { return regions[i].End > r.Start }); i == literals || regions[i].Start >= r.End {
 			// A long word may pass for base64 at its start.
 			if peel(r.Span, func(p *peeler) { p.replay(r.datum) }) {
-				if last := regions[len(regions)-1].Layers; len(last) == 1 && last[0].Kind == KindBinary && r.len() < 64 {
+				if last := regions[len(regions)-1].Layers; len(last) == 1 && last[0].Kind == KindBinary && r.len() < longestWord {
 					regions = regions[:len(regions)-1]
 				}
 			}

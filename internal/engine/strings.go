@@ -17,7 +17,7 @@ func (u *Unit) Literal(i int) *value.Datum {
 	content, op := u.Content(i)
 	raw := u.Bytes[content.Start:content.End:content.End]
 	d := value.New(raw, &value.Trail{At: content})
-	u.Work += len(raw) >> 5
+	u.Work += len(raw) / (2 * bytesPerStep)
 	switch {
 	case op == "" || !slices.Contains(raw, '\\'):
 		return d
@@ -49,14 +49,15 @@ func (u *Unit) Decode(d *value.Datum, op ops.ID) *value.Datum {
 		return value.Unknown(d.Trail.ThenUnknown(op))
 	case !d.Constant() && value.IsEscaping(op) && !d.Trail.Decoded() && !blob.HasNeedlessEscape(op, stored):
 		// unescape("%3Cb%3E" + name) hides nothing.
-		u.Work += len(stored) >> 4
+		u.Work += len(stored) / bytesPerStep
 		plain, _ := apply(op, stored, 0)
 		return d.With(plain)
 	case d.Short(tiny) && !value.IsCompression(op):
 		out, _ := apply(op, stored, 0)
 		return d.Step(op, out)
 	case len(pending) > MaxLayers:
-		return d
+		u.Stop(d.Trail.Span(), LimitLayers)
+		return value.Unknown(d.Trail.Then(op))
 	}
 	return d.Defer(op)
 }
@@ -72,9 +73,15 @@ func (u *Unit) Value(d *value.Datum) []byte {
 
 func (u *Unit) resolved(d *value.Datum) *value.Datum {
 	return d.Resolve(func(op ops.ID, in []byte) []byte {
-		out, cut := apply(op, in, min(u.file.budget.bytes/2, u.file.budget.room, 16*max(0, u.workLeft())))
-		if u.Work += len(out) >> 4; cut {
-			u.Stop(d.Trail.Span(), LimitBytes)
+		if !value.IsCompression(op) {
+			out, _ := apply(op, in, 0)
+			u.Work += len(out) / bytesPerStep
+			return out
+		}
+		// The datum keeps what it inflates to, and half of the room is left for the traversal.
+		out, limit := u.file.inflate(u.layer, op, in, min(u.file.budget.bytes, u.file.roomFor(u.layer)-u.footprint-u.Held)/2)
+		if u.Held += len(out); limit != "" {
+			u.Stop(d.Trail.Span(), limit)
 		}
 		return out
 	})
@@ -86,7 +93,7 @@ func (u *Unit) Concat(a, b *value.Datum) *value.Datum {
 		return value.Unknown(a.Trail.Or(b.Trail).Or(value.Abandoned(LimitMemory)).Residue())
 	}
 	out, copied := value.Concat(u.resolved(a), u.resolved(b))
-	u.Work += 2 + copied>>4
+	u.Work += 2 + copied/bytesPerStep
 	return out
 }
 

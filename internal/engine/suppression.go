@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 	"sort"
@@ -18,6 +19,69 @@ type Suppression struct {
 	From Position
 	// Unknown says that no rule has that name.
 	Unknown bool
+}
+
+// maxSuppressions is how many suppressions a report holds whatever they cover. Past them it holds those that may cover one
+// of its findings, so the rest only go without the hint that they are of no use.
+const maxSuppressions = 10 * MaxFindings
+
+// comments collects the suppressions of a file. A comment in embedded code is seen in the text around it too.
+type comments struct {
+	// names holds, by rule, the start and end of each of its mentions.
+	names   map[string]*[][2]int32
+	unknown []Suppression
+}
+
+func (cs *comments) empty() bool { return len(cs.names) == 0 && len(cs.unknown) == 0 }
+
+func (cs *comments) add(ruleIDs map[string]bool, rule string, at Span) {
+	if !ruleIDs[rule] {
+		if len(cs.unknown) < maxSuppressions {
+			cs.unknown = append(cs.unknown, Suppression{Rule: strings.Clone(rule), Span: at, Unknown: true})
+		}
+		return
+	}
+	names := cs.names[rule]
+	if names == nil {
+		if names = new([][2]int32); cs.names == nil {
+			cs.names = map[string]*[][2]int32{}
+		}
+		cs.names[strings.Clone(rule)] = names
+	}
+	*names = append(*names, [2]int32{int32(at.Start), int32(at.End)})
+}
+
+// settle returns the suppressions that a report holds beside some findings, in order.
+func (cs *comments) settle(findings []finding) []Suppression {
+	all := cs.unknown
+	byStart := func(name [2]int32, start int) int { return int(name[0]) - start }
+	hold := func(rule string, names [][2]int32) {
+		for _, name := range names {
+			all = append(all, Suppression{Rule: rule, Span: Span{Start: int(name[0]), End: int(name[1])}})
+		}
+	}
+	inOrder := func() {
+		slices.SortFunc(all, func(a, b Suppression) int { return cmp.Or(a.Start-b.Start, cmp.Compare(a.Rule, b.Rule)) })
+		all = slices.Compact(all)
+	}
+	for rule, names := range cs.names {
+		slices.SortFunc(*names, func(a, b [2]int32) int { return byStart(a, int(b[0])) })
+		*names = slices.Compact(*names)
+		hold(rule, (*names)[:min(len(*names), maxSuppressions)])
+	}
+	if inOrder(); len(all) < maxSuppressions {
+		return all
+	}
+	all = all[:maxSuppressions]
+	// If any comment covers a finding, then the last before it or the next one does.
+	for _, f := range findings {
+		if names := cs.names[f.Rule]; names != nil {
+			next, _ := slices.BinarySearchFunc(*names, f.Start, byStart)
+			hold(f.Rule, (*names)[max(0, next-1):min(len(*names), next+1)])
+		}
+	}
+	inOrder()
+	return all
 }
 
 // suppression reads "vyred-ignore RULE, RULE: reason" at the start of a comment or of one of its lines.
@@ -39,9 +103,7 @@ func (c *common) suppression(at int) {
 			return
 		}
 		start := len(c.Text) - len(word)
-		c.file.report.Suppressions = append(c.file.report.Suppressions, Suppression{
-			Rule: strings.Clone(rule), Span: c.inFile(Span{Start: start, End: start + len(rule)}), Unknown: !c.batch.engine.ruleIDs[rule],
-		})
+		c.file.comments.add(c.batch.engine.ruleIDs, rule, c.inFile(Span{Start: start, End: start + len(rule)}))
 		if rest = strings.TrimLeft(rest, " \t"); !strings.HasPrefix(rest, ",") {
 			return
 		}

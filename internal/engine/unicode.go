@@ -17,6 +17,9 @@ const (
 	leftIsolate, firstStrongIsolate, popIsolate                              = 0x2066, 0x2068, 0x2069
 )
 
+// firstHebrew comes before every letter that is written from right to left.
+const firstHebrew = 0x590
+
 func (c *common) unicode(at int) {
 	r, _ := utf8.DecodeRuneInString(c.Text[at:])
 	switch {
@@ -26,16 +29,21 @@ func (c *common) unicode(at int) {
 		}
 	case at < c.invisibleEnd || !blob.IsInvisible(r):
 	default:
-		c.invisible(at)
+		if c.invisibleEnd = at + blob.EmojiTail(c.Bytes, at); c.invisibleEnd == at {
+			c.invisible(at)
+		}
 	}
 }
 
 // amongBinary reports whether an offset lies in an image or the like, whose bytes spell anything by chance.
 func (c *common) amongBinary(at int) bool {
-	if _, isCarrier := blob.CarrierOf(c.Bytes[:min(len(c.Bytes), 8)]); !isCarrier && !c.Hidden() {
+	// Chance makes no text of so many bytes.
+	const before, after = 200, 400
+	if !blob.HasSignature(c.Bytes) && !c.Hidden() {
 		return false
 	}
-	return !utf8.Valid(c.Bytes[max(0, at-1):at]) && !blob.IsText(c.Bytes[max(0, at-200):at]) || !blob.IsText(c.Bytes[at:min(len(c.Bytes), at+400)])
+	c.Work += (before + after) / searchedPerStep
+	return !utf8.Valid(c.Bytes[max(0, at-1):at]) && !blob.IsText(c.Bytes[max(0, at-before):at]) || !blob.IsText(c.Bytes[at:min(len(c.Bytes), at+after)])
 }
 
 func (c *common) invisible(at int) {
@@ -53,6 +61,10 @@ func (c *common) invisible(at int) {
 	for next := at; next < span.End && !c.Stored(); {
 		pos := next
 		r, size := utf8.DecodeRuneInString(c.Text[pos:])
+		if tail := blob.EmojiTail(c.Bytes, pos); tail > 0 {
+			next += tail
+			continue
+		}
 		next += size
 		if c.Map.At(pos) != ops.Identifier || !blob.IsInvisible(r) || c.amongBinary(pos) {
 			continue
@@ -72,7 +84,7 @@ func (c *common) invisible(at int) {
 func (c *common) bidi(at int) {
 	type control struct {
 		r  rune
-		at int
+		at int32
 	}
 	var open []control
 	class, isolates, rightToLeft := c.Map.At(at), 0, false
@@ -90,10 +102,10 @@ func (c *common) bidi(at int) {
 			}
 			open, isolates = open[:top], isolates-1
 		case r >= leftEmbedding && r <= rightOverride:
-			open = append(open, control{r, pos})
+			open = append(open, control{r, int32(pos)})
 		case r >= leftIsolate && r <= firstStrongIsolate:
-			open, isolates = append(open, control{r, pos}), isolates+1
-		case r >= 0x590 && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana, unicode.Nko):
+			open, isolates = append(open, control{r, int32(pos)}), isolates+1
+		case r >= firstHebrew && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana, unicode.Nko):
 			rightToLeft = true
 		}
 		pos += size
@@ -110,8 +122,8 @@ func (c *common) bidi(at int) {
 	for ; harmless && pos < len(c.Text) && c.Text[pos] != '\n' && c.Text[pos] != '\r'; pos++ {
 		harmless = !blob.IsWord(c.Text[pos]) && c.Text[pos] < utf8.RuneSelf
 	}
-	if !harmless {
-		c.Report(rules.Fact{Row: rules.Seen(rules.RuleBidiControl), Span: Span{Start: open[0].at, End: open[0].at + 3}, Evidence: Span{Start: at, End: c.bidiEnd},
+	if first := int(open[0].at); !harmless {
+		c.Report(rules.Fact{Row: rules.Seen(rules.RuleBidiControl), Span: Span{Start: first, End: first + utf8.RuneLen(open[0].r)}, Evidence: Span{Start: at, End: c.bidiEnd},
 			Name: fmt.Sprintf("the direction control %U is never closed, so this line may not read as it runs", open[0].r)})
 	}
 }

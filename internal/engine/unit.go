@@ -21,7 +21,7 @@ type Unit struct {
 	file  *file
 	// layer is nil unless the text was decoded or taken from a string. Then all findings point at one literal.
 	layer *layer
-	// place maps a span to the file, when there is no layer. Nil stands for the identity.
+	// place maps a span to the layer's text, or to the file if there is no layer. Nil stands for the identity.
 	place func(Span) Span
 	// whole is the tag in the file that the unit is an attribute of, if any.
 	whole Span
@@ -32,6 +32,10 @@ type Unit struct {
 	memory *lex.Memory
 	// prologue counts the bytes that were put before a layer's text.
 	prologue int
+	// footprint is the room that the text takes, unless it is the file's or embedded in another.
+	footprint int
+	// argument is set for the text of an Argument.
+	argument *argument
 }
 
 // Hidden reports whether the unit is a decoded layer or code taken from a string.
@@ -68,14 +72,25 @@ func (u *Unit) Target(path string) {
 // Embed has code that lies within the unit checked in its own language. The text need not be a slice of the
 // unit's: place maps a span of it to one of the unit. A suppression comment for tag, unless that is empty, covers all of it.
 func (u *Unit) Embed(language *Language, text []byte, tag Span, place func(Span) Span) {
+	u.batch.enqueue(u.embedded(language, tag, place), text)
+}
+
+func (u *Unit) embedded(language *Language, tag Span, place func(Span) Span) Unit {
 	inner := Unit{Language: language, file: u.file, layer: u.layer, place: place, whole: u.whole}
 	if !tag.Empty() {
 		inner.whole = u.wholeInFile(tag)
 	}
 	if outer := u.place; outer != nil {
 		inner.place = func(span Span) Span { return outer(place(span)) }
+	} else if prologue := u.prologue; prologue > 0 {
+		inner.place = func(span Span) Span { return without(prologue, place(span)) }
 	}
-	u.batch.enqueue(inner, text)
+	return inner
+}
+
+// without returns where a span lies once the first bytes of its text are cut off.
+func without(first int, span Span) Span {
+	return Span{Start: max(0, span.Start-first), End: max(0, span.End-first)}
 }
 
 // Respelled reports whether a span of embedded code is written with more or fewer bytes in the text around it.
@@ -90,14 +105,18 @@ func (u *Unit) Respelled(span Span) bool {
 // Reread has a rewritten copy of the unit's text, of the same length, checked too. That is how a spot
 // which engines read in two ways gets its other reading. The copy's Settled is the end of the spot.
 func (u *Unit) Reread(spot Span, rewrite func(text []byte)) {
-	// Other readings also count as decoded bytes.
-	if u.file.budget.readings--; u.file.budget.readings < 0 || len(u.Text) > u.file.budget.bytes {
+	u.batch.makeRoom(u.file)
+	footprint := textFootprint * len(u.Text)
+	if u.file.budget.readings--; u.file.budget.readings < 0 || footprint > u.file.roomFor(u.layer) || u.workLeft() < len(u.Text)/bytesPerStep {
 		u.Stop(spot, LimitReadings)
 		return
 	}
 	text := slices.Clone(u.Bytes)
 	rewrite(text)
-	u.batch.enqueue(Unit{Language: u.Language, file: u.file, layer: u.layer, place: u.place, whole: u.whole, reread: true, settled: spot.End}, text)
+	u.batch.enqueue(Unit{
+		Language: u.Language, file: u.file, layer: u.layer, place: u.place, whole: u.whole, prologue: u.prologue, argument: u.argument,
+		reread: true, settled: spot.End, footprint: footprint,
+	}, text)
 }
 
 // Settled returns the offset before which ambiguous spots are already being followed both ways.
@@ -125,10 +144,14 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 	if !call.Holds(at) {
 		call = at
 	}
-	l := &layer{parent: u.layer, anchor: u.inFile(at), whole: u.wholeInFile(call), language: language, runs: runs, datum: d}
+	if u.Work += len(stored) / searchedPerStep; u.workLeft() < 0 {
+		u.file.stopWork(u.inFile(at))
+		return
+	}
+	l := &layer{anchor: u.inFile(at), whole: u.wholeInFile(call), language: language, runs: runs, partial: d.Partial}
 	steps := d.Trail.Chain()
 	if l.chain = steps; u.layer != nil {
-		l.chain, l.depth = slices.Concat(u.layer.chain, steps), u.layer.depth+1
+		l.chain, l.depth, l.partial = slices.Concat(u.layer.chain, steps), u.layer.depth+1, l.partial || u.layer.partial
 	}
 	switch {
 	case !slices.ContainsFunc(steps, func(step ops.ID) bool { return step != value.StepConcat }):
@@ -141,6 +164,6 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 	default:
 		l.opaque = true
 	}
-	u.Work += len(stored) >> 6
+	l.setParent(u.layer)
 	u.batch.submit(job{u.file, l, stored, pending, false})
 }

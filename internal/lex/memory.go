@@ -13,7 +13,6 @@ type Memory struct {
 	// Between the two versions, only [from, to) of the new one differs, and what follows it moved by shift.
 	from, to, shift int
 	old, current    map[string][]int32
-	brackets        [3]bracketIndex
 }
 
 // Edit starts a new version, whose text and classes differ from the last only in [from, to).

@@ -67,8 +67,9 @@ type Source struct {
 
 	syntax   *Syntax
 	memory   *Memory
-	brackets [3]bracketIndex
-	longRuns []literalRun
+	brackets [3]brackets
+	// split is nil until a long run has been split into tokens.
+	split *splitRuns
 }
 
 // New returns the source of a text, which must not change while the source or its tokens are in use.
@@ -180,13 +181,17 @@ func (s *Source) operatorLen(pos int) int {
 	return 1
 }
 
+func (s *Source) joinsAt(i int) bool { return joins[s.Text[i]] && s.Map.At(i) == ops.Operator }
+
 func (s *Source) operatorStart(end int) int {
 	start := end - 1
 	if !joins[s.Text[start]] {
 		return start
 	}
-	for start > max(0, end-8) && joins[s.Text[start-1]] && s.Map.At(start-1) == ops.Operator {
-		start--
+	for start > 0 && s.joinsAt(start-1) {
+		if start--; end-start > longOperators {
+			return s.startInLongRun(end)
+		}
 	}
 	for {
 		next := start + s.operatorLen(start)
@@ -197,39 +202,20 @@ func (s *Source) operatorStart(end int) int {
 	}
 }
 
-// literalRun holds the bounds of the literals in a long run of class String, from its start to its end.
-type literalRun []int32
-
-// longRun is the length from which a run is split once and remembered.
-const longRun = 256
-
 // Literal returns the bounds, quotes included, of the literal that holds byte i, whose class is String.
 func (s *Source) Literal(i int) (start, end int) {
-	slot, known := slices.BinarySearchFunc(s.longRuns, int32(i), func(run literalRun, i int32) int {
-		if run[len(run)-1] <= i {
-			return -1
-		}
-		return max(0, int(run[0]-i))
-	})
-	if !known {
+	run := s.split.literalsAt(i)
+	if run == nil {
 		start, end = s.Map.RunStart(i), s.Map.RunEnd(i)
-		if end-start < longRun {
-			for {
-				next := s.literalEnd(start, end)
-				if next > i {
-					return start, next
-				}
-				start = next
+		for end-start < longLiterals {
+			next := s.literalEnd(start, end)
+			if next > i {
+				return start, next
 			}
+			start = next
 		}
-		run := literalRun{int32(start)}
-		for start < end {
-			start = s.literalEnd(start, end)
-			run = append(run, int32(start))
-		}
-		s.longRuns = slices.Insert(s.longRuns, slot, run)
+		run = s.splitLiterals(start, end)
 	}
-	run := s.longRuns[slot]
 	after, _ := slices.BinarySearch(run, int32(i+1))
 	return int(run[after-1]), int(run[after])
 }

@@ -1,0 +1,128 @@
+package lex
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// bracketIndex finds the partners of one kind of bracket in logarithmic time. It takes under half a byte for each byte of
+// text, however many of them are brackets.
+//
+// The depth at an offset is the number of openers before it less that of closers. A bracket's partner lies where the
+// depth first falls below the one inside the bracket.
+type bracketIndex struct {
+	blocks []bracketBlock
+	// lowest is a binary tree, its root at 1, of the lowest depths in ranges of blocks. Its second half is the leaves.
+	lowest []int32
+	// found is storage for the offsets that are yet to be added.
+	found []int32
+}
+
+const blockLen = 64
+
+// bracketBlock has a bit for each of blockLen bytes, and the depth at the first.
+type bracketBlock struct {
+	openers, closers uint64
+	depth            int32
+}
+
+// reset makes the index that of a text without brackets.
+func (x *bracketIndex) reset(size int) {
+	count := size/blockLen + 1
+	x.blocks = slices.Grow(x.blocks[:0], count)[:count]
+	clear(x.blocks)
+}
+
+func (x *bracketIndex) add(text string, opener byte, brackets []int32) {
+	for _, at := range brackets {
+		if block, bit := &x.blocks[at/blockLen], uint64(1)<<(at%blockLen); text[at] == opener {
+			block.openers |= bit
+		} else {
+			block.closers |= bit
+		}
+	}
+}
+
+// finish works out the depths once all brackets are added.
+func (x *bracketIndex) finish() {
+	leaves := 1 << bits.Len(uint(len(x.blocks)-1))
+	x.lowest = slices.Grow(x.lowest[:0], 2*leaves)[:2*leaves]
+	var depth int32
+	for i := range x.blocks {
+		block, lowest := &x.blocks[i], depth
+		block.depth = depth
+		// The depth is lowest just after a closer.
+		for rest, closed := block.closers, int32(1); rest != 0; rest, closed = rest&(rest-1), closed+1 {
+			lowest = min(lowest, depth+int32(bits.OnesCount64(block.openers&(rest^(rest-1))))-closed)
+		}
+		x.lowest[leaves+i], depth = lowest, block.depthAt(blockLen)
+	}
+	for i := leaves + len(x.blocks); i < 2*leaves; i++ {
+		x.lowest[i] = math.MaxInt32
+	}
+	for i := leaves - 1; i > 0; i-- {
+		x.lowest[i] = min(x.lowest[2*i], x.lowest[2*i+1])
+	}
+}
+
+func (b *bracketBlock) depthAt(offset int) int32 {
+	before := uint64(1)<<offset - 1
+	return b.depth + int32(bits.OnesCount64(b.openers&before)-bits.OnesCount64(b.closers&before))
+}
+
+// closer returns the offset of the bracket that closes the one at open, or -1.
+func (x *bracketIndex) closer(open int) int {
+	i, offset := open/blockLen, open%blockLen
+	if x.blocks[i].openers>>offset&1 == 0 {
+		return -1
+	}
+	inside := x.blocks[i].depthAt(offset + 1)
+	for later := ^uint64(0) << offset; i >= 0; i, later = x.nearestBelow(i, inside, forwards), ^uint64(0) {
+		block := &x.blocks[i]
+		for rest := block.closers & later; rest != 0; rest &= rest - 1 {
+			if at := bits.TrailingZeros64(rest); block.depthAt(at) == inside {
+				return i*blockLen + at
+			}
+		}
+	}
+	return -1
+}
+
+// enclosing returns the offset of the innermost bracket that is open just before pos, or -1.
+func (x *bracketIndex) enclosing(pos int) int {
+	i, offset := pos/blockLen, pos%blockLen
+	inside := x.blocks[i].depthAt(offset)
+	for earlier := uint64(1)<<offset - 1; i >= 0; i, earlier = x.nearestBelow(i, inside, backwards), ^uint64(0) {
+		block := &x.blocks[i]
+		for rest := block.openers & earlier; rest != 0; {
+			at := bits.Len64(rest) - 1
+			if block.depthAt(at) < inside {
+				return i*blockLen + at
+			}
+			rest &^= 1 << at
+		}
+	}
+	return -1
+}
+
+// A direction is the lowest bit of the child of a node that lies that way.
+const backwards, forwards = 0, 1
+
+// nearestBelow returns the nearest block past one, in a direction, in which the depth falls below some depth, or -1.
+func (x *bracketIndex) nearestBelow(block int, depth int32, direction int) int {
+	leaves := len(x.lowest) / 2
+	node := leaves + block
+	for node > 1 && (node&1 == direction || x.lowest[node^1] >= depth) {
+		node /= 2
+	}
+	if node == 1 {
+		return -1
+	}
+	for node ^= 1; node < leaves; {
+		if node = 2*node + 1 - direction; x.lowest[node] >= depth {
+			node ^= 1
+		}
+	}
+	return node - leaves
+}
