@@ -16,7 +16,7 @@ import (
 	"vyred/internal/lang/web"
 )
 
-// The languages that callers name.
+// The languages of the JavaScript family. [LanguageByID] gives any other.
 var (
 	JavaScript  = js.JavaScript
 	TypeScript  = js.TypeScript
@@ -25,7 +25,7 @@ var (
 	PackageJSON = js.PackageJSON
 )
 
-// Languages is the registry. It must not be changed.
+// Languages lists all that can be scanned. It must not be changed.
 var Languages = []*Language{
 	JavaScript, TypeScript, TSX, JSON, PackageJSON,
 	python.Python, python.PathFile, golang.Go, rust.Rust, java.Java, php.PHP,

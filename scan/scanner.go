@@ -1,4 +1,19 @@
-// Package scan turns bytes into a token map and findings. It knows nothing of files or editors.
+// Package scan finds dangerous calls in source code, also where encodings hide them. It takes bytes and gives findings:
+// it opens no file, runs nothing that it scans, and never uses the network.
+//
+// Make one [Scanner] with [New], and give [Scanner.Scan] a batch of [Input]s, each in the [Language] that [Detect] names.
+// Each [Result] holds the [Finding]s of its input. An editor keeps a [Document] for each buffer instead, which scans
+// only what an edit touched. [Peel] shows what a blob holds.
+//
+// # Backends
+//
+// Tokenizing, matching and decoding run on an [ops.Backend]. Nil is the CPU, and package gpu opens a device. The results
+// are the same on each, and do not depend on which inputs share a batch.
+//
+// # Limits
+//
+// One input takes at most 1 s of CPU time per MB and 10 times its size in memory, plus 1 s and 150 MB. Where a limit
+// may have cost a finding, the result holds an error of [RuleDecodeLimit].
 package scan
 
 import (
@@ -25,8 +40,9 @@ const (
 	MaxDecodedText = engine.MaxDecodedText
 )
 
-// Options configures a Scanner.
+// Options configures a Scanner. The zero value gives the built-in rules.
 type Options struct {
+	// Sinks and Sanitizers add to the built-in ones.
 	Sinks      []Sink
 	Sanitizers []Sanitizer
 }
@@ -58,7 +74,8 @@ func New(options Options) (*Scanner, error) {
 }
 
 // Scan returns one result per input, in order. It works on the calling goroutine, and calls the backend a few times
-// per layer of encoding for the whole batch. A nil backend is the CPU. It fails only if the backend does or ctx ends.
+// per layer of encoding for the whole batch, and more often for an input with thousands of layers or scripts.
+// A nil backend is the CPU. It fails only if the backend does or ctx ends.
 func (s *Scanner) Scan(ctx context.Context, backend ops.Backend, inputs []Input) ([]Result, error) {
 	return s.engine.Scan(ctx, orCPU(backend), inputs)
 }

@@ -5,28 +5,135 @@ import (
 	"vyred/internal/rules"
 )
 
-// The types that the scanner shares with its languages, which cannot import this package. Each is
-// documented where it is declared.
-type (
-	Document    = engine.Document
-	Finding     = engine.Finding
-	Fix         = engine.Fix
-	Input       = engine.Input
-	Language    = engine.Language
-	Layer       = engine.Layer
-	Peeled      = engine.Peeled
-	Lines       = engine.Lines
-	Omitted     = engine.Omitted
-	Position    = engine.Position
-	Region      = engine.Region
-	Report      = engine.Report
-	Result      = engine.Result
-	Rule        = rules.Rule
-	Severity    = rules.Severity
-	Snapshot    = engine.Snapshot
-	Span        = engine.Span
-	Suppression = engine.Suppression
-)
+// Input is a file to scan.
+//
+//	Language *Language // Never nil.
+//	Data     []byte    // The file as stored, at most MaxFileSize bytes. It is neither changed nor kept.
+//	Into     []byte    // Optional storage for the Result's Map.
+type Input = engine.Input
+
+// Language is a kind of file that can be scanned. All of them are in [Languages]. They are compared by pointer, and must
+// not be changed.
+//
+//	Name                  string   // Such as "javascript". It is unique and stable.
+//	Extensions, FileNames []string // In lower case: ".js", "package.json".
+//	Interpreters          []string // The programs that a hashbang line may name.
+//	EditorIDs             []string // The language IDs of LSP clients.
+type Language = engine.Language
+
+// Result is what a scan finds in one [Input].
+//
+//	Report                 // Embedded: the findings.
+//	Map       ops.TokenMap // The class of each byte of Text(Data).
+//	HostBytes int          // How many bytes the CPU tokenized. A device did the rest.
+type Result = engine.Result
+
+// Report is all that a scan learns from a file but its token map. It depends only on the file's bytes, its language and
+// the scanner's Recipe.
+//
+//	Findings     []Finding     // The MaxFindings gravest, sorted by start and rule. No comment has been heeded.
+//	Omitted      []Omitted     // Counts of the rest.
+//	Suppressions []Suppression // The vyred-ignore comments.
+//	Targets      []string      // Relative paths that the file loads as JavaScript, though their names do not say so.
+//
+// Its methods:
+//
+//	Unsuppressed() (kept []Finding, suppressed int) // Heeds the comments, and adds a hint for each that is of no use.
+//	Empty() bool                                    // Whether there is nothing to store.
+//	AppendBinary(dst []byte) ([]byte, error)        // The stored form.
+//	UnmarshalBinary(data []byte) error              // Its inverse, or ErrBadReport.
+type Report = engine.Report
+
+// Finding is one thing to tell the user. Message and Decoded may quote scanned text, which is hostile: both are valid
+// UTF-8, but may hold control characters.
+//
+//	Rule      string   // The ID of a Rule, or of a Sink's.
+//	Severity  Severity
+//	Span               // Embedded: offsets into the file as it was given. It is never empty.
+//	From, To  Position // Those of Start and End.
+//	Lines     Lines    // Those of the whole call or tag.
+//	Message   string
+//	Chain     []ops.ID // The steps that revealed a hidden finding, outermost first.
+//	Decoded   string   // The text that they lead to, cut to MaxDecodedText bytes around the sink.
+//	DecodedAt int      // The offset of the sink in Decoded, or 0.
+//	Seed      [16]byte // A digest of the rule and the code, which survives moved lines. Equal code gives equal seeds.
+//	Fix       *Fix     // Nil unless an edit removes the finding.
+type Finding = engine.Finding
+
+// Span is the bytes from Start up to End.
+type Span = engine.Span
+
+// Position is a Line and a Column. Both start at 1, and Column counts code points.
+type Position = engine.Position
+
+// Lines is the lines from First to Last, both included.
+type Lines = engine.Lines
+
+// Fix is an edit with a Title. It replaces its embedded [Span] with NewText.
+type Fix = engine.Fix
+
+// Omitted is the Count of the findings of one Rule and Severity that a [Report] leaves out.
+type Omitted = engine.Omitted
+
+// Suppression is the name of one rule in a vyred-ignore comment. It covers the rule's findings from the line above their
+// Lines, or from any of them.
+//
+//	Rule    string
+//	Span             // Embedded: the name.
+//	From    Position // Where that starts.
+//	Unknown bool     // No rule has that name.
+type Suppression = engine.Suppression
+
+// Rule describes one kind of finding.
+//
+//	ID, Summary, Remedy string
+//	Severity            Severity // That of a plain use. Concealment raises it to Error, and a harmless use lowers it to Hint.
+type Rule = rules.Rule
+
+// Severity ranks findings. Its String method gives the name that [ParseSeverity] takes.
+type Severity = rules.Severity
+
+// Document scans the successive texts of one open buffer. It is not safe for concurrent use; its snapshots are.
+//
+//	Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error)
+//
+// Update takes the whole new text, which is UTF-8 and must not be changed afterwards. With a nil backend only what the
+// edit touched is tokenized again: use that for keystrokes.
+type Document = engine.Document
+
+// Snapshot is one version of a [Document], and never changes. Its findings include unclosed tokens.
+//
+//	Result             // Embedded.
+//	Language *Language
+//	Text     []byte
+//	Sinks    []Span    // The names of the sinks in use, in order.
+//
+// Its methods:
+//
+//	Regions(within Span) []Region                  // The encoded literals that overlap a span, decoded when asked.
+//	RegionAt(offset int) (Region, bool)            // The one that holds an offset.
+//	Suppress(f Finding, reason string) (Fix, bool) // The edit that adds a vyred-ignore comment, if one can go there.
+type Snapshot = engine.Snapshot
+
+// Region is an encoded literal.
+//
+//	Span               // Embedded.
+//	Layers   []Layer   // Never empty. The last is the payload.
+//	Language *Language // What the payload is read as, or nil if it is not text.
+type Region = engine.Region
+
+// Peeled is a blob with its encodings taken off.
+//
+//	Layers []Layer // Outermost first. There are none if the blob is not encoded.
+//	Limit  string  // Unless empty, the limit that stopped the decoding.
+type Peeled = engine.Peeled
+
+// Layer is the outcome of one decoding step.
+//
+//	Op    ops.ID // The step.
+//	Bytes []byte
+//	Kind  string // What the bytes are: KindText, KindBinary, or a format such as "PNG image".
+type Layer = engine.Layer
 
 // The severities, in rising order.
 const (
