@@ -147,9 +147,11 @@ func costlyFiles() map[string]costlyShapes {
 		}),
 		"a.html": page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, nil),
 		"a.vue": page(costlyShapes{}, map[string]shape{
-			"directives": `«<p v-html="a" :b="c">»`,
-			"pug":        "<template lang=pug>\n«p(v-html=\"a\" :b=\"c\") !{d} #{e}\n»</template>",
-			"nested pug": "<template lang=pug>\n«p(a=#[»</template>",
+			"directives":     `«<p v-html="a" :b="c">»`,
+			"pug":            "<template lang=pug>\n«p(v-html=\"a\" :b=\"c\") !{d} #{e}\n»</template>",
+			"pug templates":  "«<template lang=pug>p(/* </template>»",
+			"pug attributes": "<template lang=pug>\np(«/* a=b + »)</template>",
+			"nested pug":     "<template lang=pug>\n«p(a=#[»</template>",
 		}),
 		"a.svelte": page(costlyShapes{}, map[string]shape{"directives": "«{@html a}»", "bindings": "<p« bind:innerHTML={a}»>"}),
 	}

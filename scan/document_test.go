@@ -106,7 +106,9 @@ func TestSuppress(t *testing.T) {
 		{"a.jsx", "<p>\n {eval(x)}</p>", "<p>\n {/* vyred-ignore eval: why */}\n {eval(x)}</p>"},
 		{"a.html", "<p>\n<a onclick=eval(x)>", "<p>\n<!-- vyred-ignore eval: why -->\n<a onclick=eval(x)>"},
 		{"a.html", "<script>\neval(x)</script>", "<script>\n// vyred-ignore eval: why\neval(x)</script>"},
-		{"a.html", "<a\n onclick=eval(x)>", ""},
+		{"a.html", "<a\n onclick=eval(x)>", "<!-- vyred-ignore eval: why -->\n<a\n onclick=eval(x)>"},
+		{"a.html", "<p\n><a\n onclick=eval(x)>", ""},
+		{"a.vue", "<template lang=pug>\nul\n  li(\n    :a='eval(x)')</template>", "<template lang=pug>\nul\n  //- vyred-ignore eval: why\n  li(\n    :a='eval(x)')</template>"},
 		{"a.js", "`\n${eval(x)}`", ""},
 		{"a.json", `["ZXZhbChncmVldGluZyk="]`, ""},
 	} {

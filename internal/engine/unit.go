@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"vyred/internal/lex"
@@ -25,6 +26,8 @@ type Unit struct {
 	place func(Span) Span
 	// whole is the tag in the file that the unit is an attribute of, if any.
 	whole Span
+	// groups holds the start and end of each of the unit's own tags that span lines, in order.
+	groups [][2]int32
 	// reread is set for another reading of a text, and counts the bytes in which all readings so far agree.
 	reread  bool
 	settled int
@@ -59,7 +62,18 @@ func (u *Unit) wholeInFile(call Span) Span {
 	if u.layer != nil {
 		return u.layer.whole
 	}
+	if i := sort.Search(len(u.groups), func(i int) bool { return int(u.groups[i][1]) > call.Start }); i < len(u.groups) && int(u.groups[i][0]) <= call.Start {
+		call = call.Union(Span{Start: int(u.groups[i][0]), End: int(u.groups[i][1])})
+	}
 	return u.inFile(call).Union(u.whole)
+}
+
+// Group has a suppression comment for a tag cover all that is found in it from now on, the code that it embeds or runs
+// included. Tags are given in order.
+func (u *Unit) Group(tag Span) {
+	if n := len(u.groups); (n == 0 || int(u.groups[n-1][1]) <= tag.Start) && u.layer == nil && u.LineBreakBetween(tag.Start, tag.End) {
+		u.groups = append(u.groups, [2]int32{int32(tag.Start), int32(tag.End)})
+	}
 }
 
 // Target records a relative path that the file loads as JavaScript.

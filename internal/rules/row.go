@@ -188,6 +188,8 @@ func Spellings(paths string) (all []string) {
 var Table = sync.OnceValue(func() []*Row {
 	return slices.Concat(
 		Expand(JavaScript, javascript...),
+		Expand(Vue, vue...),
+		Expand(Svelte, svelte...),
 	)
 })
 
