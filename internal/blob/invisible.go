@@ -29,8 +29,8 @@ const (
 // Invisible reads the invisible characters at the start of text, which may be spread among ASCII ones. It
 // returns how many bytes they span, and the data that they carry: none if they are ordinary typography.
 func Invisible(text []byte) (length int, data []byte) {
-	var runes, kinds []rune
-	selectors, tags := 0, 0
+	var kinds []rune
+	count, selectors, tags, rising := 0, 0, 0, true
 	for pos := 0; pos < len(text) && pos-length <= maxGap; {
 		r, size := utf8.DecodeRune(text[pos:])
 		if !IsInvisible(r) && r >= utf8.RuneSelf || length > 0 && EmojiTail(text, pos) > 0 {
@@ -39,8 +39,8 @@ func Invisible(text []byte) (length int, data []byte) {
 		if pos += size; r < utf8.RuneSelf {
 			continue
 		}
-		runes, length = append(runes, r), pos
-		if i, known := slices.BinarySearch(kinds, r); !known {
+		i, known := slices.BinarySearch(kinds, r)
+		if count, length, rising = count+1, pos, rising && i == len(kinds); !known {
 			kinds = slices.Insert(kinds, i, r)
 		}
 		if isSelector(r) {
@@ -51,20 +51,29 @@ func Invisible(text []byte) (length int, data []byte) {
 	}
 	switch {
 	// One character over and over carries nothing, and neither does a table that lists them in order.
-	case len(runes) < minCarried || len(kinds) < 2 || len(kinds) == len(runes) && slices.IsSorted(runes):
+	case count < minCarried || len(kinds) < 2 || rising:
 	case selectors >= minCarried && kinds[len(kinds)-1] >= 0xE0100 || selectors >= minBasicSelectors && len(kinds) > 3:
-		data = fromSelectors(slices.DeleteFunc(runes, func(r rune) bool { return !isSelector(r) }))
+		data = fromSelectors(runesIn(text[:length], isSelector, selectors))
 	// A pattern for emoji may hold the tags of a flag apart from its black flag.
 	case tags >= minCarried && flagTail(text) != length:
-		for _, r := range runes {
-			if isTag(r) {
-				data = append(data, byte(r-0xE0000))
-			}
+		for _, r := range runesIn(text[:length], isTag, tags) {
+			data = append(data, byte(r-0xE0000))
 		}
-	case len(runes) >= minDigits && length <= utf8.UTFMax*len(runes):
-		data = fromDigits(runes, kinds)
+	case count >= minDigits && length <= utf8.UTFMax*count:
+		data = fromDigits(runesIn(text[:length], IsInvisible, count), kinds)
 	}
 	return length, data
+}
+
+// runesIn returns the characters of one sort in a text that has so many of them.
+func runesIn(text []byte, is func(rune) bool, count int) []rune {
+	runes := make([]rune, 0, count)
+	for _, r := range string(text) {
+		if is(r) {
+			runes = append(runes, r)
+		}
+	}
+	return runes
 }
 
 // fromSelectors tries the two ways in use: the 256 selectors in order, or the supplement's alone from zero.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"vyred/internal/cpu"
@@ -57,7 +58,9 @@ func (b *batch) drain(files []*file) error {
 
 // round takes one step of each job of some files, and then checks their units.
 func (b *batch) round(files []*file) {
+	collectBefore(files)
 	b.decode(files)
+	collectBefore(files)
 	b.units, b.sources = b.units[:0], b.sources[:0]
 	for _, f := range files {
 		for i := range f.units {
@@ -78,6 +81,15 @@ func (b *batch) round(files []*file) {
 			u.file.plain--
 		}
 		*u, tokens[i] = Unit{}, ops.Tokens{}
+	}
+}
+
+// collectBefore frees what earlier rounds have left, if a file has a huge text waiting. Left to itself, the collector lets
+// as much garbage gather as there is live data, which for such a file is a large part of all that it may take.
+func collectBefore(files []*file) {
+	const huge = 16 << 20
+	if slices.ContainsFunc(files, func(f *file) bool { return f.weight >= huge }) {
+		runtime.GC()
 	}
 }
 
@@ -131,7 +143,9 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 			u.stopAtFault(fault)
 		}
 		u.file.budget.worked += u.Work
-		b.checking, b.common.Unit = nil, nil
+		if b.checking, b.common.Unit = nil, nil; cap(b.own) > longList {
+			b.own = nil
+		}
 	}()
 	matches = u.affordable(matches)
 	c := b.engine.compiled(u.Language)
@@ -148,10 +162,12 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	}
 }
 
+// longList is how many matches are too many to keep storage for, or to copy without need.
+const longList = 1 << 18
+
 // split returns the matches of a language's own patterns, and a list that holds all the others. Of a long list that
 // may be changed, only the smaller part is copied.
 func (b *batch) split(matches []ops.Match, patterns uint32, mayChange bool) (own, rest []ops.Match) {
-	const longList = 1 << 18
 	isOwn := func(m ops.Match) bool { return uint32(m.Pattern) < patterns }
 	count := 0
 	for _, m := range matches {

@@ -122,7 +122,7 @@ func (e *Engine) Scan(ctx context.Context, backend ops.Backend, inputs []Input) 
 		}
 		*u = f.unit(in.Language)
 		b.checkFile(u, tokens[i].Map, tokens[i].Matches)
-		if !f.empty() || len(f.late) > 0 {
+		if tokens[i].Matches = nil; !f.empty() || len(f.late) > 0 {
 			busy = append(busy, f)
 		}
 	}

@@ -21,7 +21,7 @@ type queue struct {
 	lateWeight int
 	// plain counts the units that are no layers and are not finished.
 	plain int
-	// submitted holds a hash of each job so far.
+	// submitted holds a hash of each job so far, or of the latest if they are very many. To forget one only costs its work again.
 	submitted map[uint64]struct{}
 }
 
@@ -30,6 +30,8 @@ const (
 	fullQueue = 1 << 20
 	// itemWeight is about what a unit or a job holds beside its text.
 	itemWeight = 512
+	// roomPerSubmitted is how many bytes of a file's room allow it to remember one job.
+	roomPerSubmitted = 128
 )
 
 func (q *queue) empty() bool { return len(q.units) == 0 && len(q.jobs) == 0 }
@@ -75,6 +77,8 @@ func (b *batch) submit(j job) {
 	}
 	if f.submitted == nil {
 		f.submitted = map[uint64]struct{}{}
+	} else if len(f.submitted) > f.budget.room/roomPerSubmitted {
+		clear(f.submitted)
 	}
 	known := len(f.submitted)
 	f.submitted[maphash.Comparable(hashSeed, id)] = struct{}{}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -87,6 +88,19 @@ func (e escapes) read(text string) (length int, op ops.ID) {
 	return 0, ""
 }
 
+// in yields the escapes in a span of a text, each with its op.
+func (e escapes) in(text string, at lex.Span) iter.Seq2[lex.Span, ops.ID] {
+	return func(yield func(lex.Span, ops.ID) bool) {
+		for pos := at.Start; pos < at.End; {
+			length, op := e.read(text[pos:at.End])
+			if length > 0 && !yield(lex.Span{Start: pos, End: pos + length}, op) {
+				return
+			}
+			pos += max(1, length)
+		}
+	}
+}
+
 // digitsAfter holds what may go on with a backslash escape, by its second character.
 var digitsAfter = map[byte]string{'x': "0123456789abcdefABCDEF", 'u': "{}0123456789abcdefABCDEF", '0': "01234567", '1': "01234567"}
 
@@ -104,15 +118,18 @@ func hides(op ops.ID, escape, plain []byte) bool {
 // unescape returns code with its escapes decoded, so that findings keep their own positions. If an escape hides
 // something, it has the code checked as a hidden layer instead, and returns none.
 func (p *page) unescape(language *engine.Language, at lex.Span, written escapes) code {
-	c, copied := code{at: at}, at.Start
-	for pos := at.Start; pos < at.End; pos++ {
-		length, op := written.read(p.Text[pos:at.End])
-		if length == 0 {
-			continue
-		}
-		c.text = append(c.text, p.Bytes[copied:pos]...)
+	count := 0
+	for range written.in(p.Text, at) {
+		count++
+	}
+	if count == 0 {
+		return p.written(at)
+	}
+	c, copied := code{text: make([]byte, 0, at.End-at.Start), at: at, marks: make([]mark, 0, count)}, at.Start
+	for found, op := range written.in(p.Text, at) {
+		c.text = append(c.text, p.Bytes[copied:found.Start]...)
 		if before := len(c.text); op != "" {
-			escape := p.Bytes[pos : pos+length]
+			escape := p.Bytes[found.Start:found.End]
 			c.text, _ = cpu.Transform(op, c.text, escape)
 			if plain := c.text[before:]; hides(op, escape, plain) {
 				p.runHidden(language, at, written)
@@ -121,11 +138,8 @@ func (p *page) unescape(language *engine.Language, at lex.Span, written escapes)
 				c.text = c.text[:before]
 			}
 		}
-		copied, pos = pos+length, pos+length-1
+		copied = found.End
 		c.marks = append(c.marks, mark{int32(len(c.text)), int32(copied)})
-	}
-	if len(c.marks) == 0 {
-		return p.written(at)
 	}
 	c.text = append(c.text, p.Bytes[copied:at.End]...)
 	return c
