@@ -2,6 +2,8 @@ package scan_test
 
 import (
 	"crypto/sha256"
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"vyred/scan"
@@ -35,5 +37,20 @@ func TestDirectivesHeedTheUsersSanitizers(t *testing.T) {
 		if found := scanWith(t, s, file, source).Findings; labels(found) != "inner-html:hint" {
 			t.Errorf("%s:%s", source, describe(found))
 		}
+	}
+}
+
+func TestPagesTakeAnySoup(t *testing.T) {
+	pieces := append(strings.Fields(`<p <iframe </p> > /> = != " ' { } {{ }} {/if {@html ( ) [ ] #{ !{ #[ . : , | - + // /* \ \x65 &#101; &lt; %65
+		v-html v-pre :srcdoc bind:innerHTML srcdoc onclick href javascript: eval(x) script when else if <template> </template> <script> <svg> <![CDATA[ <!--`),
+		" ", " ", "\n", "\n  ", "`", "\r")
+	r := rand.New(rand.NewPCG(1, 5))
+	for i := range 20_000 {
+		c := [][2]string{{"html", ""}, {"svelte", ""}, {"vue", "<template>"}, {"vue", "<template lang=pug>\n"}, {"vue", "<template lang=pug>\np("}}[i%5]
+		text := c[1]
+		for range 1 + r.IntN(16) {
+			text += pieces[r.IntN(len(pieces))]
+		}
+		exercise(t, scan.LanguageByID(c[0]), text)
 	}
 }

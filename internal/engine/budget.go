@@ -99,17 +99,22 @@ func (f *file) workLeft(l *layer) int {
 // charge takes steps from the budget, or reports the limit at a span of the file.
 func (f *file) charge(l *layer, at Span, steps int) bool {
 	if steps > f.workLeft(l) {
-		f.stopWork(at)
+		f.stopWork(l, at)
 		return false
 	}
 	f.budget.worked += steps
 	return true
 }
 
-// stopWork reports the limit on work where it is first met. All that follows meets it too.
-func (f *file) stopWork(at Span) {
-	if !f.outOfWork {
-		f.outOfWork = true
+// stopWork reports the limit on work where a layer first meets it, and where the file's own code does. All that follows
+// meets it too.
+func (f *file) stopWork(l *layer, at Span) {
+	reported := &f.codeStopped
+	if l != nil {
+		reported = &f.layersStopped
+	}
+	if !*reported {
+		*reported = true
 		f.stop(at, LimitWork)
 	}
 }
@@ -178,7 +183,7 @@ func (u *Unit) Exhausted() bool { return u.workLeft() < 0 || !u.CanHold(0) }
 // stopIfExhausted reports the limit that made Exhausted true.
 func (u *Unit) stopIfExhausted() {
 	if u.workLeft() < 0 {
-		u.file.stopWork(u.inFile(Span{End: 1}))
+		u.file.stopWork(u.layer, u.inFile(Span{End: 1}))
 	} else if !u.CanHold(0) {
 		u.Stop(Span{End: 1}, LimitMemory)
 	}

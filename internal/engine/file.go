@@ -12,8 +12,9 @@ type file struct {
 	report *Report
 	budget budget
 	// stopped is where a limit was last reported.
-	stopped   Span
-	outOfWork bool
+	stopped Span
+	// The limit on work has been reported for the layers, and for the file's own code.
+	layersStopped, codeStopped bool
 	queue
 	findings findings
 	comments comments

@@ -159,7 +159,7 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 		call = at
 	}
 	if u.Work += len(stored) / searchedPerStep; u.workLeft() < 0 {
-		u.file.stopWork(u.inFile(at))
+		u.file.stopWork(u.layer, u.inFile(at))
 		return
 	}
 	l := &layer{anchor: u.inFile(at), whole: u.wholeInFile(call), language: language, runs: runs, partial: d.Partial}

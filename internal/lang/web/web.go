@@ -85,9 +85,10 @@ func (d dialect) lex(text []byte) ops.TokenMap {
 		case name:
 			fill(p.start, p.end, ops.Identifier)
 		case attributeValue:
-			if p.form == bare {
+			switch p.form {
+			case bare:
 				fill(p.start, p.end, ops.String)
-			} else if p.form == quoted || p.form == pugString {
+			case quoted, pugString:
 				fill(p.start-1, min(p.end+1, len(text)), ops.String)
 			}
 		case script, expression, unescaped:
