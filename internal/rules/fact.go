@@ -21,6 +21,8 @@ type Fact struct {
 	// Args are the arguments in order. Escapes says that the sink is passed on, so that they are not seen.
 	Args    []Arg
 	Escapes bool
+	// Receiver holds the arguments of the call that made the object whose method the sink is, where that is known.
+	Receiver []Arg
 	// Quoted says that the sink is only spelled out in a string.
 	Quoted bool
 	Fix    *Fix

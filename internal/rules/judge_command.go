@@ -53,6 +53,9 @@ func (j *judge) words() (words []Arg) {
 			words = append(words, arg)
 		}
 	}
+	if j.Row.RepeatsName && len(words) > 1 && (len(words) > 2 || words[1].Kind == String) {
+		return slices.Delete(words, 1, 2)
+	}
 	return words
 }
 

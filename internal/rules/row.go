@@ -64,11 +64,15 @@ type Row struct {
 	Trigger string
 	// Assigned says that the name is a property, and its one argument what is assigned to it.
 	Assigned bool
+	// Quoted lists, split by spaces, spellings of the name that get a hint where a string holds a call of one.
+	Quoted string
 	// Arg is the position of the argument that matters, and Keyword its name where it may be given by one.
 	Arg     int
 	Keyword string
 	// Words is how many arguments, from Arg on, make up the command of StartsProgram. Zero means all.
 	Words int
+	// RepeatsName says that the program is followed by the name that it is to see as its own, as for execv.
+	RepeatsName bool
 	// When, unless nil, tells the calls that count from the safe forms.
 	When func(*Fact) bool
 
@@ -188,6 +192,11 @@ func Spellings(paths string) (all []string) {
 var Table = sync.OnceValue(func() []*Row {
 	return slices.Concat(
 		Expand(JavaScript, javascript...),
+		Expand(Python, python...),
+		Expand(PHP, php...),
+		Expand(Go, golang...),
+		Expand(Rust, rust...),
+		Expand(Java, java...),
 		Expand(Vue, vue...),
 		Expand(Svelte, svelte...),
 	)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strconv"
 
 	"vyred/internal/lex"
 	"vyred/internal/value"
@@ -9,62 +10,113 @@ import (
 )
 
 // Group reads the items in the brackets that open here.
-func (r *Reader) Group() (items []Value) {
-	r.items(func(v Value) {
-		if len(items) < maxItems {
-			items = append(items, v)
-		}
-	})
-	return items
+func (r *Reader) Group() []Value {
+	var l list
+	r.items(func(v Value) { r.addItem(&l, v) })
+	return r.arguments(&l)
 }
 
-// ListLiteral is Group for a list of any length.
+// arguments returns the items of a list that has no codes.
+func (r *Reader) arguments(l *list) []Value {
+	if l.rest != nil {
+		return append(l.items, abandoned(limitMemory, l.rest.Value))
+	}
+	return l.items
+}
+
+// ListLiteral is Group for a list.
 func (r *Reader) ListLiteral() Value {
-	v, start := NewList(), r.Tok.Start
-	r.items(v.list.add)
-	if items := v.list.items; len(items) == 1 && items[0].Kind == Each {
-		return items[0]
+	v, start := r.NewList(), r.Tok.Start
+	if made, ok := r.items(func(item Value) { r.add(v.list, item) }); ok {
+		return made
 	}
 	v.Span = lex.Span{Start: start, End: r.Last.End}
 	return v
 }
 
-func (r *Reader) items(add func(Value)) {
-	keywords := r.Advance().Text == "(" && r.checker.Indented
+// parenthesized reads an expression in parentheses, or a tuple.
+func (r *Reader) parenthesized() Value {
+	redundant := r.passRedundant()
+	items := r.Group()
+	single := len(items) == 1 && r.Text[r.Prev(r.Last.Start).Start] != ','
+	for range redundant {
+		r.Accept(")")
+	}
+	if single {
+		return items[0]
+	}
+	return r.NewList(items...)
+}
+
+// passRedundant passes the brackets that hold nothing but another pair of their kind, and counts them. They
+// are no nesting. Fewer than three in a row are not worth the search.
+func (r *Reader) passRedundant() (count int) {
+	open := r.Tok.Text[0]
+	if second := r.Following(); second.Text != r.Tok.Text || r.Peek(second.End).Text != r.Tok.Text {
+		return 0
+	}
+	for r.Text[r.Tok.Start] == open {
+		inner := r.Following()
+		if inner.Text != r.Tok.Text || inner.Respelled {
+			break
+		}
+		if end := r.Close(inner.Start); end >= r.limit || r.Peek(end+1).Start != r.Close(r.Tok.Start) {
+			break
+		}
+		r.Advance()
+		count++
+	}
+	return count
+}
+
+// items hands each item in brackets to add. If they hold a comprehension, it also returns what that makes.
+func (r *Reader) items(add func(Value)) (made Value, comprehends bool) {
+	open := r.Advance().Text
 	r.brackets++
 	for !r.Tok.Closes() {
-		var item Value
-		key := ""
-		if keywords && r.Tok.IsName() && r.Following().Text == "=" {
-			key = r.Advance().Text
-			r.Advance()
-		}
-		for first, start := true, r.Tok.Start; !r.Tok.Closes() && r.Tok.Text != ","; first = false {
+		var item Alternatives
+		key := r.keyword(open)
+		for start := r.Tok.Start; !r.Tok.Closes() && r.Tok.Text != ","; {
 			at := r.Tok.Start
 			switch v := r.Expression(); {
-			case r.Tok.Start != at && first:
-				item = v
 			case r.Tok.Start != at:
-				item = Either(item, v)
+				item.Add(r, v)
 			case r.Tok.Text == ":" || r.Tok.Text == "=>":
-				key, item = r.Word(item), Value{}
+				if key = r.Word(item.Value); item.Kind == Number {
+					key = strconv.Itoa(item.Num)
+				}
+				item = Alternatives{}
 				r.Advance()
+				start = r.Tok.Start
 			case r.Tok.Text == "for" && r.checker.Indented:
-				element := lex.Span{Start: start, End: r.Last.End}
-				names := r.LoopNames()
-				item = r.Comprehension(element, names, r.Expression())
+				made, comprehends = r.comprehension(lex.Span{Start: start, End: r.Last.End}, item.Value, comprehends), true
+				item.Value = made
 			default:
 				r.Advance()
 			}
 		}
 		item.Key = key
-		add(item)
+		add(item.Value)
 		r.Accept(",")
 	}
 	r.brackets--
 	if r.Tok.Class != ops.String {
 		r.Advance()
 	}
+	return made, comprehends
+}
+
+// keyword passes the name that an item is given by, and returns it.
+func (r *Reader) keyword(open string) (key string) {
+	if !r.Tok.IsName() || r.checker.TypeFirst && !r.checker.StringOperators || r.Tok.Text[0] == '$' {
+		return ""
+	}
+	// f(shell=True) in Python, f(options: $a) in PHP, Cmd{Path: p} in Go
+	if next := r.Following().Text; open == "(" && next == "=" && r.checker.Indented || next == ":" && !r.checker.Indented {
+		key = r.Advance().Text
+		r.Advance()
+	}
+	return key
 }
 
 // LoopNames reads `for a, (b, c) in`, and returns the names.
@@ -72,6 +124,7 @@ func (r *Reader) LoopNames() (names []string) {
 	for r.Advance(); ; r.Advance() {
 		switch {
 		case r.AtName() && r.Following().Text != "(":
+			r.Hold(nameSize)
 			names = append(names, r.Tok.Text)
 		case !slices.Contains([]string{",", "(", ")", "&", "*", "mut"}, r.Tok.Text):
 			r.Accept("in")
@@ -95,6 +148,9 @@ func (r *Reader) subscript(v Value) Value {
 		if bound := r.Expression(); r.Tok.Start == at {
 			r.Advance()
 		} else if colons < len(bounds) {
+			if bounds[colons] != nil {
+				bound = Vague(bound, *bounds[colons])
+			}
 			bounds[colons] = &bound
 		}
 	}
@@ -104,42 +160,76 @@ func (r *Reader) subscript(v Value) Value {
 	case colons > 0:
 		return r.noted(r.slice(v, bounds))
 	case bounds[0] == nil:
-		v.element = true
-		return v
+		return Value{Var: v.Var, element: true, Num: atEnd}
 	}
 	return r.index(v, *bounds[0])
 }
 
-func (r *Reader) index(v, key Value) Value {
-	item := Value{Var: v.Var, element: true}
+func (r *Reader) index(v, key Value) (item Value) {
+	place := atAnyPlace
 	switch word := r.Word(key); {
 	case v.Kind == Ref:
 		return r.Member(v, key)
 	case word != "":
-		if i := slices.IndexFunc(r.Items(v), func(item Value) bool { return item.Key == word }); i >= 0 {
-			item = v.list.items[i]
-		}
+		item = r.entry(v, word)
 		// An entry with a constant key is a variable of its own.
 		if v.Var != "" && len(v.Var) < maxWord {
-			name := v.Var + "[" + word
-			if stored, bound := r.Lookup(name); bound {
+			name := v.Var + "[" + word + "]"
+			if stored := r.variable(name); stored.rank() > 0 {
 				item = stored
 			}
 			item.Var, item.element = name, false
 		}
-		item.Key = ""
+		if key.Data.Varies() {
+			return item.Doubted()
+		}
 		return item
+	// table[code] for code in codes
+	case key.Kind == Each && key.numeric && !key.Data.Partial:
+		item = r.lookUp(v, key)
+	case key.Kind != Number && (v.Kind == Text || v.Kind == Each) && r.loop() == nil:
+		item = Vague(v, key)
 	case key.Kind != Number:
-		item = r.ElementOf(v)
-	case v.Kind == List && key.Num >= 0 && key.Num < len(v.list.codes):
-		item = Value{Kind: Number, Num: int(v.list.codes[key.Num])}
-	case v.Kind == List && key.Num >= 0 && key.Num < len(v.list.items):
-		if item = v.list.items[key.Num]; len(r.Word(item)) == 1 {
+		if item = r.ElementOf(v); item.Kind == Each && r.loop() == nil || key.residue().Limit() != "" {
+			item = Vague(item, traced(undecoded(key.residue())))
+		}
+	case v.Kind == List && len(v.list.items) > 0 && v.list.items[0].Key != "":
+		item = r.entry(v, strconv.Itoa(key.Num))
+	case v.Kind == List:
+		if place = key.Num; place < 0 && r.checker.Indented {
+			place += v.list.len()
+		}
+		if item = r.item(v, place); len(r.Word(item)) == 1 {
 			item.Data = item.Data.Step(value.StepTable, r.Value(item.Data))
 		}
-	case v.Kind == Text:
-		item = r.slice(v, [3]*Value{&key, {Kind: Number, Num: key.Num + 1}})
+	default:
+		item = r.characterAt(v, key.Num)
+	}
+	if item.Kind != Number {
+		item.Num = place
 	}
 	item.Var, item.element, item.Key = v.Var, true, ""
 	return item
+}
+
+func (r *Reader) characterAt(v Value, i int) Value {
+	bounds := [3]*Value{{Kind: Number, Num: i}, {Kind: Number, Num: i + 1}}
+	if i == -1 {
+		bounds[1] = nil
+	}
+	item := r.slice(v, bounds)
+	switch text, known := r.Constant(item); {
+	case known && len(text) == 0:
+		return Vague(v)
+	case known && v.Binary && r.checker.Indented:
+		return Value{Kind: Number, Num: int(text[0])}
+	}
+	return item
+}
+
+// Index is the action of a function that gives the element of its first argument at its second.
+func Index(r *Reader, c *Call) Value {
+	v := r.index(c.Arg(0), c.Arg(1))
+	v.Var, v.element = "", false
+	return v
 }

@@ -3,11 +3,14 @@ package flow
 import (
 	"bytes"
 	"compress/bzip2"
-	"encoding/ascii85"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
 	"io"
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/engine"
 	"vyred/internal/value"
 	"vyred/ops"
 )
@@ -15,96 +18,226 @@ import (
 // Steps that only these languages have idioms for.
 const (
 	stepROT13    ops.ID = "decode.rot13"
-	stepBase85   ops.ID = "decode.base85"
-	stepUUEncode ops.ID = "decode.uuencode"
 	stepBzip2    ops.ID = "decode.bzip2"
+	StepBase85   ops.ID = "decode.base85"
+	StepUUEncode ops.ID = "decode.uuencode"
 	// StepLZMA is recorded in a chain and never taken.
 	StepLZMA ops.ID = "decode.lzma"
 )
 
-// Decode returns the action of a function that applies an op or a decompression to its first argument.
-func Decode(op ops.ID) Action {
+// Reading says what an engine makes of the input of a decoder. It returns an input from which the op gives the
+// same, or false where the engine throws or fails. It leaves its argument as it is.
+type Reading func(data []byte) (clean []byte, ok bool)
+
+// Decode returns the action of a function that applies an op to its first argument. A nil Reading takes any input
+// as the op does.
+func Decode(op ops.ID, read Reading) Action {
 	return func(r *Reader, c *Call) Value {
+		r.sensed++
 		d := r.bytes(c.Arg(0))
-		if d == nil {
-			d = value.Unknown(nil)
+		if read != nil && !d.Unknown() && (!d.Partial || value.IsEscaping(op)) {
+			data := r.Value(d)
+			if !r.affords(len(data)) {
+				return TextOf(value.Unknown(d.Trail.Then(op).Or(value.Abandoned(limitWork))))
+			}
+			r.Work += len(data) >> 4
+			switch clean, ok := read(data); {
+			case !ok && d.Partial:
+				return TextOf(value.Unknown(d.Trail.ThenUnknown(op)))
+			case !ok:
+				return TextOf(value.Unknown(d.Trail.Then(op)))
+			case !bytes.Equal(clean, data):
+				d = d.With(clean)
+			}
 		}
-		return TextOf(r.Decode(d, op))
+		return Value{Kind: Text, Data: r.Decode(d, op), Binary: !value.IsEscaping(op)}
 	}
+}
+
+// Base64 returns the action of a function that decodes base64 as read says.
+func Base64(read Reading) Action {
+	return Decode(ops.DecodeBase64JS, func(data []byte) ([]byte, bool) {
+		clean, ok := read(data)
+		// The op itself skips line breaks and stops at the padding.
+		digits, _, _ := bytes.Cut(data, []byte("="))
+		if ok && bytes.Equal(clean, Without(digits, " \t\r\n")) {
+			return data, true
+		}
+		return clean, ok
+	})
+}
+
+// Without returns data less some ASCII characters.
+func Without(data []byte, characters string) []byte {
+	if !bytes.ContainsAny(data, characters) {
+		return data
+	}
+	kept := make([]byte, 0, len(data))
+	for _, c := range data {
+		if strings.IndexByte(characters, c) < 0 {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// IsBase64 reports whether a byte is a digit of the alphabet whose last two are extra.
+func IsBase64(c byte, extra string) bool {
+	return blob.IsLetter(c) || c >= '0' && c <= '9' || strings.IndexByte(extra, c) >= 0
+}
+
+// Digits returns the Reading of base64 that fails on any byte but its digits, padding and those that it skips.
+func Digits(extra, skipped string) Reading {
+	return func(data []byte) ([]byte, bool) {
+		digits := bytes.TrimRight(Without(data, skipped), "=")
+		for _, c := range digits {
+			if !IsBase64(c, extra) {
+				return nil, false
+			}
+		}
+		return digits, len(digits)%4 != 1
+	}
+}
+
+// AnyDigits returns the Reading of base64 that skips all but its digits.
+func AnyDigits(extra string) Reading {
+	return func(data []byte) ([]byte, bool) {
+		digits := make([]byte, 0, len(data))
+		for _, c := range data {
+			if IsBase64(c, extra) {
+				digits = append(digits, c)
+			}
+		}
+		return digits, true
+	}
+}
+
+// IsHex reports whether a byte is a hex digit.
+func IsHex(c byte) bool { return c >= '0' && c <= '9' || c >= 'a' && c <= 'f' || c >= 'A' && c <= 'F' }
+
+// HexPairs is the Reading of hex that takes only whole pairs of digits.
+func HexPairs(data []byte) ([]byte, bool) {
+	for _, c := range data {
+		if !IsHex(c) {
+			return nil, false
+		}
+	}
+	return data, len(data)%2 == 0
+}
+
+// PaddedBase32 is the Reading of base32 that takes only whole groups in upper case.
+func PaddedBase32(data []byte) ([]byte, bool) {
+	digits := bytes.TrimRight(data, "=")
+	padding := len(data) - len(digits)
+	return data, len(data)%8 == 0 && padding < 7 && padding != 2 && padding != 5 && len(bytes.Trim(digits, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567")) == 0
+}
+
+// WholePercents is the Reading of percent-encoding that fails on a sign without its two digits.
+func WholePercents(data []byte) ([]byte, bool) {
+	for i, c := range data {
+		if c == '%' && (i+2 >= len(data) || !IsHex(data[i+1]) || !IsHex(data[i+2])) {
+			return nil, false
+		}
+	}
+	return data, true
 }
 
 // The commonest decoders.
 var (
-	Base64 = Decode(ops.DecodeBase64JS)
-	Base32 = Decode(ops.DecodeBase32)
-	Hex    = Decode(ops.DecodeHex)
-	Gunzip = Decode(value.StepGzip)
-	Unzlib = Decode(value.StepZlib)
+	Hex    = Decode(ops.DecodeHex, HexPairs)
+	Gunzip = decompress(value.StepGzip, func(in io.Reader) (io.Reader, error) { return gzip.NewReader(in) })
+	Unzlib = decompress(value.StepZlib, func(in io.Reader) (io.Reader, error) { return zlib.NewReader(in) })
 	// Inflate is for deflate with no header.
-	Inflate = Decode(value.StepInflate)
+	Inflate = decompress(value.StepInflate, func(in io.Reader) (io.Reader, error) { return flate.NewReader(in), nil })
 )
+
+// inflatedLimit is how much of a compressed stream is checked for damage.
+func inflatedLimit(data []byte) int64 { return int64(max(64*len(data), 1<<20)) }
+
+// decompress returns the action of a function that fails on a damaged stream, as the op does not.
+func decompress(step ops.ID, open func(io.Reader) (io.Reader, error)) Action {
+	return func(r *Reader, c *Call) Value {
+		return Decode(step, func(data []byte) ([]byte, bool) {
+			const opening = 256
+			if r.Work += opening; !r.CanFold() {
+				return data, true
+			}
+			stream, err := open(bytes.NewReader(blob.Narrow(data)))
+			if err != nil {
+				return nil, false
+			}
+			// Bytes after the stream do no harm.
+			if unzipped, ok := stream.(*gzip.Reader); ok {
+				unzipped.Multistream(false)
+			}
+			size, err := io.Copy(io.Discard, io.LimitReader(stream, inflatedLimit(data)))
+			r.Work += int(size >> 5)
+			return data, err == nil
+		})(r, c)
+	}
+}
+
+// Streamed returns the action of a reader that decompresses, and gives what comes before any damage.
+func Streamed(step ops.ID) Action { return Decode(step, nil) }
 
 // Opaque returns the action of a decoder whose result is not worked out.
 func Opaque(step ops.ID) Action {
 	return func(r *Reader, c *Call) Value {
-		var trail *value.Trail
-		if d := r.bytes(c.Arg(0)); d != nil {
-			trail = d.Trail
-		}
-		return TextOf(value.Unknown(trail.Then(step)))
+		r.sensed++
+		return TextOf(value.Unknown(r.bytes(c.Arg(0)).Trail.Then(step)))
 	}
 }
 
-func onHost(step ops.ID, apply func(data []byte) []byte) Action {
-	return func(r *Reader, c *Call) Value { return TextOf(r.transform(r.bytes(c.Arg(0)), step, apply)) }
+// OnHost returns the action of a decoder that has no op.
+func OnHost(step ops.ID, apply func(data []byte) ([]byte, bool)) Action {
+	return func(r *Reader, c *Call) Value {
+		v := r.Transform(c.Arg(0), step, apply)
+		v.Binary = step != stepROT13
+		return v
+	}
 }
 
 // ROT13 is the action of a function that rotates letters by half the alphabet.
-var ROT13 = onHost(stepROT13, eachByte(func(_ int, c byte) byte {
-	if !blob.IsLetter(c) {
-		return c
+var ROT13 = OnHost(stepROT13, EachByte(func(c byte) byte {
+	switch {
+	case c >= 'a' && c <= 'm', c >= 'A' && c <= 'M':
+		return c + 13
+	case blob.IsLetter(c):
+		return c - 13
 	}
-	return c&0x20 | ('A' + (c&^0x20-'A'+13)%26)
+	return c
 }))
 
-// ASCII85 is the action of a function that decodes Adobe's base 85.
-var ASCII85 = onHost(stepBase85, fromASCII85)
-
-func fromASCII85(data []byte) []byte {
-	data = bytes.TrimSuffix(bytes.TrimPrefix(data, []byte("<~")), []byte("~>"))
-	// What came before a damaged part is still worth a look.
-	out, _ := io.ReadAll(ascii85.NewDecoder(bytes.NewReader(data)))
+// FromUU returns the bytes that groups of four uuencoded characters stand for.
+func FromUU(out, groups []byte) []byte {
+	for ; len(groups) >= 4; groups = groups[4:] {
+		a, b, c, d := UUValue(groups[0]), UUValue(groups[1]), UUValue(groups[2]), UUValue(groups[3])
+		out = append(out, a<<2|b>>4, b<<4|c>>2, c<<6|d)
+	}
 	return out
 }
 
-// Base85 is the action of a function that decodes the base 85 of RFC 1924.
-var Base85 = onHost(stepBase85, func(data []byte) []byte {
-	const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
-	return fromASCII85(eachByte(func(_ int, c byte) byte { return byte('!' + strings.IndexByte(digits, c)) })(data))
-})
-
-// UUDecode is the action of a function that decodes uuencoded lines.
-var UUDecode = onHost(stepUUEncode, func(data []byte) (out []byte) {
-	for line := range bytes.Lines(data) {
-		end := len(out) + int((line[0]-' ')&63)
-		for rest := line[1:]; len(rest) >= 4; rest = rest[4:] {
-			a, b, c, d := (rest[0]-' ')&63, (rest[1]-' ')&63, (rest[2]-' ')&63, (rest[3]-' ')&63
-			out = append(out, a<<2|b>>4, b<<4|c>>2, c<<6|d)
-		}
-		out = out[:min(end, len(out))]
-	}
-	return out
-})
+// UUValue returns the six bits of a uuencoded character.
+func UUValue(c byte) byte { return (c - ' ') & 63 }
 
 // Bunzip2 is the action of a function that decompresses bzip2.
 func Bunzip2(r *Reader, c *Call) Value {
-	return TextOf(r.transform(r.bytes(c.Arg(0)), stepBzip2, func(data []byte) []byte {
-		limit := max(64*len(data), 1<<20)
-		out, _ := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(data)), int64(limit)))
+	return OnHost(stepBzip2, func(data []byte) ([]byte, bool) {
 		// Even a short stream may cost a whole block's work.
-		if r.Work += 1<<14 + len(out)>>2; len(out) == limit {
-			r.Stop(c.Whole, "decoding stopped at the limit on decoded bytes: 64 times the compressed size, or 1 MiB")
+		const block = 1 << 14
+		limit := inflatedLimit(data)
+		if r.Work += block; !r.CanFold() {
+			r.stopOnce(limitWork)
+			return nil, false
 		}
-		return out
-	}))
+		for !r.CanHold(int(4*limit)) && limit > 0 {
+			limit /= 2
+		}
+		out, err := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(blob.Narrow(data))), limit))
+		if r.Work += len(out) >> 2; int64(len(out)) == limit {
+			r.stopOnce(engine.LimitBytes)
+		}
+		// Bytes after the stream do no harm.
+		return out, err == nil || strings.Contains(err.Error(), "continuation file")
+	})(r, c)
 }

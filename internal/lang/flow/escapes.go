@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 
 	"vyred/internal/blob"
+	"vyred/internal/value"
 )
 
-// Escapes describes the backslash escapes of one kind of string. Any other backslash stays. A numeric
-// escape below 256 gives one byte, so that a string can hold binary data.
+// Escapes describes the backslash escapes of one kind of string. Any other backslash stays.
 type Escapes struct {
 	// Letters holds pairs: what follows the backslash, and what the two stand for.
 	Letters string
@@ -17,32 +17,38 @@ type Escapes struct {
 	Numeric string
 	// Continues says that a backslash removes a line break, and Indent the spaces after that.
 	Continues, Indent bool
+	// Wide says that an octal escape or \x gives a character, and not a byte.
+	Wide bool
 }
 
 // ControlLetters are the Escapes.Letters that all of these languages have.
 const ControlLetters = "n\nr\rt\t\\\\"
 
-// unescape returns the value of a string's content, and whether it escapes a character that needs no escape.
-func (e *Escapes) unescape(text string) (value []byte, conceals bool) {
+// unescape returns the value of a string's content, whether it escapes a character that needs no escape, and
+// whether it names one that is not known here.
+func (e *Escapes) unescape(text string) (content []byte, conceals, partial bool) {
 	for {
 		i := strings.IndexByte(text, '\\')
 		if i < 0 {
-			return append(value, text...), conceals
+			return append(content, text...), conceals, partial
 		}
 		meaning, length := e.First(text[i:])
 		conceals = conceals || len(meaning) == 1 && (blob.IsWord(meaning[0]) && meaning != "$" || meaning == "." || meaning == "(")
-		value, text = append(append(value, text[:i]...), meaning...), text[i+length:]
+		if meaning == string(utf8.RuneError) && text[i+1] == 'N' {
+			meaning, partial = value.Hole, true
+		}
+		content, text = append(append(content, text[:i]...), meaning...), text[i+length:]
 	}
 }
 
 // First returns the value and the length of the escape that a text starts with.
-func (e *Escapes) First(text string) (value string, length int) {
+func (e *Escapes) First(text string) (meaning string, length int) {
 	rest := text[1:]
 	if rest == "" {
 		return text, 1
 	}
 	if code, length := e.numeric(rest); length > 0 {
-		if code < 256 && (rest[0] == 'x' || rest[0] <= '7') {
+		if !e.Wide && (rest[0] == 'x' || rest[0] <= '7') {
 			return string([]byte{byte(code)}), 1 + length
 		}
 		return string(code), 1 + length
@@ -83,7 +89,7 @@ func (e *Escapes) numeric(text string) (code rune, length int) {
 	case c >= '0' && c <= '7' && has('0'):
 		return digits(0, 3, 8)
 	case strings.HasPrefix(text, "u{") && has('{'):
-		if code, length = digits(2, maxWord, 16); length > 0 && strings.HasPrefix(text[length:], "}") {
+		if code, length = digits(2, len(text), 16); length > 0 && strings.HasPrefix(text[length:], "}") {
 			return code, length + 1
 		}
 	case strings.HasPrefix(text, "N{") && has('N'):

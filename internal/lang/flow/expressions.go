@@ -17,18 +17,17 @@ func (r *Reader) Expression() Value { return r.assignment(r.Operation()) }
 func (r *Reader) Operation() Value { return r.binary(choice) }
 
 func (r *Reader) assignment(target Value) Value {
-	op := r.Tok.Text
-	if op != "=" && op != ":=" && (len(op) != 2 || op[1] != '=' || !strings.Contains("+-^.", op[:1])) || r.depth >= maxDepth {
+	op, assigns := strings.CutSuffix(r.Tok.Text, "=")
+	if !assigns || len(op) > 1 || !strings.Contains(":+-^.", op) || !r.Descend() {
 		return target
 	}
 	r.Advance()
-	r.depth++
 	v := r.Expression()
-	r.depth--
-	if op != "=" && op != ":=" {
-		v = r.operate(op[:1], target, v)
+	r.Ascend()
+	if op != "" && op != ":" {
+		v = r.operate(op, target, v)
 	}
-	r.store(target, v, op == ":=" && r.checker.BlockScopes)
+	r.store(target, v, op == ":" && r.checker.BlockScopes)
 	v.Var = ""
 	return v
 }
@@ -36,11 +35,15 @@ func (r *Reader) assignment(target Value) Value {
 // How tightly operators bind. The languages differ only where nothing is folded.
 const (
 	choice = iota + 1
+	logical
 	comparison
+	bitwiseOR
 	bitwiseXOR
 	bitwiseAND
+	joining
 	sum
 	product
+	power
 )
 
 func (r *Reader) precedence() int {
@@ -48,22 +51,38 @@ func (r *Reader) precedence() int {
 		return 0
 	}
 	switch r.Tok.Text {
-	case "?", "??", "||", "&&":
+	case "?":
 		return choice
-	case "if", "or", "and":
-		if r.Language.Keywords["or"] && (r.Tok.Text != "if" || r.checker.Indented) {
+	case "if":
+		if r.checker.Indented {
 			return choice
 		}
-	case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "|":
+	case "??", "||", "&&":
+		return logical
+	case "or", "and":
+		if r.Language.Keywords["or"] {
+			return logical
+		}
+	case "in", "is", "not":
+		if r.checker.Indented {
+			return comparison
+		}
+	case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "instanceof":
 		return comparison
+	case "|":
+		return bitwiseOR
 	case "^":
 		return bitwiseXOR
 	case "&":
 		return bitwiseAND
-	case "+", "-", r.checker.Concat:
+	case "+", "-":
 		return sum
-	case "*", "/", "%":
+	case r.checker.Concat:
+		return joining
+	case "*", "/", "%", "//":
 		return product
+	case "**":
+		return power
 	}
 	return 0
 }
@@ -75,28 +94,50 @@ func (r *Reader) binary(weakest int) Value {
 		return v
 	}
 	joined := false
+	var branches Alternatives
 	for p := r.precedence(); p >= weakest; p = r.precedence() {
-		op := r.Advance().Text
-		right := r.binary(p + 1)
-		switch {
-		case op == "?" && r.Accept(":"), op == "if" && r.Accept("else"):
-			if op == "?" {
-				v = Either(right, v)
-			}
-			v = Either(v, r.binary(comparison))
+		switch op := r.Advance().Text; {
 		case p == choice:
-			v = Either(v, right)
+			v = r.conditional(op, v, &branches)
+		case p == logical:
+			v = r.Either(v, r.binary(p+1))
+		case p == comparison:
+			v = Value{}
+			r.binary(p + 1)
 		default:
-			v, joined = r.operate(op, v, right), true
+			v, joined = r.operate(op, v, r.binary(p+1)), true
 		}
 		if v.Kind != Ref && v.Kind != Command {
 			v.Span = lex.Span{Start: start, End: r.Last.End}
 		}
 	}
 	if joined {
-		return r.Gathered(v, v.Span)
+		v = r.Gathered(v, v.Span)
+	}
+	if branches.found {
+		if v = r.Either(branches.Value, v); v.Kind != Ref && v.Kind != Command {
+			v.Span = lex.Span{Start: start, End: r.Last.End}
+		}
 	}
 	return v
+}
+
+// conditional reads the rest of `left ? a : b` or `left if a else b`. It adds the first branch, and returns the second.
+func (r *Reader) conditional(op string, left Value, branches *Alternatives) Value {
+	if op == "?" && r.Tok.Text != ":" {
+		// a ? b ? c : d : e
+		if left = r.binary(logical); r.Tok.Text == "?" && r.Descend() {
+			r.Advance()
+			left = r.conditional(op, left, branches)
+			r.Ascend()
+		}
+	} else if op == "if" {
+		r.binary(logical)
+	}
+	if branches.Add(r, left); op == "?" && r.Accept(":") || op == "if" && r.Accept("else") {
+		return r.binary(logical)
+	}
+	return Value{}
 }
 
 // Gathered makes a string that an expression joined from its own literals point at all of that expression.
@@ -121,11 +162,10 @@ func isPiecewise(trail *value.Trail) bool {
 
 // Unary reads an operand with its prefixes and suffixes.
 func (r *Reader) Unary() Value {
-	if r.depth >= maxDepth {
+	if !r.Descend() {
 		return Value{}
 	}
-	r.depth++
-	defer func() { r.depth-- }()
+	defer r.Ascend()
 	start := r.Tok.Start
 	v := r.operand()
 	for r.Tok.Start != start {
@@ -159,15 +199,11 @@ func (r *Reader) operand() Value {
 		return parseNumber(r.Advance().Text)
 	case t.IsName() && slices.Contains(r.checker.Selves, t.Text):
 		r.Advance()
-		return Value{Kind: Self}
+		return Value{Kind: Object, class: r.class}
 	case r.AtName():
 		return r.Named(r.Advance())
 	case t.Text == "(":
-		items := r.Group()
-		if len(items) == 1 && r.Text[r.Prev(r.Last.Start).Start] != ',' {
-			return items[0]
-		}
-		return NewList(items...)
+		return r.parenthesized()
 	case t.Text == "[", t.Text == "{" && r.checker.Indented:
 		return r.ListLiteral()
 	case t.Text == "{":
@@ -175,12 +211,23 @@ func (r *Reader) operand() Value {
 	case t.Text == "-", t.Text == "~":
 		r.Advance()
 		return r.negate(t.Text, r.Unary())
+	case t.Text == "!", t.Text == "not" && r.checker.Indented, t.Text == "**":
+		r.Advance()
+		r.Unary()
+	case t.Text == "++", t.Text == "--":
+		r.Advance()
+		r.store(r.Unary(), Value{}, false)
+	case t.IsName() && truths[t.Text] != 0:
+		return Value{Kind: Truth, Num: max(0, truths[r.Advance().Text])}
 	case t.Text == "&", t.Text == "*", t.Text == "@", t.Text == "await", t.Text == "new", t.Text == "mut":
 		r.Advance()
 		return r.Unary()
 	}
 	return Value{}
 }
+
+// truths holds 1 for the keywords that are true, and -1 for those that are false.
+var truths = map[string]int{"True": 1, "true": 1, "False": -1, "false": -1, "None": -1, "null": -1}
 
 func parseNumber(text string) Value {
 	if i := strings.IndexAny(text, "uiLl"); i > 0 {
@@ -196,11 +243,20 @@ func parseNumber(text string) Value {
 // Named returns the value of a name. No local binding hides a sink whose name is concealed.
 func (r *Reader) Named(t Token) Value {
 	v, _ := r.Lookup(t.Text)
-	if global := r.checker.Root.Member(t.Text); t.Respelled && global != nil && global.guards && v.Kind != Ref {
+	if global := r.checker.root.Member(t.Text); t.Respelled && global != nil && global.guards && v.Kind != Ref {
 		v = RefTo(global)
 	}
+	v = read(v)
 	v.Var, v.Span = t.Text, t.Span
 	return r.Spelled(v, t)
+}
+
+// read returns what a source gives, and any other value as it is.
+func read(v Value) Value {
+	if v.Kind == Ref && v.Ref.origin != 0 {
+		return traced(value.From(v.Ref.origin))
+	}
+	return v
 }
 
 // Spelled marks a name as concealed if its token is.
@@ -221,12 +277,16 @@ func (r *Reader) suffix(v Value, start int) (Value, bool) {
 		}
 	}
 	switch t := r.Tok; {
-	case r.Last.Text == "}" && (t.Text == "(" || t.Text == "[") && v.Kind != Func && v.Kind != List:
+	case r.Last.Text == "}" && (t.Text == "(" || t.Text == "[") && v.Kind != Func && v.Kind != List && !r.checker.Indented:
 		// That was a block, and this is the next statement.
 	case t.Text == "(":
 		return r.callAt(v, r.Last, start), true
 	case t.Text == "[":
 		return r.subscript(v), true
+	case t.Text == "++", t.Text == "--":
+		r.Advance()
+		r.store(v, Value{}, false)
+		return Value{}, true
 	case t.Class == ops.Operator && slices.Contains(r.checker.Members, t.Text):
 		if r.Advance(); !r.Tok.IsName() {
 			return v, true
@@ -238,45 +298,59 @@ func (r *Reader) suffix(v Value, start int) (Value, bool) {
 
 func (r *Reader) member(v Value, name Token, start int) Value {
 	if known := v.Ref.Member(name.Text); known != nil {
-		return r.Spelled(Value{Kind: Ref, Ref: known, Data: v.Data, Span: name.Span}, name)
+		return read(r.Spelled(Value{Kind: Ref, Ref: known, Data: v.Data, Span: name.Span, list: v.list}, name))
 	}
-	called := r.Tok.Text == "(" && !r.LineEnded()
+	if v.Kind == Unknown && r.checker.guarded[name.Text] && !r.checker.Measures[name.Text] && r.checker.Methods[name.Text] == nil {
+		r.want(v)
+	}
 	var field Value
-	if v.Kind == Self || v.Kind == Unknown && called {
-		b, bound := r.globals.names["."+name.Text]
-		if field = b.Value; v.Kind == Self {
-			if !bound && r.checker.BlockScopes {
-				if field, bound = r.Lookup(name.Text); !bound {
-					field = Value{}
-				}
-			}
+	switch called := r.Tok.Text == "(" && !r.LineEnded(); {
+	case v.Kind == Object:
+		if field = r.field(v.class, name.Text); v.class == r.class {
 			field.Var = "." + name.Text
-		} else if field.Kind != Func {
-			field = Value{}
 		}
-	}
-	if method := r.checker.Methods[name.Text]; method != nil && called && field.Kind != Func {
-		c := &Call{Span: name.Span, Args: append([]Value{v}, r.Group()...)}
-		c.Whole = lex.Span{Start: start, End: r.Last.End}
-		r.userSinks(name, c.Args[1:], c.Whole)
-		return r.perform(method, c)
+	case called:
+		return r.method(v, name, start)
+	default:
+		field = traced(undecoded(v.residue()))
 	}
 	field.Span = name.Span
 	return field
 }
 
-// Member returns the member that a text names.
-func (r *Reader) Member(of, name Value) Value {
-	word := r.Word(name)
-	v := RefTo(of.Ref.Member(r.checker.fold(word)))
-	if v.Kind == Ref {
-		if v.Span, v.Data = name.Span, r.concealing(name, word); v.Data == nil {
-			v.Data = of.Data
+// method reads a call of one that is no known member of its receiver.
+func (r *Reader) method(receiver Value, name Token, start int) Value {
+	arguments := r.Group()
+	whole := lex.Span{Start: start, End: r.Last.End}
+	if v, known := r.callBySpelling(name, false, arguments, whole); known {
+		return v
+	}
+	if action := r.checker.Methods[name.Text]; action != nil {
+		return r.perform(action, &Call{Span: name.Span, Whole: whole, Args: append([]Value{receiver}, arguments...)})
+	}
+	if r.checker.Measures[name.Text] {
+		return Value{}
+	}
+	switch receiver.Kind {
+	case Command:
+		receiver.Var = ""
+		return receiver
+	case List:
+		receiver.list.shared = true
+	case Text:
+		// builder.insert(0, text)
+		if r.checker.BlockScopes && !receiver.element {
+			r.Assign(receiver.Var, r.Either(receiver, Vague(arguments...)))
 		}
-		// A concealed sink is a finding whatever becomes of it.
-		if v.Ref.sink && v.Data != nil {
-			r.call(v, nil, v.Span)
+	case Unknown:
+		// The name alone says little, so another class's method counts only for the data that it is given.
+		own := r.field(nil, name.Text)
+		if own.Kind == Func && (len(r.checker.Selves) == 0 || slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object })) {
+			return r.call(own, arguments, whole)
 		}
 	}
-	return v
+	if v := r.call(Value{}, arguments, whole); receiver.residue() == nil {
+		return v
+	}
+	return Vague(receiver)
 }

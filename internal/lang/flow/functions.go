@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vyred/internal/lex"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -12,8 +13,14 @@ type Function struct {
 	Parameters []Parameter
 	body       lex.Span
 	scope      *scope
-	// expression says that the body is one, and class that it is that of a class.
-	expression, class, running bool
+	class      *class
+	// expression says that the body is one, and isClass that it is that of a class.
+	expression, isClass, running bool
+
+	summary *summary
+	// followed is its result for unknown arguments, and mark stands for a result that was put off.
+	followed *Value
+	mark     *value.Datum
 }
 
 // Parameter is a name, with what is known of it when no argument says more.
@@ -34,6 +41,7 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 			angles--
 		case r.Accept(","):
 			if angles <= 0 && p.Name != "" {
+				r.Held += 2 * valueSize
 				parameters, p = append(parameters, p), Parameter{}
 			}
 		case r.Tok.Text == "[" && r.Following().Text == "]":
@@ -41,10 +49,10 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 		case r.Tok.Text == "(" && r.checker.TypeFirst:
 			r.Group() // The arguments of an annotation.
 		case r.Accept("="):
-			p.Default = r.Expression()
+			p.Default = r.Expression().Doubted()
 		case r.AtName() && angles <= 0 && (p.Name == "" || r.checker.TypeFirst):
 			typ, _ := r.Lookup(p.Name)
-			p = Parameter{r.Advance().Text, RefTo(typ.Ref.Member("()"))}
+			p = Parameter{r.Advance().Text, Instance(typ)}
 		case r.Tok.Class == ops.Operator && r.Tok.Text != "(" && r.Tok.Text != "[" && r.Tok.Text != "{",
 			r.Tok.IsName() && r.Following().Text != "(" && r.Following().Text != ".", r.checker.TypeFirst && r.Tok.IsName():
 			r.Advance()
@@ -64,6 +72,14 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 	return parameters
 }
 
+// Instance returns what is known of any value of a class.
+func Instance(class Value) Value {
+	if class.Kind == Object {
+		return Value{Kind: Object, class: class.class}
+	}
+	return RefTo(class.Ref.Member("()"))
+}
+
 // Braced is Defer for a body in braces. Where none starts, nothing is known of the function.
 func (r *Reader) Braced(parameters []Parameter) Value {
 	if r.Tok.Text != "{" {
@@ -80,38 +96,42 @@ func (r *Reader) Braced(parameters []Parameter) Value {
 
 // Defer passes a function's body, to be read later.
 func (r *Reader) Defer(parameters []Parameter, body lex.Span) Value {
-	f := &Function{Parameters: parameters, body: body, scope: r.scope}
-	for f.scope.class && f.scope.parent != nil {
-		f.scope = f.scope.parent
-	}
+	f := &Function{Parameters: parameters, body: body, scope: r.functionScope(), class: r.class}
 	if r.inlining == 0 {
+		r.Held += functionSize
 		r.waiting = append(r.waiting, f)
 	}
 	r.Seek(body.End)
 	return Value{Kind: Func, fn: f}
 }
 
-// DeferClass is Defer for a class whose names its methods cannot see.
-func (r *Reader) DeferClass(body lex.Span) { r.Defer(nil, body).fn.class = true }
-
 // Lambda reads a function whose body is an expression.
 func (r *Reader) Lambda(parameters []Parameter) Value {
-	f := &Function{Parameters: parameters, scope: r.scope, expression: true}
-	r.scope, f.body.Start = r.scope.child(), r.Tok.Start
-	r.pass(f, nil)
-	r.Expression()
-	r.scope, f.body.End = f.scope, max(r.Last.End, f.body.Start)
+	f := &Function{Parameters: parameters, scope: r.scope, class: r.class, expression: true}
+	block, returned := r.block, r.returned
+	r.open(atBrace, false)
+	r.scope, f.body.Start = r.childOf(r.scope), r.Tok.Start
+	r.bindParameters(f, nil)
+	sensed := r.sensed
+	f.summary = &summary{result: r.Expression()}
+	f.summary.senses = r.sensed > sensed
+	r.closeTo(block)
+	r.scope, r.returned, f.body.End = f.scope, returned, max(r.Last.End, f.body.Start)
+	r.Hold(functionSize)
 	return Value{Kind: Func, fn: f}
 }
 
-func (r *Reader) pass(f *Function, arguments []Value) {
-	r.Work += len(f.Parameters)
+func (r *Reader) bindParameters(f *Function, arguments []Value) {
+	r.Work += len(f.Parameters) * (1 + len(arguments)>>3)
+	if r.Exhausted() {
+		return
+	}
 	for i, p := range f.Parameters {
 		v := p.Default
-		if i < len(arguments) && arguments[i].Kind != Unknown && arguments[i].Key == "" {
+		if i < len(arguments) && arguments[i].Key == "" && (arguments[i].Kind != Unknown || v.Kind != Ref) {
 			v = arguments[i]
 		}
-		for _, argument := range arguments[:min(len(arguments), maxScopes)] {
+		for _, argument := range arguments {
 			if argument.Key == p.Name {
 				v = argument
 			}
@@ -122,69 +142,39 @@ func (r *Reader) pass(f *Function, arguments []Value) {
 
 // enter reads a function's body, and returns what it does.
 func (r *Reader) enter(f *Function, arguments []Value) Value {
+	return r.within(f, func() { r.bindParameters(f, arguments) })
+}
+
+// within is enter, with the names that bind gives.
+func (r *Reader) within(f *Function, bind func()) Value {
+	if !r.Descend() {
+		return Value{}
+	}
 	outer := r.cursor
-	r.cursor = cursor{limit: f.body.End, scope: f.scope.child(), margin: -1}
-	if f.class && r.scope != f.scope {
-		r.scope.class = true
-	}
+	r.cursor = cursor{limit: f.body.End, body: f.body, class: f.class, block: &block{}, statementStart: f.body.Start, column: r.column}
 	if f.expression {
-		r.brackets = 1
+		r.brackets, r.inExpression, r.block.loop = 1, true, outer.block.loop
 	}
-	r.pass(f, arguments)
+	if r.scope = r.childOf(f.scope); f.isClass && r.scope != f.scope {
+		r.scope.class = f.class
+	}
+	held, escapes := r.Held-r.loose, r.escapes
+	bind()
 	r.Seek(f.body.Start)
 	f.running = true
 	last := r.readBody()
 	f.running = false
-	if f.expression || r.checker.TailValue {
-		r.returned = Either(r.returned, last)
+	// fn f() -> T { return a; } has no last expression.
+	if f.expression || r.checker.TailValue && r.Last.Text != ";" {
+		r.returned.Add(r, last)
 	}
-	result := r.returned
-	r.cursor = outer
+	result := r.returned.Value
+	if r.inlining > 0 && r.escapes == escapes && result.Kind != Func {
+		r.release(r.Held - r.loose - held)
+	}
+	r.block.ended, r.cursor = true, outer
+	r.Ascend()
 	return result
-}
-
-// Limits on reading a body again for the sake of one call. Its own sinks are found in any case.
-const (
-	maxInlinedBody  = 2048
-	maxInlinedDepth = 6
-)
-
-// inline gives the value of a call to a small function. All calls together read the text twice over at most.
-func (r *Reader) inline(f *Function, arguments []Value) Value {
-	size := f.body.End - f.body.Start + 16*(1+len(f.Parameters))
-	if f.running || size > maxInlinedBody || r.inlining >= maxInlinedDepth || r.inlined > 1<<16+2*len(r.Text) {
-		return Value{}
-	}
-	r.inlined += size
-	r.inlining++
-	v := r.enter(f, arguments)
-	r.inlining--
-	return v
-}
-
-// Comprehension reads the `for names in values` that follows an element, and gives the element again with
-// the names bound.
-func (r *Reader) Comprehension(element lex.Span, names []string, over Value) Value {
-	f := &Function{body: element, scope: r.scope.child(), expression: true}
-	outer := r.scope
-	r.scope = f.scope
-	if over.Kind == Unknown {
-		over = Value{Kind: Each}
-	}
-	r.Loop(names, over)
-	r.scope = outer
-	return collected(r.inline(f, nil))
-}
-
-// collected returns the sequence of the values that one expression takes.
-func collected(element Value) Value {
-	switch {
-	case element.Kind == Each && element.Data != nil:
-		return element
-	case element.Decoded():
-		return NewList(element)
-	}
-	return Value{}
 }
 
 // PassType passes the result type of a function, in which no code can be, up to its body.
@@ -201,4 +191,27 @@ func (r *Reader) PassType() {
 			return
 		}
 	}
+}
+
+// PassTypeArguments passes `<A, B[]>`, and reports false if what starts here is a comparison.
+func (r *Reader) PassTypeArguments() bool {
+	t := r.Tok
+	if r.comparisons.Holds(t.Span) {
+		return false
+	}
+	for depth := 0; t.IsName() || slices.Contains([]string{"<", ">", ",", ".", "?", "[", "]"}, t.Text); t = r.Peek(t.End) {
+		switch t.Text {
+		case "<":
+			depth++
+		case ">":
+			depth--
+		}
+		if depth == 0 {
+			r.Tok = t
+			r.Advance()
+			return true
+		}
+	}
+	r.comparisons = lex.Span{Start: r.Tok.Start, End: t.Start}
+	return false
 }

@@ -18,11 +18,21 @@ func (r *Reader) Piece(at lex.Span, content []byte, escapes *Escapes) Value {
 	if escapes == nil || bytes.IndexByte(content, '\\') < 0 {
 		return TextOf(d)
 	}
-	content, conceals := escapes.unescape(lex.View(content))
-	if conceals {
-		return TextOf(d.Step(ops.DecodeUnicode, content))
+	return r.Unescaped(d, escapes, false)
+}
+
+// Unescaped takes the escapes off a text. That is a step if one of them is needless, or if always says so.
+func (r *Reader) Unescaped(d *value.Datum, escapes *Escapes, always bool) Value {
+	text := lex.View(r.Value(d))
+	r.Work += len(text) >> 3
+	content, conceals, partial := escapes.unescape(text)
+	if conceals || always {
+		d = d.Step(ops.DecodeUnicode, content)
+	} else {
+		d = d.With(content)
 	}
-	return TextOf(value.New(content, d.Trail))
+	d.Partial = d.Partial || partial
+	return TextOf(d)
 }
 
 // Quote describes a literal whose opening has been passed.
@@ -106,14 +116,18 @@ func (q *Quote) unprotected() string {
 func (r *Reader) Interpolation(from int, until string) (v Value, end int) {
 	r.Resume(from)
 	r.brackets++
-	r.depth++
-	for !r.Tok.None() && r.Tok.Text != until && (r.Tok.Text != "}" || r.Tok.Class != ops.String) {
+	for first := true; !r.Tok.None() && r.Tok.Text != until && (r.Tok.Text != "}" || r.Tok.Class != ops.String); first = false {
 		start := r.Tok.Start
-		if v = Either(v, r.Expression()); r.Tok.Start == start {
+		// f"{a!r}"
+		if next := r.Expression(); first {
+			v = next
+		} else {
+			v = Vague(v, next)
+		}
+		if r.Tok.Start == start {
 			r.Advance()
 		}
 	}
 	r.brackets--
-	r.depth--
-	return v, r.Tok.Start
+	return r.printed(v), r.Tok.Start
 }

@@ -1,25 +1,30 @@
 package flow
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"vyred/internal/rules"
+	"vyred/internal/value"
+)
 
 // Name is a module, type or function that the rules know. Its member "()" is what calling it gives.
-//
-// A path is names joined by dots. The methods that build the table take lists of paths, split by spaces,
-// in which `a.{b,c}` is short for `a.b a.c`.
 type Name struct {
 	path    string
-	last    string
 	members map[string]*Name
 	action  Action
-	// sink is set for a sink, and guards for a name that has one among its members, however deep.
-	sink, guards bool
+	// rows are its sinks and sanitizers, and origin says what it is a source of.
+	rows   []*rules.Row
+	origin value.Origins
+	// guards says that the name is a sink or has one among its members, however deep, and spelled that
+	// every route from here to such a call spells a trigger out.
+	guards, spelled bool
+	// passes says that the name is dangerous in itself, so that handing it to other code counts as a call.
+	passes bool
 }
 
-// Action gives the value of a call, and reports what is to be reported about it.
+// Action gives the value of a call.
 type Action func(r *Reader, c *Call) Value
-
-// NewRoot returns a table with no names.
-func NewRoot() *Name { return &Name{members: map[string]*Name{}} }
 
 // Member returns a member, or nil. A nil Name has none.
 func (n *Name) Member(name string) *Name {
@@ -37,38 +42,20 @@ func (n *Name) Find(path string) *Name {
 	return n
 }
 
-// IsSink reports whether the name was added by Sink.
-func (n *Name) IsSink() bool { return n != nil && n.sink }
-
 // HoldsSinks reports whether the name is a module with sinks.
-func (n *Name) HoldsSinks() bool { return n != nil && n.guards && n.action == nil }
+func (n *Name) HoldsSinks() bool { return n != nil && n.guards && n.rows == nil }
 
-// Define adds functions.
+// Define adds folds, at paths that are listed as in a row. A nil action only makes the names known.
 func (n *Name) Define(paths string, action Action) {
-	for _, path := range expand(paths) {
+	for _, path := range rules.Spellings(paths) {
 		n.make(path, false).action = action
-	}
-}
-
-// Sink adds functions that are dangerous in themselves, so that handing one to other code counts as a call.
-func (n *Name) Sink(paths string, action Action) {
-	for _, path := range expand(paths) {
-		name := n.make(path, true)
-		name.action, name.sink = action, true
-	}
-}
-
-// Guard adds functions that are dangerous with some arguments.
-func (n *Name) Guard(paths string, action Action) {
-	for _, path := range expand(paths) {
-		n.make(path, true).action = action
 	}
 }
 
 // Link makes paths lead to the name at another, which is the root if it is empty.
 func (n *Name) Link(paths, target string) {
 	to := n.make(target, false)
-	for _, path := range expand(paths) {
+	for _, path := range rules.Spellings(paths) {
 		dot := strings.LastIndexByte(path, '.')
 		n.make(path[:max(dot, 0)], to.guards).members[path[dot+1:]] = to
 	}
@@ -81,7 +68,7 @@ func (n *Name) make(path string, guards bool) *Name {
 	}
 	first, rest, _ := strings.Cut(path, ".")
 	if n.members[first] == nil {
-		member := &Name{path: n.path, last: first, members: map[string]*Name{}}
+		member := &Name{path: n.path, members: map[string]*Name{}}
 		if first != "()" {
 			member.path = strings.TrimPrefix(n.path+"."+first, ".")
 		}
@@ -90,19 +77,43 @@ func (n *Name) make(path string, guards bool) *Name {
 	return n.members[first].make(rest, guards)
 }
 
-func expand(paths string) (all []string) {
-	for path := range strings.FieldsSeq(paths) {
-		prefix, choices, braced := strings.Cut(path, "{")
-		if !braced {
-			all = append(all, path)
-			continue
-		}
-		choices, suffix, _ := strings.Cut(choices, "}")
-		for choice := range strings.SplitSeq(choices, ",") {
-			all = append(all, expand(prefix+choice+suffix)...)
+// add gives a row its place at a path.
+func (n *Name) add(path string, row *rules.Row) {
+	name := n.make(path, row.IsSink())
+	if row.Use == rules.IsSource {
+		name.origin |= row.Origin
+		return
+	}
+	name.rows = append(name.rows, row)
+	// A class is handed on for other reasons: isinstance(x, Unpickler)
+	last := row.LastName()
+	name.passes = name.passes || row.When == nil && last == strings.ToLower(last[:1])+last[1:] &&
+		(row.Use == rules.RunsCommand || row.Use == rules.Deserializes || row.Use == rules.RunsCode && row.EvenConstant)
+}
+
+// walk visits the names that lead to sinks, each once. It goes by no member for which skip holds.
+func (n *Name) walk(seen map[*Name]bool, skip func(member string) bool, visit func(*Name)) {
+	if !n.guards || seen[n] {
+		return
+	}
+	seen[n] = true
+	visit(n)
+	for key, member := range n.members {
+		if !skip(key) {
+			member.walk(seen, skip, visit)
 		}
 	}
-	return all
+}
+
+// isSpelled works out spelled. A trigger that is no part of its row's path is a word among the arguments.
+func (n *Name) isSpelled(triggers map[string]bool) bool {
+	spelled := true
+	n.walk(map[*Name]bool{}, func(member string) bool { return triggers[member] }, func(name *Name) {
+		spelled = spelled && !slices.ContainsFunc(name.rows, func(row *rules.Row) bool {
+			return row.IsSink() && strings.Contains(row.Module+"."+row.Path, row.Trigger)
+		})
+	})
+	return spelled
 }
 
 // Methods turns a table whose keys list names, split by spaces, into one for Dialect.Methods.

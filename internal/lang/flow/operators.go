@@ -1,200 +1,230 @@
 package flow
 
 import (
-	"slices"
+	"bytes"
+	"math"
+	"unicode/utf8"
 
 	"vyred/internal/value"
-	"vyred/ops"
 )
 
 func (r *Reader) operate(op string, a, b Value) Value {
+	x, isNumber := r.Integer(a)
+	y, bothNumbers := r.Integer(b)
+	bothNumbers = bothNumbers && isNumber && (op != "^" && op != "&" && op != "|" || a.Kind == Number || b.Kind == Number)
 	switch {
-	case a.Kind == Number && b.Kind == Number && op != ".":
-		return arithmetic(op, a.Num, b.Num)
+	case op == ".":
+		return r.appended(a, b)
+	case bothNumbers:
+		// Only Python rounds a quotient down.
+		if n, ok := arithmetic(op, x, y); ok && (r.checker.Indented || op != "%" || x >= 0 && y > 0) {
+			return Value{Kind: Number, Num: n}
+		}
+		return Value{}
 	case op == "^":
 		return r.noted(r.xor(a, b))
-	case a.Kind == Each && b.Kind == Number && op != ".":
-		return r.noted(r.shift(op, a, b.Num))
-	case op == "+" && a.Kind == List && b.Kind == List:
-		return NewList(slices.Concat(r.Items(a), r.Items(b))...)
+	// ord(c) - 3, data[i] + key[j]
+	case a.Kind == Each && (b.Kind == Number || b.Kind == Each && (b.numeric || op != "+")):
+		return r.noted(r.eachWith(op, a, b))
+	case a.Kind == Number && b.Kind == Each && (op == "+" || op == "*" || op == "&"):
+		return r.noted(r.eachWith(op, b, a))
+	case a.Kind == Each && a.numeric:
+		return r.eachWith(op, a, b)
 	case op == "+" && a.Kind == List:
-		return NewList(append(slices.Clip(r.Items(a)), Value{})...)
+		return r.extended(r.Copied(a), b)
+	case op == "+" && b.Kind == List && r.checker.Indented:
+		return r.extended(r.NewList(a), b).Doubted()
 	case op == r.checker.Concat:
-		return r.Concatenate(a, b)
-	case op == "%" && a.Kind == Text && b.Kind == List:
-		return Printf(r, &Call{Args: append([]Value{a}, r.Items(b)...)})
-	case op == "%" && a.Kind == Text:
-		return Printf(r, &Call{Args: []Value{a, b}})
+		return r.appended(a, b)
+	case op == "*" && a.Kind == Text && r.checker.Indented:
+		return r.Apply(Repeat, a, b)
+	case op == "%" && a.Kind == Text && r.checker.Indented:
+		if b.Kind == List {
+			return r.Apply(Printf, append([]Value{a}, r.words(b)...)...)
+		}
+		return r.Apply(Printf, a, b)
 	}
-	return Value{}
+	return traced(undecoded(Vague(a, b).residue()))
 }
 
-func arithmetic(op string, a, b int) Value {
-	switch op {
-	case "+":
+// arithmetic reports false for an operator that is not folded, and for a result that some language cannot hold.
+func arithmetic(op string, a, b int) (int, bool) {
+	switch {
+	case op == "+":
 		a += b
-	case "-":
+	case op == "-":
 		a -= b
-	case "*":
+	case op == "*":
 		a *= b
-	case "^":
+	case op == "^":
 		a ^= b
-	case "&":
+	case op == "&":
 		a &= b
+	case op == "|":
+		a |= b
+	case op == "%" && b > 0:
+		a = (a%b + b) % b
+	case op == "//" && b > 0:
+		a = (a - (a%b+b)%b) / b
 	default:
-		return Value{}
+		return 0, false
 	}
-	return Value{Kind: Number, Num: int(int32(a))}
+	return a, a >= math.MinInt32 && a <= math.MaxInt32
+}
+
+// appended is Concatenate for an operator, with which a loop may gather the elements of an Each.
+func (r *Reader) appended(a, b Value) Value {
+	switch {
+	// out += chr(code)
+	case b.Kind == Each && b.Decoded() && !b.numeric && a.Var != "":
+		b.Kind = Text
+	// out = c + out
+	case a.Kind == Each && !a.numeric && b.Kind == Text && b.Var != "" && b.Data.Short(0):
+		return r.Apply(Reverse, a).Doubted()
+	}
+	return r.Concatenate(a, b)
 }
 
 // Concatenate joins two values as strings.
 func (r *Reader) Concatenate(a, b Value) Value {
+	if a.Kind != Text && b.Kind != Text && (a.Kind != Number || b.Kind != Number) {
+		return Vague(a, b)
+	}
 	left, right := r.datum(a), r.datum(b)
-	switch {
-	case left.Unknown() && right.Unknown():
-		if trail := left.Trail.Or(right.Trail); trail.Decoded() {
-			return TextOf(value.Unknown(trail))
-		}
-		return Value{}
-	case left.Short(0):
-		return TextOf(right)
-	case right.Short(0):
-		return TextOf(left)
-	case !r.affords(len(r.Value(left)) + len(r.Value(right))):
-		return TextOf(value.Unknown(left.Trail.Or(right.Trail)))
+	v := Value{Kind: Text, Binary: a.Binary || b.Binary}
+	size, seams := len(r.Value(left))+len(r.Value(right)), 1
+	if right.Trail.Has(value.StepConcat) && !right.Trail.Decoded() {
+		seams = len(r.Value(right))
 	}
-	v := TextOf(r.Concat(left, right))
-	if v.Data.Trail.Has(value.StepCharCodes) || v.Data.Trail.Has(value.StepTable) {
-		r.noted(v)
+	switch {
+	case left.Short(0) && !left.Varies():
+		v.Data = right
+	case right.Short(0) && !right.Varies():
+		v.Data = left
+	case left.Short(0) && right.Trail.Decoded():
+		v.Data = right.Doubted()
+	case !r.canFold(size):
+		return abandoned(limitWork, a, b)
+	case size > maxWord && !r.hasRoom(seams*seamSize, true):
+		return abandoned(limitMemory, a, b)
+	default:
+		if v.Data = r.Concat(left, right); !v.Data.Trail.Decoded() {
+			r.Hold(seamSize)
+		} else if v.Data.Trail.Has(value.StepCharCodes) || v.Data.Trail.Has(value.StepTable) {
+			r.noted(v)
+		}
 	}
 	return v
-}
-
-// affords reports whether a string of a length is worth building. Honest code doubles strings too, but
-// a name can always be put together.
-func (r *Reader) affords(length int) bool {
-	return length <= maxWord/4 || length <= 2*len(r.Text)+1<<12 && r.hasSpare()
-}
-
-// hasSpare reports whether long values are still folded. They get only part of the unit's work, so that
-// a table which is used often cannot keep the rest of the file from being read.
-func (r *Reader) hasSpare() bool { return r.Work < 1<<18+8*len(r.Text) }
-
-// transform applies a step to the bytes of d, which may be nil.
-func (r *Reader) transform(d *value.Datum, step ops.ID, apply func(data []byte) []byte) *value.Datum {
-	if d == nil {
-		return value.Unknown((*value.Trail)(nil).Then(step))
-	}
-	if d.Partial || !d.Short(maxWord) && !r.hasSpare() {
-		return value.Unknown(d.Trail.Then(step))
-	}
-	data := r.Value(d)
-	r.Work += len(data) >> 4
-	return d.Step(step, apply(slices.Clone(data)))
-}
-
-func eachByte(change func(i int, c byte) byte) func([]byte) []byte {
-	return func(data []byte) []byte {
-		for i, c := range data {
-			data[i] = change(i, c)
-		}
-		return data
-	}
-}
-
-// xor takes the longer operand for the data, and repeats the other as its key.
-func (r *Reader) xor(a, b Value) Value {
-	content := func(v Value) []byte {
-		switch {
-		case v.Kind == Number:
-			return []byte{byte(v.Num)}
-		case (v.Kind == Text || v.Kind == Each) && v.Data != nil && !v.Data.Partial:
-			return r.Value(v.Data)
-		}
-		return nil
-	}
-	if a.Kind == Number || len(content(b)) > len(content(a)) && b.Kind != Number {
-		a, b = b, a
-	}
-	v := Value{Kind: Each, numeric: !r.checker.StringOperators || a.numeric || a.Kind == Unknown && b.Kind != Text}
-	var data *value.Datum
-	if a.Kind == Text || a.Kind == Each {
-		data = a.Data
-	}
-	key := content(b)
-	if data != nil && len(key) == 0 {
-		data = value.Unknown(data.Trail)
-	}
-	v.Data = r.transform(data, value.StepXOR, eachByte(func(i int, c byte) byte { return c ^ key[i%len(key)] }))
-	if a.Kind == Text && r.checker.StringOperators {
-		v.Kind = Text
-	}
-	return v
-}
-
-// shift is arithmetic on each byte.
-func (r *Reader) shift(op string, v Value, n int) Value {
-	switch {
-	case op == "-":
-		n = -n
-	case op == "&" && n == 255, op == "%" && n == 256:
-		return Value{Kind: Each, Data: v.Data, numeric: true}
-	case op != "+":
-		return Value{}
-	}
-	return Value{Kind: Each, numeric: true, Data: r.transform(v.Data, value.StepArithmetic, eachByte(func(_ int, c byte) byte { return c + byte(n) }))}
 }
 
 func (r *Reader) negate(op string, v Value) Value {
 	switch {
 	case op == "-" && v.Kind == Number:
 		return Value{Kind: Number, Num: -v.Num}
-	case op == "~" && (v.Kind == Each || v.Kind == Text && r.checker.StringOperators):
+	case op == "~" && v.Kind == Number:
+		return Value{Kind: Number, Num: ^v.Num}
+	case op == "~" && v.Kind == Each:
 		return r.xor(v, Value{Kind: Number, Num: 255})
+	case op == "~" && v.Kind == Text && r.checker.StringOperators:
+		return r.noted(r.Transform(v, value.StepXOR, EachByte(func(c byte) byte { return ^c })))
 	}
-	return Value{}
+	return traced(undecoded(v.residue()))
+}
+
+// places returns the start, the end and the stride that bounds come to for a length, as in Python. Any may be nil.
+func places(bounds [3]*Value, length int) (at [3]int, ok bool) {
+	at = [3]int{0, length, 1}
+	for _, bound := range bounds {
+		if bound != nil && bound.Kind != Number {
+			return at, false
+		}
+	}
+	low, high := 0, length
+	if bounds[2] != nil {
+		if at[2] = bounds[2].Num; at[2] < 0 {
+			low, high, at[0], at[1] = -1, length-1, length-1, -1
+		}
+	}
+	for i, bound := range bounds[:2] {
+		if bound != nil && bound.Num < 0 {
+			at[i] = max(low, length+bound.Num)
+		} else if bound != nil {
+			at[i] = min(high, bound.Num)
+		}
+	}
+	return at, at[2] != 0
+}
+
+// picked returns the elements of a sequence from a start to an end, by a stride.
+func picked[T any](all []T, at [3]int) (some []T) {
+	if at[2] == 1 {
+		return all[min(at[0], at[1]):at[1]:at[1]]
+	}
+	for i := at[0]; at[2] > 0 && i < at[1] || at[2] < 0 && i > at[1]; i += at[2] {
+		some = append(some, all[i])
+	}
+	return some
 }
 
 // slice cuts a text or a list by a start, an end and a stride, any of which may be nil.
 func (r *Reader) slice(v Value, bounds [3]*Value) Value {
-	if stride := bounds[2]; stride != nil && stride.Kind == Number && stride.Num == -1 {
-		v.Var = ""
-		return Reverse(r, &Call{Args: []Value{v}})
+	v.Var, v.element = "", false
+	vague := func() Value {
+		trail := v.residue()
+		for _, bound := range bounds {
+			if bound != nil {
+				trail = trail.Or(undecoded(bound.residue()))
+			}
+		}
+		return traced(trail)
 	}
-	if v.Kind == List && bounds == [3]*Value{} {
+	switch {
+	case bounds == [3]*Value{}:
+		return r.Copied(v)
+	case v.Kind == List && v.list.codes == nil:
+		items := r.Items(v)
+		at, ok := places(bounds, len(items))
+		if !ok {
+			return vague()
+		}
+		part := r.NewList(picked(items, at)...)
+		part.Span, part.unsure = v.Span, v.isUnsure()
+		return part
+	case v.Kind == List:
+		part := *v.list
+		at, ok := places(bounds, len(part.codes))
+		if !ok || !r.canFold(len(part.codes)) {
+			return traced(r.bytes(v).Trail)
+		}
+		r.Work += len(part.codes) >> 4
+		part.codes, part.element, v.list = picked(part.codes, at), nil, &part
 		return v
-	}
-	if v.Kind != Text {
-		return Value{}
-	}
-	vague := TextOf(value.Unknown(v.Data.Trail))
-	if v.Data.Partial {
-		return vague
+	case v.Kind != Text && v.Kind != Each || v.Data.Partial:
+		return vague()
 	}
 	data := r.Value(v.Data)
-	at := [3]int{0, len(data), 1}
-	for i, bound := range bounds {
-		switch {
-		case bound == nil:
-		case bound.Kind != Number || i == 2 && bound.Num < 1:
-			if v.Decoded() {
-				return TextOf(v.Data)
-			}
-			return vague
-		case bound.Num < 0:
-			at[i] = max(0, len(data)+bound.Num)
-		default:
-			at[i] = min(bound.Num, len(data)+i/2)
-		}
+	at, ok := places(bounds, len(data))
+	if !ok {
+		return vague()
 	}
-	part := data[min(at[0], at[1]):at[1]:at[1]]
-	if at[2] > 1 {
-		var picked []byte
-		for i := 0; i < len(part); i += at[2] {
-			picked = append(picked, part[i])
-		}
-		r.Work += len(picked) >> 4
-		part = picked
+	if (r.wide(v) || at[2] != 1) && !r.affords(len(data)) {
+		return abandoned(limitWork, v)
 	}
-	return TextOf(v.Data.Step(value.StepSlice, part))
+	if r.wide(v) || at[2] != 1 {
+		r.Work += len(data) >> 4
+	}
+	if r.wide(v) && !isASCII(data) && utf8.Valid(data) {
+		r.Work += len(data) >> 2
+		runes := bytes.Runes(data)
+		at, _ = places(bounds, len(runes))
+		data = []byte(string(picked(runes, at)))
+	} else {
+		data = picked(data, at)
+	}
+	step := value.StepSlice
+	if at[2] < 0 {
+		step = value.StepReverse
+	}
+	v.Data = v.Data.Step(step, data)
+	return v
 }

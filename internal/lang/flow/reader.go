@@ -36,21 +36,38 @@ type Reader struct {
 	*engine.Unit
 	cursor
 	checker *checker
-	spots   []int
+	spots   []int32
+	// writes and disguises are found when they are first needed.
+	writes    []uint64
+	disguises []lex.Span
 
 	globals *scope
+	// methods holds those of all classes, for a receiver whose class is not known.
+	methods   scope
+	nextClass *class
 	// waiting holds the functions whose bodies are yet to be read. A body comes after the code around it,
 	// since it may use names that are bound further down.
 	waiting []*Function
-	// everywhere says that a sink has a local name, so that no function can be skipped.
-	everywhere bool
+	// commands holds those that are yet to be reported.
+	commands []Value
 	// decoded holds the last form of each literal that was decoded, by its offset. It is nil once that has run.
-	decoded map[int]*value.Datum
+	decoded    map[int]*value.Datum
+	remembered int
+	// wanted and asked hold the offsets of the bodies of functions whose results reach a sink.
+	wanted map[int]bool
+	asked  []int
 
-	// depth is that of the recursion, and inlining that of calls whose bodies are being read again.
-	depth, inlining int
-	// inlined counts the bytes that were read again, and blocks the blocks that were entered.
-	inlined, blocks int
+	// depth is that of the recursion, inlining that of calls whose bodies are being read again, and following
+	// that of the wanted ones among them.
+	depth, inlining, following int
+	// sensed counts the calls of sinks and decoders, kept the lists that outlive their statements, and escapes
+	// the values that outlive their functions.
+	sensed, kept, escapes int
+	// loose is the part of Held that the current statement takes.
+	loose int
+	// comparisons is a span in which no < starts type arguments.
+	comparisons lex.Span
+	stopped     value.Limit
 }
 
 // cursor is the place of a Reader within one body.
@@ -58,22 +75,31 @@ type cursor struct {
 	// Tok is the current token, and Last the one before it.
 	Tok, Last Token
 	limit     int
-	scope     *scope
-	// brackets counts those that are open in the current statement.
-	brackets int
-	// block identifies the innermost block, and is 0 for the body itself.
-	block int
-	// margin is the indentation of the body, and column that of the current statement.
-	margin, column int
-	returned       Value
+	// body is that of the innermost function that is no mere expression, and inExpression says that one such
+	// lies in between.
+	body         lex.Span
+	inExpression bool
+	scope        *scope
+	class        *class
+	block        *block
+	// brackets counts those that are open in the current statement, and column is its indentation.
+	statementStart, brackets, column int
+	returned                         Alternatives
 }
 
-// maxDepth bounds recursion. Brackets that lie deeper are read as if they did not nest.
-const maxDepth = 500
-
 func (r *Reader) readFile() {
-	r.globals = &scope{}
-	r.cursor = cursor{limit: len(r.Text), scope: r.globals}
+	for again := true; again; again = r.grantWishes() {
+		r.release(r.Held)
+		r.readTop()
+		r.readFunctions()
+	}
+	r.inspectDecoded()
+}
+
+func (r *Reader) readTop() {
+	r.cursor = cursor{limit: len(r.Text), body: lex.Span{End: len(r.Text)}, block: &block{}}
+	r.globals = &scope{block: r.block, body: r.body}
+	r.scope, r.methods = r.globals, scope{block: r.block}
 	if r.checker.Begin != nil {
 		r.checker.Begin(r)
 		r.waiting = nil // The reading proper meets these functions again.
@@ -81,18 +107,39 @@ func (r *Reader) readFile() {
 	r.Last = Token{}
 	r.Seek(0)
 	r.readBody()
-	for len(r.waiting) > 0 {
+	r.reportCommands(0, true)
+}
+
+func (r *Reader) readFunctions() {
+	var skipped []*Function
+	for watched := r.globals.watched; len(r.waiting) > 0; {
 		f := r.waiting[0]
-		if r.waiting = r.waiting[1:]; r.everywhere || f.class || r.hasSpot(f.body) {
-			r.enter(f, nil)
+		if r.waiting = r.waiting[1:]; !r.hasSpot(f.body) && !r.isWatched(f.scope) {
+			skipped = append(skipped, f)
+			continue
+		}
+		held, waiting, escapes := r.Held, len(r.waiting), r.escapes
+		r.enter(f, nil)
+		if r.reportCommands(0, true); len(r.waiting) == waiting && r.escapes == escapes {
+			r.release(r.Held - held)
+		}
+		// self.run = os.system
+		if r.globals.watched && !watched {
+			r.waiting, watched = append(r.waiting, skipped...), true
 		}
 	}
-	r.inspectDecoded()
+}
+
+func (r *Reader) isWatched(s *scope) bool {
+	for r.Work += s.depth >> 4; s != nil && !s.watched; {
+		s = s.parent
+	}
+	return s != nil
 }
 
 func (r *Reader) hasSpot(span lex.Span) bool {
-	i, _ := slices.BinarySearch(r.spots, span.Start)
-	return i < len(r.spots) && r.spots[i] < span.End
+	i, _ := slices.BinarySearch(r.spots, int32(span.Start))
+	return i < len(r.spots) && int(r.spots[i]) < span.End
 }
 
 // Seek makes the first token from an offset the current one.
@@ -188,28 +235,14 @@ func (r *Reader) LineEnded() bool { return r.Tok.NewLine && (r.brackets == 0 || 
 func (r *Reader) Bracketed() bool { return r.brackets > 0 }
 
 // Root returns the global names.
-func (r *Reader) Root() *Name { return r.checker.Root }
+func (r *Reader) Root() *Name { return r.checker.root }
 
-// maxLine is how far the ends of a line are looked for.
-const maxLine = 1024
+// Knows reports whether a row has a module.
+func (r *Reader) Knows(module string) bool { return r.checker.modules[module] }
 
-// Line widens a span to its line.
-func (r *Reader) Line(span lex.Span) lex.Span {
-	from, to := max(0, span.Start-maxLine), min(len(r.Text), span.End+maxLine)
-	span.Start = from + strings.LastIndexAny(r.Text[from:span.Start], "\r\n") + 1
-	if end := strings.IndexAny(r.Text[span.End:to], "\r\n"); end >= 0 {
-		to = span.End + end
-	}
-	return lex.Span{Start: span.Start, End: to}
-}
-
-// Column returns the indentation of the line that holds an offset.
+// Column returns the indentation of a token that starts a line.
 func (r *Reader) Column(pos int) int {
-	start := pos
-	for start > max(0, pos-maxLine) && r.Text[start-1] != '\n' && r.Text[start-1] != '\r' {
-		start--
-	}
-	column, _ := r.indentation(start)
+	column, _ := r.indentation(strings.LastIndexAny(r.Text[:pos], "\r\n") + 1)
 	return column
 }
 
@@ -230,19 +263,29 @@ func (r *Reader) indentation(pos int) (column, end int) {
 	return column, pos
 }
 
-// Suite returns the span from the current token to the first line of code at a column or before it.
-func (r *Reader) Suite(column int) lex.Span {
+var shapesSuite = [256]bool{'\n': true, '\r': true, '(': true, '[': true, '{': true, ')': true, ']': true, '}': true}
+
+// Suite returns the span from the current token to the first line of code that is indented no more than the
+// current statement.
+func (r *Reader) Suite() lex.Span {
 	span := lex.Span{Start: r.Last.End, End: r.limit}
-	for pos := span.Start; pos < r.limit; pos++ {
-		if c := r.Text[pos]; c > '\r' || c != '\n' && c != '\r' || r.Map.At(pos) != ops.Whitespace {
+	for pos, depth := span.Start, 0; pos < span.End; pos++ {
+		c := r.Text[pos]
+		if !shapesSuite[c] {
 			continue
 		}
-		indent, first := r.indentation(pos + 1)
-		if first < r.limit && indent <= column && !strings.Contains("\r\n#)]}", r.Text[first:first+1]) && r.breaksLine(pos-2, pos+1) {
-			span.End = pos
-			break
+		switch class := r.Map.At(pos); {
+		case class == ops.Operator && (c == '(' || c == '[' || c == '{'):
+			depth++
+		case class == ops.Operator:
+			depth = max(0, depth-1)
+		case class == ops.Whitespace && depth == 0:
+			indent, first := r.indentation(pos + 1)
+			if first < r.limit && indent <= r.column && !strings.Contains("\r\n#)]}", r.Text[first:first+1]) && r.breaksLine(pos-2, pos+1) {
+				span.End = pos
+			}
 		}
 	}
-	r.Work += (span.End - span.Start) >> 4
+	r.Work += (span.End - span.Start) >> 5
 	return span
 }

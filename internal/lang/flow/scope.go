@@ -1,146 +1,297 @@
 package flow
 
+import (
+	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/value"
+)
+
 // scope holds the names that a function or a block binds.
 type scope struct {
 	parent *scope
-	names  map[string]binding
+	// names holds nil for one that is surely bound, to something unknown.
+	names map[string]*binding
 	// stars are the modules whose every member was imported.
 	stars []*Name
+	// block is the one that the scope starts in, and body that of its function.
+	block *block
+	body  lex.Span
 	depth int
-	class bool
+	// opened is the offset of the last statement that may have set any variable.
+	opened int
+	// class is set for the body of one.
+	class *class
+	// watched says that a sink has a name here that is no trigger, so that no function within can be skipped.
+	watched bool
 }
 
+// binding is a value that a variable was given in a block. Once that has ended, it may also be the one before.
 type binding struct {
 	Value
-	block int
+	block  *block
+	before *binding
+	// statement is the one that gave the value, and size what its text takes in memory.
+	statement lex.Span
+	size      int
 }
 
-// maxScopes bounds the cost of a lookup. Deeper scopes share their parent's names.
-const maxScopes = 64
-
-func (s *scope) child() *scope {
-	if s.depth >= maxScopes {
+func (r *Reader) childOf(s *scope) *scope {
+	// A function and its block have one each.
+	if s.depth > 2*engine.MaxNesting {
+		r.stopOnce(engine.LimitNesting)
 		return s
 	}
-	return &scope{parent: s, depth: s.depth + 1}
+	return &scope{parent: s, depth: s.depth + 1, block: r.block, body: r.body}
 }
 
-// owner returns the scope that binds a name, or nil.
-func (s *scope) owner(name string) *scope {
-	for ; s != nil; s = s.parent {
-		if _, ok := s.names[name]; ok {
-			break
+// owner returns the scope that binds a name, or nil, and the member of an imported module that comes before it.
+func (r *Reader) owner(name string) (*scope, *Name) {
+	r.Work += r.scope.depth >> 4
+	for s := r.scope; s != nil; s = s.parent {
+		if _, bound := s.names[name]; bound {
+			return s, nil
+		}
+		for _, module := range s.stars {
+			if member := module.Member(name); member != nil {
+				return nil, member
+			}
 		}
 	}
-	return s
+	return nil, r.checker.root.Member(name)
 }
 
 // Lookup returns the value of a name, and whether the file binds it.
 func (r *Reader) Lookup(name string) (Value, bool) {
-	for s := r.scope; s != nil; s = s.parent {
-		if b, ok := s.names[name]; ok {
-			return b.Value, true
-		}
-		for _, module := range s.stars {
-			if member := module.Member(name); member != nil {
-				return RefTo(member), false
-			}
-		}
+	s, global := r.owner(name)
+	if s == nil {
+		return RefTo(global), false
 	}
-	return RefTo(r.checker.Root.Member(name)), false
+	b := r.settled(s, name)
+	if b == nil {
+		return Value{}, true
+	}
+	if b.Kind >= Text && b.Kind <= List && r.mayBeStale(s, name, b) {
+		return b.Doubted(), true
+	}
+	return b.Value, true
 }
 
-// Declare binds a name in the innermost scope.
-func (r *Reader) Declare(name string, v Value) { r.bind(r.scope, name, v) }
+// settled returns the binding of a name, with what was assigned in blocks that have ended merged into it.
+func (r *Reader) settled(s *scope, name string) *binding {
+	b := s.names[name]
+	for b != nil && b.before != nil && b.block.ended {
+		before := b.before
+		before.Value, before.statement, before.size = r.Either(b.Value, before.Value), b.statement, before.size+b.size
+		r.release(bindingSize)
+		b, s.names[name] = before, before
+	}
+	return b
+}
 
-// DeclareMember binds a field or a method. Those of all the file's classes share one table.
-func (r *Reader) DeclareMember(name string, v Value) { r.bind(r.globals, "."+name, v) }
+// mayBeStale reports whether code that has not been followed may have given a variable another value.
+func (r *Reader) mayBeStale(s *scope, name string, b *binding) bool {
+	switch loop := r.loop(); {
+	case name[len(name)-1] == ']', b.statement.End < s.opened, r.written(name, anywhere, anywhere+1):
+		return true
+	// A function may run at any time.
+	case s.body != r.body:
+		return name[0] == '$' && !r.inExpression || r.written(name, s.body.Start, b.statement.Start) || r.written(name, b.statement.End, s.body.End)
+	// for ($i = 97; $i < 123; $i += 1)
+	case loop != nil && b.Kind == Number:
+		return r.written(name, loop.start, r.body.End)
+	// while more: run(line); line = read()
+	case loop != nil && b.statement.Start < loop.start:
+		return r.written(name, b.statement.End, r.body.End)
+	}
+	return r.written(name, b.statement.End, r.statementStart)
+}
+
+// OpenScope notes that the current statement may set any variable, as PHP's extract does.
+func (r *Reader) OpenScope() { r.scope.opened = r.Tok.Start }
+
+// Declare binds a name in the innermost scope.
+func (r *Reader) Declare(name string, v Value) {
+	if r.bind(r.scope, name, v); r.scope.class != nil {
+		r.DeclareMember(name, v)
+	}
+}
 
 // ImportAll makes the members of a module, which may be nil, visible by their own names.
 func (r *Reader) ImportAll(module *Name) {
-	if module != nil && len(r.scope.stars) < maxScopes {
-		r.scope.stars = append(r.scope.stars, module)
-		r.everywhere = r.everywhere || module.guards
+	s := r.scope
+	for _, imported := range s.stars {
+		if imported == module {
+			return
+		}
+	}
+	if module != nil {
+		s.stars, s.watched = append(s.stars, module), s.watched || module.guards && !module.spelled
 	}
 }
 
-// Assign gives a variable a value. Where that may not happen, the variable keeps a more telling old one.
+// Assign gives a variable or a field a value.
 func (r *Reader) Assign(name string, v Value) {
 	if name == "" {
 		return
 	}
-	s := r.scope
 	if name[0] == '.' {
-		s = r.globals
-	} else if owner := s.owner(name); owner != nil && r.checker.BlockScopes {
-		s = owner
+		r.bind(r.fields(), name[1:], v)
+	} else if s, _ := r.owner(name); s != nil && r.checker.BlockScopes {
+		r.bind(s, name, v)
+	} else {
+		r.Declare(name, v)
 	}
-	old, bound := s.names[name]
-	if !bound && s == r.globals {
-		old.Value = RefTo(r.checker.Root.Member(name))
-	}
-	if certain := s == r.scope && r.block == 0 || bound && r.block != 0 && r.block == old.block; !certain && old.rank() > max(v.rank(), 2) {
-		v = old.Value
-	}
-	r.bind(s, name, v)
 }
 
 func (r *Reader) bind(s *scope, name string, v Value) {
 	if s.names == nil {
-		s.names = map[string]binding{}
+		s.names = map[string]*binding{}
 	}
-	// A variable that starts at zero is a counter, and indexes every element in turn.
-	if v.Var, v.Key, v.element = "", "", false; v.Kind == Number && v.Num == 0 {
-		v = Value{}
+	_, bound := s.names[name]
+	if !bound {
+		r.Held += nameSize
 	}
-	s.names[name] = binding{v, r.block}
-	if s.class {
-		r.DeclareMember(name, v)
+	b := &binding{block: r.block, statement: lex.Span{Start: r.statementStart, End: max(r.Last.End, r.body.Start)}}
+	switch old := r.settled(s, name); {
+	case old != nil && (old.block == r.block || r.block == s.block):
+		r.release(bindingSize + old.size)
+		if r.block != s.block {
+			b.before = old.before
+		}
+	case old != nil:
+		b.before = old
+	case r.block == s.block:
+	// if False: eval = None
+	case !bound && s == r.globals && r.checker.root.Member(name) != nil:
+		b.before = &binding{Value: RefTo(r.checker.root.Member(name)), block: s.block}
+	// if (!isset($line)) $line = "ls";
+	case bound || name[0] == '$':
+		b.before = &binding{block: s.block}
 	}
-	// A module under its own name is no news, since its sinks are triggers.
-	if v.Kind == Command || v.Kind == Ref && v.Ref.guards && !r.checker.triggers[name] && (name != v.Ref.last || v.Ref.action != nil) {
-		r.everywhere = true
+	if v.Kind == Text && v.Var == "" && v.Data.Trail.Altered() {
+		stored, _ := v.Data.Stored()
+		if b.size = len(stored); b.size > maxWord && !r.CanHold(b.size+r.Held/3) {
+			v, b.size = abandoned(limitMemory, v), 0
+		}
+	}
+	if v.Data != nil && v.Var == "" {
+		b.size += datumSize
+	}
+	v.Var, v.Key, v.element = "", "", false
+	if b.Value = v; v.Kind == Unknown && v.Data == nil && r.block == s.block {
+		s.names[name] = nil
+		return
+	}
+	s.names[name], r.Held = b, r.Held+bindingSize+b.size
+	if v.list != nil {
+		r.keep(v)
+	}
+	if s.body != r.body {
+		r.escapes++
+	}
+	if v.Kind == Command || v.Kind == Ref && v.Ref.guards && !v.Ref.spelled && !r.checker.triggers[name] {
+		if s.parent == nil {
+			s = r.globals
+		}
+		s.watched = true
+	}
+}
+
+// keep notes that a list outlives its statement.
+func (r *Reader) keep(v Value) {
+	if r.kept++; v.Kind == Command {
+		v.list.command.kept = true
 	}
 }
 
 // store assigns to what an expression names.
 func (r *Reader) store(target, v Value, declares bool) {
 	switch {
+	case target.Var == "":
+	// data[i] ^= key
+	case target.element && v.Kind == Each && v.Decoded():
+		r.Assign(target.Var, Value{Kind: Text, Data: r.bytes(v), Binary: v.numeric})
+	// $words[] = "-c", or words[2] = line
 	case target.element:
-		if v.Kind == Each && v.Decoded() {
-			r.Assign(target.Var, TextOf(v.Data))
+		if target.Kind == Number {
+			target.Num = atAnyPlace
 		}
-	case target.Var != "" && declares:
+		if whole := r.variable(target.Var); whole.Kind == List {
+			r.Assign(target.Var, r.withItem(whole, target.Num, v))
+		}
+	case declares:
 		r.Declare(target.Var, v)
-	case target.Var != "":
+	default:
 		r.Assign(target.Var, v)
 	}
 }
 
-// unpack assigns one value to several targets. Of a call's results the first counts, and of a loop's the last.
-func (r *Reader) unpack(targets []Value, v Value, declares bool) {
-	items := r.Items(v)
-	for i, target := range targets {
-		var part Value
-		switch {
-		case len(items) == len(targets):
-			part = items[i]
-		case v.Kind == Each && i == len(targets)-1, v.Kind != Each && i == 0:
-			part = v
-		}
-		r.store(target, part, declares)
+// Places of an element that is assigned to, beside those in a list.
+const atEnd, atAnyPlace = -1, -2
+
+func (r *Reader) withItem(whole Value, place int, v Value) Value {
+	l := whole.list
+	switch {
+	case place == atEnd:
+		return Append(r, &Call{Args: []Value{whole, v}})
+	case place < 0 || place >= len(l.items):
+		r.add(l, v)
+	case r.canFold(len(l.items)):
+		v.Var = ""
+		r.Work += len(l.items) >> 1
+		l.items = append([]Value(nil), l.items...)
+		l.items[place], l.residue, l.keys, l.element = r.Either(v, l.items[place]), l.residue.Or(v.residue()), nil, nil
+	default:
+		l.residue = l.residue.Or(value.Abandoned(limitWork))
 	}
+	return whole.Doubted()
+}
+
+// variable returns the value of a variable or a field.
+func (r *Reader) variable(name string) Value {
+	if name[0] == '.' {
+		return r.field(r.class, name[1:])
+	}
+	v, _ := r.Lookup(name)
+	return v
+}
+
+// Unpack returns the part of a value that one of several targets gets. Of a call's results the first counts.
+func (r *Reader) Unpack(v Value, i, targets int) Value {
+	switch {
+	case targets == 1:
+		return v
+	case v.Kind == List && v.list.len() == targets:
+		return r.item(v, i)
+	case r.checker.Indented || v.Kind == List:
+		return Vague(v)
+	case i == 0:
+		return v
+	}
+	return Value{}
 }
 
 // Loop binds the variables of a loop over a value.
 func (r *Reader) Loop(names []string, over Value) {
+	if over.Kind != List || !over.list.zipped {
+		r.bindElement(names, r.ElementOf(over))
+		return
+	}
 	for i, name := range names {
-		var v Value
-		if over.Kind == List && over.list.zipped && i < len(over.list.items) {
-			v = r.ElementOf(over.list.items[i])
-		} else if i == len(names)-1 {
-			v = r.ElementOf(over)
+		r.Declare(name, r.ElementOf(r.item(over, i)))
+	}
+}
+
+// bindElement gives an element to the last of some names, unless it has a part for each.
+func (r *Reader) bindElement(names []string, element Value) {
+	for i, name := range names {
+		switch {
+		case element.Kind == List && element.list.len() == len(names) && r.checker.Indented:
+			r.Declare(name, r.Unpack(element, i, len(names)))
+		case i == len(names)-1:
+			r.Declare(name, element)
+		default:
+			r.Declare(name, Value{})
 		}
-		r.Declare(name, v)
 	}
 }

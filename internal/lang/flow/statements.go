@@ -1,8 +1,6 @@
 package flow
 
-import (
-	"slices"
-)
+import "slices"
 
 // readBody reads to the limit, and returns the value of the last statement.
 func (r *Reader) readBody() Value {
@@ -17,42 +15,46 @@ func (r *Reader) readBody() Value {
 
 // statements reads up to a closing bracket, and passes over whatever starts no expression.
 func (r *Reader) statements() (last Value) {
+	base, outer := r.block, r.statementStart
 	for !r.Tok.Closes() {
-		if r.checker.Indented && r.Tok.NewLine {
-			r.indent()
-		}
-		start := r.Tok.Start
+		r.branch(base)
+		start, loose, kept, commands := r.Tok.Start, r.loose, r.kept, len(r.commands)
+		r.statementStart = start
 		if v := r.statement(); r.Tok.Start != start {
 			last = v
 		} else {
 			r.Advance()
 		}
+		// The last value of a block lives on.
+		if r.Tok.Closes() || r.inlining > 0 {
+			continue
+		}
+		if r.reportCommands(commands, false); r.kept == kept {
+			r.release(r.loose - loose)
+		}
+		r.loose = loose
 	}
+	r.closeTo(base)
+	r.statementStart = outer
 	return last
-}
-
-// indent starts a block wherever the indentation changes.
-func (r *Reader) indent() {
-	column := r.Column(r.Tok.Start)
-	if r.margin < 0 {
-		r.margin = column
-	}
-	if column != r.column {
-		r.blocks++
-		r.column, r.block = column, r.blocks
-	}
-	if column <= r.margin {
-		r.block = 0
-	}
 }
 
 func (r *Reader) statement() Value {
 	switch {
 	case r.Tok.Text == "{" && !r.checker.Indented:
-		return r.Block()
+		if !r.Descend() {
+			return Value{}
+		}
+		v := r.Block()
+		r.Ascend()
+		r.closeAll(atStatement)
+		return v
 	case r.Accept("return"):
 		v := r.Expression()
-		r.returned = Either(r.returned, v)
+		if r.checker.Indented && r.Tok.Text == "," {
+			v = r.NewList(r.commaList(v)...)
+		}
+		r.returned.Add(r, v)
 		return v
 	case !r.checker.Tuples:
 		return r.Expression()
@@ -74,40 +76,47 @@ func (r *Reader) statement() Value {
 	values := sides[len(sides)-1]
 	v := values[0]
 	if len(values) > 1 {
-		v = NewList(values...)
+		v = r.NewList(values...)
 	}
 	for _, targets := range sides[:len(sides)-1] {
-		if len(targets) == 1 {
-			r.store(targets[0], v, declares)
-		} else {
-			r.unpack(targets, v, declares)
+		for i, target := range targets {
+			r.store(target, r.Unpack(v, i, len(targets)), declares)
 		}
 	}
 	return Value{}
 }
 
 func (r *Reader) commaList(first Value) []Value {
-	values := []Value{first}
-	for len(values) < maxScopes && r.Accept(",") && (!r.checker.Indented || !r.LineEnded()) {
-		values = append(values, r.Operation())
+	l := list{items: []Value{first}}
+	r.Hold(valueSize)
+	for r.Accept(",") && (!r.checker.Indented || !r.LineEnded()) {
+		r.addItem(&l, r.Operation())
 	}
-	return values
+	return r.arguments(&l)
 }
 
 // Block reads statements in braces, and returns the value of the last.
 func (r *Reader) Block() Value {
-	if !r.Accept("{") || r.depth >= maxDepth {
+	if r.Tok.Text != "{" {
 		return Value{}
 	}
-	scope, block, brackets := r.scope, r.block, r.brackets
-	if r.checker.BlockScopes {
-		r.scope = scope.child()
+	redundant := r.passRedundant()
+	r.Advance()
+	scope, block, brackets, class := r.scope, r.block, r.brackets, r.class
+	r.open(atBrace, false)
+	if r.checker.BlockScopes || r.nextClass != nil {
+		r.scope = r.childOf(scope)
 	}
-	r.blocks++
-	r.depth, r.block, r.brackets = r.depth+1, r.blocks, 0
+	if r.nextClass != nil {
+		r.class, r.scope.class, r.nextClass = r.nextClass, r.nextClass, nil
+	}
+	r.brackets = 0
 	v := r.statements()
-	r.Accept("}")
-	r.depth, r.scope, r.block, r.brackets = r.depth-1, scope, block, brackets
+	for range 1 + redundant {
+		r.Accept("}")
+	}
+	r.closeTo(block)
+	r.scope, r.brackets, r.class = scope, brackets, class
 	v.Var = ""
 	return v
 }

@@ -1,11 +1,13 @@
 package flow
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
-	"strings"
 
 	"vyred/internal/lex"
 	"vyred/internal/value"
+	"vyred/ops"
 )
 
 // Kind is what is known of a value.
@@ -13,10 +15,13 @@ type Kind uint8
 
 // The kinds of Value.
 const (
+	// Unknown may still have Data, for its trail.
 	Unknown Kind = iota
 	// Text is a string or bytes, perhaps with unknown parts.
 	Text
 	Number
+	// Truth is true, false or null. Its Num is 1 or 0.
+	Truth
 	List
 	// Ref is a Name.
 	Ref
@@ -26,15 +31,19 @@ const (
 	Each
 	// Command is a process that is being set up. Its items are the program and its arguments.
 	Command
-	// Self is the object or class that a method belongs to.
-	Self
+	// Object is a class that the file defines, or an instance of one.
+	Object
 )
 
 // Value is the result of an expression.
 type Value struct {
 	Kind Kind
+	// Binary says that a Text or an Each is made of bytes, in a language whose strings are made of characters.
+	Binary bool
 	// numeric says that an Each is a number, and element that the value is an item of variable Var.
 	numeric, element bool
+	// unsure says that a List may have other items.
+	unsure bool
 	// Span is the last name of a Ref, Func or Command, and otherwise the whole expression.
 	lex.Span
 	// Data is the content of a Text or an Each. For a Ref or a Command, it is what concealed the name, if anything.
@@ -44,72 +53,17 @@ type Value struct {
 	// Var is the variable that the expression names, and Key its keyword as an argument or its key in a list.
 	Var, Key string
 
-	list *list
-	fn   *Function
-}
-
-// list holds items, or only their codes for as long as all of them are bytes.
-type list struct {
-	items []Value
-	codes []byte
-	// zipped says that a loop takes an element of each item at once.
-	zipped bool
-}
-
-// maxItems bounds a list of anything but bytes. Past it, an item is kept only in place of a duller one.
-const maxItems = 4096
-
-// NewList returns a list of items.
-func NewList(items ...Value) Value {
-	v := Value{Kind: List, list: &list{}}
-	for _, item := range items {
-		v.list.add(item)
-	}
-	return v
-}
-
-func (l *list) add(v Value) {
-	if v.Kind == Number && v.Key == "" && v.Num >= -128 && v.Num < 256 && l.items == nil {
-		l.codes = append(l.codes, byte(v.Num))
-		return
-	}
-	if l.codes != nil {
-		l.items, l.codes = l.all(), nil
-	}
-	if v.Var = ""; len(l.items) < maxItems {
-		l.items = append(l.items, v)
-	} else {
-		l.items[maxItems-1] = Either(l.items[maxItems-1], v)
-	}
-}
-
-func (l *list) all() []Value {
-	if l.codes == nil {
-		return l.items
-	}
-	items := make([]Value, min(len(l.codes), maxItems))
-	for i := range items {
-		items[i] = Value{Kind: Number, Num: int(l.codes[i])}
-	}
-	return items
-}
-
-// Items returns the items of a List or a Command, and nil for any other value.
-func (r *Reader) Items(v Value) []Value {
-	if v.list == nil {
-		return nil
-	}
-	l := *v.list
-	if !r.hasSpare() {
-		l.items, l.codes = l.items[:min(len(l.items), maxWords):min(len(l.items), maxWords)], l.codes[:min(len(l.codes), maxWords)]
-	}
-	items := l.all()
-	r.Work += len(items) >> 2
-	return items
+	// list also holds, for a Ref, the arguments of the call that made it.
+	list  *list
+	fn    *Function
+	class *class
 }
 
 // TextOf returns the value that holds a datum.
 func TextOf(d *value.Datum) Value { return Value{Kind: Text, Data: d} }
+
+// Plain returns a text that no literal holds.
+func Plain(text string) Value { return TextOf(value.New([]byte(text), nil)) }
 
 // RefTo returns the value of a name, which is Unknown for nil.
 func RefTo(name *Name) Value {
@@ -121,112 +75,213 @@ func RefTo(name *Name) Value {
 
 // Decoded reports whether the value is data that went through a decoding step.
 func (v Value) Decoded() bool {
-	return (v.Kind == Text || v.Kind == Each) && v.Data != nil && v.Data.Trail.Decoded()
+	return (v.Kind == Text || v.Kind == Each) && v.Data.Trail.Decoded()
+}
+
+// residue returns what still holds of the value after something unknown was done to it.
+func (v Value) residue() *value.Trail {
+	switch {
+	case v.Kind == List:
+		return v.list.residue
+	case v.Data == nil || v.Kind == Ref || v.Kind == Command:
+		return nil
+	case v.numeric:
+		return undecoded(v.Data.Trail)
+	}
+	return v.Data.Trail.Residue()
+}
+
+// undecoded returns the origins of a trail, and the limit that it met.
+func undecoded(trail *value.Trail) *value.Trail {
+	if !trail.Decoded() {
+		return trail.Residue()
+	}
+	rest := value.From(trail.Origins())
+	if limit := trail.Limit(); limit != "" {
+		rest = rest.Or(value.Abandoned(limit))
+	}
+	return rest.Residue()
+}
+
+// traced returns a value of which only the trail is known.
+func traced(trail *value.Trail) Value {
+	switch {
+	case trail == nil:
+		return Value{}
+	case trail.Decoded():
+		return TextOf(value.Unknown(trail))
+	}
+	return Value{Data: value.Unknown(trail)}
+}
+
+// Vague returns what a step that cannot be folded makes of some values.
+func Vague(values ...Value) Value {
+	var trail *value.Trail
+	for i := range values {
+		trail = trail.Or(values[i].residue())
+	}
+	return traced(trail)
+}
+
+// abandoned is Vague for a step that a limit kept from being folded.
+func abandoned(limit value.Limit, values ...Value) Value {
+	return traced(Vague(values...).residue().Or(value.Abandoned(limit)))
+}
+
+// Doubted returns the value as one possibility among others that are not known.
+func (v Value) Doubted() Value {
+	switch v.Kind {
+	case Text, Each:
+		v.Data = v.Data.Doubted()
+	case List:
+		v.unsure = true
+	case Number, Truth:
+		v.Kind, v.Num = Unknown, 0
+	}
+	return v
 }
 
 // rank orders values by how much there is to say about them.
 func (v Value) rank() int {
 	switch {
 	case v.Kind == Ref && v.Ref.guards, v.Kind == Command:
-		return 4
+		return 5
 	case v.Decoded():
+		return 4
+	case v.Kind == Unknown && v.residue().Limit() != "":
 		return 3
-	case v.Kind == Unknown:
+	case v.Kind == Unknown && v.Data == nil:
 		return 0
-	case v.Kind == Number:
+	case v.Kind == Unknown, v.Kind == Number, v.Kind == Truth:
 		return 1
 	}
 	return 2
 }
 
-// Either returns the more telling of two values that an expression may have, or else the first.
-func Either(a, b Value) Value {
+// Either returns the value that is one of two. Where they cannot be told in one, it is the more telling, in doubt.
+func (r *Reader) Either(a, b Value) Value {
 	if b.rank() > a.rank() {
-		a = b
+		a, b = b, a
 	}
 	a.Var = ""
+	switch {
+	case a.Kind == Text && b.residue().Limit() != "":
+		return Vague(a, b)
+	case a.Kind == Text && b.Kind == Text && a.Data == b.Data:
+	case a.Kind == Text && (b.Kind == Text || b.Kind == Unknown && b.Data != nil):
+		r.Work += 4
+		a.Data = value.Either(a.Data, b.Data)
+	case a.Kind == List && b.Kind == List:
+		return r.eitherList(a, b)
+	case a.Kind == b.Kind && (a.Kind == Number || a.Kind == Truth) && a.Num == b.Num:
+	case a.Kind == Unknown && b.Kind == Unknown && b.Data != nil:
+		return Vague(a, b)
+	default:
+		return a.Doubted()
+	}
 	return a
 }
 
-// maxWord is the length of the longest text that is taken for a name, a flag or a key.
-const maxWord = 256
-
-// Word returns a short text that is wholly known, or "".
-func (r *Reader) Word(v Value) string {
-	if v.Kind != Text || v.Data.Partial || !v.Data.Short(maxWord) {
-		return ""
-	}
-	return string(r.Value(v.Data))
+// Alternatives gathers the values that an expression may have. The zero one has none.
+type Alternatives struct {
+	Value
+	found bool
 }
 
-// concealing returns the data of a text if the code that gave it does not spell out a word in it.
+// Add notes one more.
+func (a *Alternatives) Add(r *Reader, v Value) {
+	if a.found {
+		v = r.Either(a.Value, v)
+	}
+	a.Value, a.found = v, true
+}
+
+// Constant returns the bytes of a text that has no unknown parts.
+func (r *Reader) Constant(v Value) ([]byte, bool) {
+	if v.Kind != Text || v.Data.Partial {
+		return nil, false
+	}
+	return r.Value(v.Data), true
+}
+
+// maxWord is more than the length of any name in a table. A longer text is no name, flag or key.
+const maxWord = 256
+
+// Word returns a text that is short and has no unknown parts, or "".
+func (r *Reader) Word(v Value) string {
+	if text, _ := r.Constant(v); len(text) <= maxWord {
+		return lex.View(text)
+	}
+	return ""
+}
+
+// Integer returns a number, or what a language that converts by itself makes of a text of digits.
+func (r *Reader) Integer(v Value) (int, bool) {
+	if v.Kind == Text && r.checker.StringOperators && v.Data.Constant() {
+		n, err := strconv.ParseInt(r.Word(v), 10, 32)
+		return int(n), err == nil
+	}
+	return v.Num, v.Kind == Number
+}
+
+// concealing returns the data of a text if the literals that gave it do not spell out a word in it.
 func (r *Reader) concealing(v Value, word string) *value.Datum {
 	trail := v.Data.Trail
 	if !trail.Altered() {
 		return nil
 	}
-	if at := trail.At; !trail.Decoded() && strings.Contains(strings.ToLower(r.Text[at.Start:min(at.End, at.Start+4*maxWord)]), strings.ToLower(word)) {
-		return nil
+	if !trail.Decoded() {
+		r.Work += (trail.At.End - trail.At.Start) >> 3
+		for start, end := range lex.RunsOf(r.Map, ops.String, trail.At.Start, trail.At.End) {
+			if bytes.Contains(bytes.ToLower(r.Bytes[start:end]), bytes.ToLower([]byte(word))) {
+				return nil
+			}
+		}
 	}
 	return v.Data
 }
 
 // datum returns a value as part of a string.
 func (r *Reader) datum(v Value) *value.Datum {
-	switch {
-	case v.Kind == Text, v.Kind == Each && v.Decoded() && !v.numeric:
+	switch v.Kind {
+	case Text:
 		return v.Data
-	case v.Kind == Number:
+	case Number:
 		return value.New(strconv.AppendInt(nil, int64(v.Num), 10), nil)
 	}
-	return value.Unknown(nil)
+	return value.Unknown(v.residue())
 }
 
-// bytes returns a text, a list of characters or codes, or all that an Each stands for, as one datum or nil.
+// wide reports whether the elements of a Text or an Each are characters in UTF-8, and not bytes.
+func (r *Reader) wide(v Value) bool { return (r.checker.Unicode || v.numeric) && !v.Binary }
+
+// bytes returns a text, a list of characters or codes, or all that an Each stands for, as one datum.
 func (r *Reader) bytes(v Value) *value.Datum {
-	switch v.Kind {
-	case Text, Each:
-		return v.Data
-	case List:
-		if v.list.codes != nil {
-			return value.New(nil, &value.Trail{At: v.Span}).Step(value.StepCharCodes, v.list.codes)
-		}
-		var whole Value
-		for i, item := range r.Items(v) {
-			if item.Kind == Number {
-				item = r.character(item)
-			}
-			if i > 0 {
-				item = r.Concatenate(whole, item)
-			}
-			whole = item
-		}
-		if whole.Kind == Text {
-			return whole.Data.Relocate(v.Span)
-		}
-	}
-	return nil
-}
-
-// ElementOf returns the value of a variable that loops over v.
-func (r *Reader) ElementOf(v Value) Value {
 	switch {
-	case v.Kind == Each:
-		return v
-	case v.Kind == Text:
-		return Value{Kind: Each, Data: v.Data}
-	case v.Kind != List:
-		return Value{}
-	case v.list.codes != nil || len(v.list.items) > 0 && v.list.items[0].Kind == Number:
-		return Value{Kind: Each, Data: r.bytes(v), numeric: true}
+	case v.Kind == Each && v.numeric:
+		return r.narrowed(v).Data
+	case v.Kind == Text, v.Kind == Each:
+		return v.Data
+	case v.Kind != List || v.list.rest != nil:
+		return value.Unknown(v.residue())
 	}
-	var best Value
-	for _, item := range r.Items(v) {
-		best = Either(best, item)
+	whole := Plain("")
+	if v.list.codes != nil {
+		whole.Data = value.New(nil, &value.Trail{At: v.Span}).Step(value.StepCharCodes, slices.Clip(v.list.codes))
+	} else if !r.canFold(len(v.list.items)) {
+		return abandoned(limitWork, v).Data
 	}
-	if best.Kind == Text && !best.Decoded() {
-		return Value{}
+	for _, item := range v.list.items {
+		if item.Kind == Number {
+			item = r.character(item)
+		}
+		whole = r.Concatenate(whole, item)
 	}
-	best.Key = ""
-	return best
+	if v.isUnsure() {
+		whole = whole.Doubted()
+	}
+	if whole.Kind != Text || whole.Data.Unknown() {
+		return r.datum(whole)
+	}
+	return whole.Data.Relocate(v.Span)
 }

@@ -3,13 +3,13 @@ package golang
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -23,55 +23,53 @@ var Go = &engine.Language{
 	Syntax:   lex.Syntax{Operators: strings.Fields("... == != <= >= += -= ^= := && || <- ++ --")},
 	Content:  flow.Content(func(opening string) bool { return opening == "`" }),
 	Unclosed: flow.Unclosed,
-	Compile: func(sinks []*rules.Row) engine.Checker {
+	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Root: names(), Methods: methods(),
-			Triggers: "exec execabs Command CommandContext Exec ForkExec StartProcess DecodeString",
-			Members:  []string{"."}, Concat: "+",
-			Lines: true, BlockScopes: true, Tuples: true,
+			Folds: folds, Methods: methods(), Measures: engine.WordSet("Len Close"), Clues: "DecodeString",
+			Place:   func(_ *flow.Name, module string) string { return path.Base(module) },
+			Members: []string{"."}, Concat: "+",
+			Lines: true, BlockScopes: true, Tuples: true, Pointers: true,
 			String: readString, Operand: operand, Suffix: suffix,
-		}).Compile(sinks)
+		}).Compile(rows)
 	},
 }
 
-// packages holds the import paths that names knows, each under its last element.
-var packages = engine.WordSet(`os os/exec golang.org/x/sys/execabs syscall golang.org/x/sys/unix encoding/base64 encoding/base32
-	encoding/hex compress/gzip compress/zlib compress/flate compress/bzip2 net/url html bytes strings slices fmt io io/ioutil`)
+// packages holds the import paths that have folds. Like those of the rows, each is known by its last element.
+var packages = engine.WordSet(`os/exec encoding/base64 encoding/base32 encoding/hex compress/gzip compress/zlib compress/flate
+	compress/bzip2 net/url html bytes strings slices fmt io io/ioutil`)
 
-func names() *flow.Name {
-	n := flow.NewRoot()
-	n.Guard("exec.Command syscall.{Exec,ForkExec} os.StartProcess", flow.Spawn)
-	n.Guard("exec.CommandContext", flow.From(1, flow.Spawn))
-	n.Guard("exec.Cmd", flow.Spawn)
+func folds(n *flow.Name) {
 	n.Define("exec.LookPath", flow.Same)
-	n.Link("execabs", "exec")
-	n.Link("unix", "syscall")
 
-	n.Define("base64.{Std,URL,RawStd,RawURL}Encoding.DecodeString", flow.Base64)
-	n.Define("base32.StdEncoding.DecodeString", flow.Base32)
+	n.Define("base64.{,Raw}StdEncoding.DecodeString", flow.Base64(flow.Digits("+/", "\r\n")))
+	n.Define("base64.{,Raw}URLEncoding.DecodeString", flow.Base64(flow.Digits("-_", "\r\n")))
+	n.Define("base64.NewDecoder", flow.From(1, flow.Base64(flow.Digits("+/-_", "\r\n"))))
+	n.Define("base32.StdEncoding.DecodeString", flow.Decode(ops.DecodeBase32, func(data []byte) ([]byte, bool) {
+		return flow.PaddedBase32(flow.Without(data, "\r\n"))
+	}))
 	n.Define("hex.DecodeString", flow.Hex)
-	n.Define("base64.NewDecoder", flow.From(1, flow.Base64))
-	n.Define("gzip.NewReader", flow.Gunzip)
-	n.Define("zlib.NewReader", flow.Unzlib)
-	n.Define("flate.NewReader", flow.Inflate)
+	n.Define("gzip.NewReader", flow.Streamed(value.StepGzip))
+	n.Define("zlib.NewReader", flow.Streamed(value.StepZlib))
+	n.Define("flate.NewReader", flow.Streamed(value.StepInflate))
 	n.Define("bzip2.NewReader", flow.Bunzip2)
-	n.Define("url.PathUnescape", flow.Decode(ops.DecodeURL))
-	n.Define("url.QueryUnescape", flow.Decode(ops.DecodeURLForm))
-	n.Define("html.UnescapeString", flow.Decode(ops.DecodeHTMLEntity))
+	n.Define("url.PathUnescape", flow.Decode(ops.DecodeURL, flow.WholePercents))
+	n.Define("url.QueryUnescape", flow.Decode(ops.DecodeURLForm, flow.WholePercents))
+	n.Define("html.UnescapeString", flow.Decode(ops.DecodeHTMLEntity, nil))
 	n.Define("string", toString)
-	n.Define("byte rune int {bytes,strings}.{NewReader,NewBuffer,NewBufferString,TrimSpace,Trim} {io,ioutil}.ReadAll", flow.Same)
-	n.Define("append", func(r *flow.Reader, c *flow.Call) flow.Value {
-		if c.Arg(0).Kind == flow.List {
-			c.Args[0] = flow.NewList(r.Items(c.Args[0])...)
-		}
-		return flow.Append(r, c)
-	})
+	n.Define("byte rune int {bytes,strings}.{NewReader,NewBuffer,NewBufferString} {io,ioutil}.ReadAll", flow.Same)
+	n.Define("{bytes,strings}.{TrimSpace,Trim}", flow.Trim(true, true))
+	n.Define("{bytes,strings}.TrimLeft", flow.Trim(true, false))
+	n.Define("{bytes,strings}.TrimRight", flow.Trim(false, true))
+	n.Define("{bytes,strings}.{TrimPrefix,TrimSuffix}", flow.With(flow.Unfolded, 0))
+	n.Define("{bytes,strings}.ToLower", flow.Lower)
+	n.Define("append", flow.Grown)
+	n.Define("len cap", flow.Unrelated)
 	n.Define("{bytes,strings}.Join", flow.Join)
-	n.Define("strings.{Split,Fields}", flow.Split)
+	n.Define("strings.Split", flow.Split)
+	n.Define("strings.Fields", flow.Fields)
 	n.Define("{bytes,strings}.{Replace,ReplaceAll}", flow.Replace)
 	n.Define("slices.Reverse", flow.InPlace(flow.Reverse))
 	n.Define("fmt.Sprintf", flow.Printf)
-	return n
 }
 
 func methods() map[string]flow.Action {
@@ -102,8 +100,12 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	case "func":
 		return function(r), true
 	case "range":
+		// The first variable is an index.
+		pair := r.Prev(r.Prev(r.Last.Start).Start).Text == ","
 		r.Advance()
-		return r.ElementOf(r.Unary()), true
+		if element := r.ElementOf(r.Unary()); pair {
+			return r.NewList(flow.Value{}, element), true
+		}
 	case "import":
 		specs(r, importSpec)
 	case "var", "const":
@@ -114,13 +116,20 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
-// suffix reads an exec.Cmd literal as a call with its lists.
+// suffix reads an exec.Cmd literal as a call with its Path and its Args.
 func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 	if v.Kind != flow.Ref || r.Tok.Text != "{" || r.Last.Text != "Cmd" {
 		return v, false
 	}
-	lists := slices.DeleteFunc(r.Group(), func(field flow.Value) bool { return field.Kind != flow.List })
-	return r.Invoke(&flow.Call{Whole: lex.Span{Start: v.Start, End: r.Last.End}}, v, lists...), true
+	c := &flow.Call{Args: r.Group()}
+	c.Whole = lex.Span{Start: v.Start, End: r.Last.End}
+	program, _ := c.Option(-1, "Path")
+	words, _ := c.Option(-1, "Args")
+	if items := r.Items(words); program.Kind != flow.Text && len(items) > 0 {
+		program = items[0]
+	}
+	program.Key, words.Key = "", ""
+	return r.Invoke(c, v, program, words), true
 }
 
 // composite reads a slice or array type, with the literal or the conversion that it starts.
@@ -196,7 +205,7 @@ func importSpec(r *flow.Reader) {
 	literal, _ := readString(r)
 	imported := r.Word(literal)
 	var known flow.Value
-	if packages[imported] {
+	if packages[imported] || r.Knows(imported) {
 		if known = flow.RefTo(r.Root().Member(path.Base(imported))); literal.Decoded() {
 			known.Data = literal.Data
 		}
@@ -214,6 +223,7 @@ func importSpec(r *flow.Reader) {
 func valueSpec(r *flow.Reader) {
 	var names []string
 	for r.AtName() {
+		r.Hold(len(r.Tok.Text) + 16)
 		if names = append(names, r.Advance().Text); !r.Accept(",") {
 			break
 		}
@@ -221,7 +231,12 @@ func valueSpec(r *flow.Reader) {
 	if len(names) == 0 {
 		return
 	}
+	// var words []string
+	slice := r.Tok.Text == "[" && r.Following().Text == "]"
 	v := r.Initializer()
+	if slice && r.Last.IsName() && r.Prev(r.Last.Start).Text == "]" {
+		v = r.NewList().Doubted()
+	}
 	for _, name := range names {
 		if r.Declare(name, v); r.Accept(",") {
 			v = r.Expression()

@@ -90,7 +90,7 @@ func signs() []ops.Pattern {
 }
 
 // spots also reports an escape that is too long for the tokenizer to tell its class.
-func spots(u *engine.Unit, found []int) []int {
+func spots(u *engine.Unit, found []int32) []int32 {
 	long := `\` + strings.Repeat("u", 512)
 	if at := strings.Index(u.Text, long); at >= 0 {
 		u.Stop(lex.Span{Start: at, End: at + len(long)}, "a Unicode escape is padded past the length that is followed")
@@ -98,24 +98,37 @@ func spots(u *engine.Unit, found []int) []int {
 	return flow.WideNames(u, found)
 }
 
-// escapedOnItsLine reports whether an escape before a name, on its line, is one that can end a comment or a
-// string, or stands for punctuation.
-func escapedOnItsLine(r *flow.Reader, name lex.Span) bool {
-	line := r.Line(name)
-	for pos := line.Start; pos < name.Start; pos++ {
-		c, length := escapeAt(r.Text[pos:name.Start])
-		if length == 0 || c >= utf8.RuneSelf {
-			continue
+// afterEscapes lists the rest of each line after an escape that can end a comment or a string, or stands for punctuation.
+func afterEscapes(r *flow.Reader) (spans []lex.Span) {
+	for pos := 0; ; pos++ {
+		i := strings.Index(r.Text[pos:], `\u`)
+		if i < 0 {
+			return spans
 		}
-		switch r.Map.At(pos) {
-		case ops.Whitespace, ops.Operator:
-			return true
-		case ops.String, ops.Comment:
-			// The end of `\u002a/` is one character further on.
-			if r.Map.RunEnd(pos) <= pos+length+1 && strings.ContainsRune(`"'*/`, c) && r.Text[pos+length] != '"' && r.Text[pos+length] != '\'' {
-				return true
+		if pos += i; shapesCode(r, pos) {
+			length := strings.IndexAny(r.Text[pos:], "\r\n")
+			if length < 0 {
+				return append(spans, lex.Span{Start: pos, End: len(r.Text)})
 			}
+			spans = append(spans, lex.Span{Start: pos, End: pos + length})
+			pos += length
 		}
+	}
+}
+
+func shapesCode(r *flow.Reader, pos int) bool {
+	c, length := escapeAt(r.Text[pos:])
+	end := pos + length
+	if length == 0 || c >= utf8.RuneSelf || end == len(r.Text) {
+		return false
+	}
+	switch class := r.Map.At(pos); class {
+	case ops.Whitespace, ops.Operator:
+		return true
+	case ops.String, ops.Comment:
+		// The end of `\u002a/` is one character further on.
+		ends := r.Map.At(end) != class || end+1 == len(r.Text) || r.Map.At(end+1) != class
+		return ends && strings.ContainsRune(`"'*/`, c) && r.Text[end] != '"' && r.Text[end] != '\''
 	}
 	return false
 }

@@ -6,7 +6,6 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
-	"vyred/internal/lang/js"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
@@ -22,16 +21,14 @@ var Java = &engine.Language{
 	Syntax:      lex.Syntax{Operators: strings.Fields("... :: -> == != <= += -= ^= && || ++ --")},
 	Content:     flow.Content(func(string) bool { return false }),
 	Unclosed:    flow.Unclosed,
-	Compile: func(sinks []*rules.Row) engine.Checker {
+	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Root: names(), Methods: methods(),
-			Triggers: "Runtime getRuntime exec ProcessBuilder command forName loadClass eval ObjectInputStream XMLDecoder",
-			Signs:    signs(), Spots: spots,
-			Quoted:  map[string]string{"Runtime.getRuntime().exec(": rules.RuleShellExec},
-			Members: []string{".", "::"}, Concat: "+", Selves: []string{"this"},
-			BlockScopes: true, TypeFirst: true,
-			Respell: respell, Disguised: escapedOnItsLine, String: readString, Operand: operand, Suffix: suffix,
-		}).Compile(sinks)
+			Folds: folds, Methods: methods(), Place: place, Clues: "forName loadClass getRuntime", Signs: signs(), Spots: spots,
+			Measures: engine.WordSet("length size isEmpty equals equalsIgnoreCase contains startsWith endsWith indexOf lastIndexOf hashCode"),
+			Members:  []string{".", "::"}, Concat: "+", Selves: []string{"this"},
+			BlockScopes: true, BareBodies: true, TypeFirst: true, Unicode: true, SignedBytes: true, Builders: true,
+			Respell: respell, Disguises: afterEscapes, String: readString, Operand: operand, Suffix: suffix,
+		}).Compile(rows)
 	},
 }
 
@@ -41,73 +38,92 @@ var keywords = engine.WordSet(primitives + ` abstract assert break case catch cl
 	final finally for goto if implements import instanceof interface native new null package private protected public return static
 	strictfp super switch synchronized this throw throws transient true try volatile while`)
 
-// names lists classes by their simple names, to which the packages that hold them lead back.
-func names() *flow.Name {
-	n := flow.NewRoot()
-	n.Sink("Runtime.().exec", flow.Shell)
-	n.Link("Runtime.exec", "Runtime.().exec")
-	n.Link("Runtime.getRuntime.()", "Runtime.()")
-	n.Guard("ProcessBuilder", flow.Spawn)
-	n.Guard("ProcessBuilder.().command", flow.Spawn)
-	n.Guard("ScriptEngine.().eval", func(r *flow.Reader, c *flow.Call) flow.Value {
-		r.Found(c, flow.Finding{Rule: rules.RuleEval, Does: "runs text as code", Code: c.Arg(0), Language: js.JavaScript})
-		return flow.Value{}
-	})
-	n.Link("ScriptEngineManager.().getEngineBy{Name,Extension,MimeType}.()", "ScriptEngine.()")
-	n.Guard("ObjectInputStream XMLDecoder", flow.Deserialize)
-	n.Guard("Class.forName", flow.Import)
+// place lists the platform's classes by their simple names, to which the packages that hold them lead back.
+// Any other class must be imported.
+func place(root *flow.Name, module string) string {
+	if !strings.HasPrefix(module, "java.") && !strings.HasPrefix(module, "javax.") {
+		return module
+	}
+	root.Link(module, "")
+	return ""
+}
 
-	n.Define("Base64.get{,Url,Mime}Decoder.().decode Base64.{decode,decodeBase64} Base64.Decoder.().decode DatatypeConverter.parseBase64Binary", flow.Base64)
-	n.Define("BASE64Decoder.().decodeBuffer", flow.Base64)
+func folds(n *flow.Name) {
+	n.Define("Class.forName", flow.Module)
+	n.Define("Base64.getDecoder.().decode", flow.Base64(flow.Digits("+/", "")))
+	n.Define("Base64.getUrlDecoder.().decode", flow.Base64(flow.Digits("-_", "")))
+	n.Define("Base64.getMimeDecoder.().decode DatatypeConverter.parseBase64Binary BASE64Decoder.().decodeBuffer", flow.Base64(flow.AnyDigits("+/")))
+	// Those of Android and Apache Commons, and one whose kind is not known.
+	n.Define("Base64.{decode,decodeBase64} Base64.Decoder.().decode", flow.Decode(ops.DecodeBase64JS, nil))
 	n.Define("HexFormat.of.().parseHex Hex.decodeHex DatatypeConverter.parseHexBinary", flow.Hex)
-	n.Define("URLDecoder.decode", flow.Decode(ops.DecodeURLForm))
-	n.Define("GZIPInputStream", flow.Gunzip)
-	n.Define("InflaterInputStream", flow.Unzlib)
-	n.Define("String String.{valueOf,copyValueOf}", flow.Bytes)
+	n.Define("URLDecoder.decode", flow.Decode(ops.DecodeURLForm, flow.WholePercents))
+	n.Define("GZIPInputStream", flow.Streamed(value.StepGzip))
+	n.Define("InflaterInputStream", flow.Streamed(value.StepZlib))
+	n.Define("String String.{valueOf,copyValueOf}", toString)
 	n.Define("ByteArrayInputStream", flow.Same)
 	n.Define("StringBuilder StringBuffer", func(r *flow.Reader, c *flow.Call) flow.Value {
-		if c.Arg(0).Kind == flow.Text {
-			return flow.Same(r, c)
+		if len(c.Args) == 0 || c.Args[0].Kind == flow.Number {
+			return flow.Plain("")
 		}
-		return flow.TextOf(value.New(nil, nil))
+		return r.Concatenate(flow.Plain(""), c.Args[0])
 	})
 	n.Define("String.format", flow.Printf)
 	n.Define("String.join", func(r *flow.Reader, c *flow.Call) flow.Value {
 		parts := flow.From(1, flow.ListOf)(r, c)
 		parts.Span = c.Whole
-		return flow.Join(r, &flow.Call{Args: []flow.Value{parts, c.Arg(0)}})
+		return r.Apply(flow.Join, parts, c.Arg(0))
 	})
-	n.Define("List.of Arrays.asList ArrayList LinkedList", flow.ListOf)
-	n.Link(`java.{lang,util,io,net,beans} java.util.zip javax.script javax.xml.bind jakarta.xml.bind android.util sun.misc
+	n.Define("Integer.parseInt", flow.ParseInteger)
+	n.Define("List.of Arrays.asList", flow.ListOf)
+	n.Define("ArrayList LinkedList", func(r *flow.Reader, c *flow.Call) flow.Value {
+		if c.Arg(0).Kind == flow.Number {
+			return r.NewList()
+		}
+		return r.Copied(flow.ListOf(r, c))
+	})
+	n.Define("org.yaml.snakeyaml.constructor.SafeConstructor.()", nil)
+	n.Link(`java.{lang,util,io,net,beans} java.util.zip javax.xml.bind jakarta.xml.bind android.util sun.misc
 		org.apache.commons.codec.binary`, "")
-	return n
+}
+
+// toString works out no part of an array: new String(bytes, 0, length)
+func toString(r *flow.Reader, c *flow.Call) flow.Value {
+	if len(c.Args) > 2 {
+		return flow.Vague(r.Apply(flow.Characters, c.Args[0]))
+	}
+	return flow.Characters(r, c)
 }
 
 func methods() map[string]flow.Action {
 	return flow.Methods(map[string]flow.Action{
-		"toString getBytes toCharArray toArray trim strip intern readAllBytes getClass directory redirectErrorStream inheritIO": flow.Same,
-		"command":                     command,
-		"append add addAll":           flow.InPlace(flow.Append),
+		"toString toCharArray toArray intern readAllBytes getClass": flow.Same,
+		"getBytes":                    flow.Bytes,
+		"trim strip":                  flow.Trim(true, true),
+		"command":                     flow.SetWords,
+		"append add":                  flow.InPlace(flow.Append),
+		"addAll":                      flow.InPlace(flow.Extend),
 		"concat":                      flow.Append,
 		"reverse":                     flow.InPlace(flow.Reverse),
-		"replace replaceAll":          flow.Replace,
+		"replace":                     flow.Replace,
+		"replaceAll":                  literally(flow.Replace),
+		"split":                       literally(flow.Split),
 		"substring":                   flow.Substring,
-		"split":                       flow.Split,
 		"toLowerCase":                 flow.Lower,
 		"formatted":                   flow.Printf,
-		"charAt":                      func(r *flow.Reader, c *flow.Call) flow.Value { return r.ElementOf(c.Arg(0)) },
-		"getMethod getDeclaredMethod": flow.Attribute,
+		"charAt":                      flow.Index,
+		"getMethod getDeclaredMethod": flow.With(flow.Attribute, 0, 1),
 		"invoke":                      flow.With(flow.Callback, 0, 2, 3),
-		"loadClass":                   flow.From(1, flow.Import),
+		"loadClass":                   flow.From(1, flow.Module),
 		"doFinal":                     flow.From(1, flow.Opaque(value.StepCipher)),
 	})
 }
 
-// command replaces the command line of a ProcessBuilder.
-func command(r *flow.Reader, c *flow.Call) flow.Value {
-	if c.Arg(0).Kind != flow.Command {
-		return flow.Value{}
+// literally returns an action that works out its result only for a pattern that matches nothing but itself.
+func literally(action flow.Action) flow.Action {
+	return func(r *flow.Reader, c *flow.Call) flow.Value {
+		if strings.ContainsAny(r.Word(c.Arg(1)), `\.[]{}()*+?^$|`) || strings.ContainsAny(r.Word(c.Arg(2)), `\$`) {
+			return flow.Value{}
+		}
+		return action(r, c)
 	}
-	c.Hidden = c.Arg(0).Data
-	return flow.From(1, flow.Spawn)(r, c)
 }

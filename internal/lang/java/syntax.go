@@ -12,7 +12,7 @@ import (
 
 var (
 	isPrimitive = engine.WordSet(primitives)
-	escapes     = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"b\bf\fs ", Numeric: "0", Continues: true}
+	escapes     = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"b\bf\fs ", Numeric: "0", Continues: true, Wide: true}
 )
 
 // readString takes the whole run, since no two literals touch in a valid program.
@@ -50,7 +50,7 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		importDeclaration(r)
 	case text == "class", text == "interface", text == "enum":
 		if r.Advance(); r.AtName() {
-			r.Declare(r.Advance().Text, flow.Value{})
+			declareClass(r)
 		}
 	case isPrimitive[text]:
 		r.Advance()
@@ -63,28 +63,40 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
-// cast reads `(type) value`. It also takes `if (flag) statement` for one, which does no harm.
+func declareClass(r *flow.Reader) {
+	name := r.Advance().Text
+	if r.Tok.Text == "<" {
+		r.PassTypeArguments()
+	}
+	var base flow.Value
+	if r.Accept("extends") {
+		base, _ = r.Lookup(r.Tok.Text)
+	}
+	r.DeclareClass(name, base)
+}
+
+// cast reads `(type) value`.
 func cast(r *flow.Reader) (flow.Value, bool) {
 	typ := r.Following()
 	closer := r.Peek(typ.End)
 	if !typ.IsName() || closer.Text != ")" {
 		return flow.Value{}, false
 	}
-	if next := r.Peek(closer.End); next.Class == ops.Operator && next.Text != "(" && !isPrimitive[typ.Text] || keywords[next.Text] && next.Text != "new" {
+	if next := r.Peek(closer.End); r.Last.Text == "if" || r.Last.Text == "while" || next.Class == ops.Operator && next.Text != "(" && !isPrimitive[typ.Text] || keywords[next.Text] && next.Text != "new" {
 		return flow.Value{}, false
 	}
 	r.Seek(closer.End)
 	v := r.Unary()
 	if typ.Text == "char" {
-		return flow.Chr(r, &flow.Call{Args: []flow.Value{v}}), true
+		return r.Apply(flow.Chr, v), true
 	}
 	return instance(r, typ.Text, v), true
 }
 
 // instance returns what is known of a value of a class.
 func instance(r *flow.Reader, class string, v flow.Value) flow.Value {
-	if known, _ := r.Lookup(class); v.Kind == flow.Unknown {
-		return flow.RefTo(known.Ref.Member("()"))
+	if known, _ := r.Lookup(class); v.Kind == flow.Unknown && flow.Instance(known).Kind != flow.Unknown {
+		return flow.Instance(known)
 	}
 	return v
 }
@@ -131,13 +143,13 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		r.Seek(r.Following().End)
 		return v, true
 	case text == "<" && r.Last.IsName():
-		return v, passTypeArguments(r)
+		return v, r.PassTypeArguments()
 	case text == "[" && r.Following().Text == "]", text == "...":
 		r.Advance()
 		r.Accept("]")
 		return flow.Value{}, true
 	case r.AtName() && (r.Last.IsName() || r.Last.Text == ">" || r.Last.Text == "]") && declares(r):
-		declaration(r, v.Ref.Member("()"))
+		declaration(r, flow.Instance(v))
 		return flow.Value{}, true
 	}
 	return v, false
@@ -149,29 +161,8 @@ func declares(r *flow.Reader) bool {
 	return len(next) == 1 && strings.Contains("=;,:()", next) || next == "[" && r.Tok.Text >= "a"
 }
 
-// passTypeArguments passes `<A, B[]>`, and reports false if what starts here is a comparison.
-func passTypeArguments(r *flow.Reader) bool {
-	const maxTokens = 24
-	t := r.Tok
-	for depth, n := 0, 0; n < maxTokens && (t.IsName() || slices.Contains([]string{"<", ">", ",", ".", "?", "[", "]"}, t.Text)); n++ {
-		switch t.Text {
-		case "<":
-			depth++
-		case ">":
-			depth--
-		}
-		if depth == 0 {
-			r.Tok = t
-			r.Advance()
-			return true
-		}
-		t = r.Peek(t.End)
-	}
-	return false
-}
-
-// declaration reads a variable or a method after its type. typed is what any value of that type is, or nil.
-func declaration(r *flow.Reader, typed *flow.Name) {
+// declaration reads a variable or a method after its type. typed is what any value of that type is.
+func declaration(r *flow.Reader, typed flow.Value) {
 	name := r.Advance().Text
 	if r.Accept("(") {
 		parameters := r.Parameters(")")
@@ -179,8 +170,9 @@ func declaration(r *flow.Reader, typed *flow.Name) {
 			r.PassType()
 		}
 		f := r.Braced(parameters)
-		r.Declare(name, f)
-		r.DeclareMember(name, f)
+		if r.Declare(name, f); !r.InClass() {
+			r.DeclareMember(name, f)
+		}
 		return
 	}
 	var v flow.Value
@@ -192,8 +184,8 @@ func declaration(r *flow.Reader, typed *flow.Name) {
 	} else if r.Accept(":") {
 		v = r.ElementOf(r.Expression())
 	}
-	if v.Kind == flow.Unknown {
-		v = flow.RefTo(typed)
+	if v.Kind == flow.Unknown && typed.Kind != flow.Unknown {
+		v = typed
 	}
 	r.Declare(name, v)
 }

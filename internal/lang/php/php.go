@@ -29,18 +29,14 @@ var PHP = &engine.Language{
 	Content:       flow.Content(func(opening string) bool { return strings.HasSuffix(opening, "'") }),
 	Unclosed:      flow.Unclosed,
 	Prologue:      prologue,
-	Compile: func(sinks []*rules.Row) engine.Checker {
+	Compile: func(rows []*rules.Row) engine.Checker {
 		return pageRules{(&flow.Dialect{
-			Root: names(), Triggers: triggers, Spots: spots,
-			Signs: []ops.Pattern{{Text: "`", Classes: ops.Classes(ops.String)}},
-			Quoted: map[string]string{
-				"eval(": rules.RuleEval, "system(": rules.RuleShellExec, "exec(": rules.RuleShellExec, "shell_exec(": rules.RuleShellExec,
-				"passthru(": rules.RuleShellExec, "unserialize(": rules.RuleUnsafeDeserialize,
-			},
-			Members: []string{"->", "?->", "::"}, Concat: ".", Selves: []string{"$this", "self"},
-			FoldCase: true, TypeFirst: true, StringOperators: true,
+			Folds: folds, Clues: clues, Spots: spots,
+			Signs:   []ops.Pattern{{Text: "`", Classes: ops.Classes(ops.String)}},
+			Members: []string{"->", "?->", "::"}, Concat: ".", Selves: []string{"$this", "self"}, Globals: []string{"global"},
+			FoldCase: true, TypeFirst: true, StringOperators: true, BareBodies: true, Pointers: true,
 			Begin: hoist, String: readString, Operand: operand, Suffix: suffix,
-		}).Compile(sinks)}
+		}).Compile(rows)}
 	},
 }
 
@@ -69,9 +65,9 @@ func comment(source *lex.Source, offset int) (open, close string) {
 
 // spots finds the calls of a variable, a string or an expression, whose function may have any name. It drops
 // the backticks inside other strings, which SQL is full of.
-func spots(u *engine.Unit, found []int) []int {
-	found = slices.DeleteFunc(found, func(at int) bool {
-		return u.Text[at] == '`' && at > 0 && u.Map.At(at-1) == ops.String && u.Text[at-1] != '{'
+func spots(u *engine.Unit, found []int32) []int32 {
+	found = slices.DeleteFunc(found, func(at int32) bool {
+		return u.Text[at] == '`' && at > 0 && u.Map.At(int(at)-1) == ops.String && u.Text[at-1] != '{'
 	})
 	for pos := 0; ; pos++ {
 		i := strings.IndexByte(u.Text[pos:], '(')
@@ -90,9 +86,9 @@ func spots(u *engine.Unit, found []int) []int {
 		}
 		switch c := u.Text[end-1]; {
 		case u.Map.At(end-1) == ops.String, c == ')', c == ']', c == '}':
-			found = append(found, pos)
+			found = append(found, int32(pos))
 		case (blob.IsWord(c) || c >= 0x80) && u.Text[u.Map.RunStart(end-1)] == '$':
-			found = append(found, pos)
+			found = append(found, int32(pos))
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"vyred/internal/engine"
 	"vyred/internal/lang/flow"
 	"vyred/internal/lex"
-	"vyred/internal/rules"
 	"vyred/ops"
 )
 
@@ -41,7 +40,7 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		name := r.Following()
 		if closer := r.Peek(name.End); casts[name.Text] && closer.Text == ")" {
 			r.Seek(closer.End)
-			return r.Unary(), true
+			return cast(r, name.Text, r.Unary()), true
 		}
 		return flow.Value{}, false
 	case "$":
@@ -57,7 +56,11 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		}
 	case "new":
 		r.Advance()
+		class, _ := r.Lookup(classPrefix + r.Tok.Text)
 		passClassName(r)
+		return class, true
+	case "class", "trait", "interface":
+		declareClass(r)
 	case "#":
 		attributes(r)
 	case "function", "fn":
@@ -67,24 +70,57 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	case "const":
 		if r.Advance(); r.AtName() {
 			name := r.Advance().Text
-			r.DeclareMember(name, r.Initializer())
+			if v := r.Initializer(); r.InClass() || r.Root().Member(name) != nil {
+				r.DeclareMember(name, v)
+			} else {
+				r.Declare(name, v)
+			}
 		}
 	case "foreach":
 		foreach(r)
 	case "include", "include_once", "require", "require_once":
 		keyword := r.Advance()
 		path := r.Expression()
-		flow.Import(r, &flow.Call{Span: keyword.Span, Whole: lex.Span{Start: keyword.Start, End: r.Last.End}, Args: []flow.Value{path}})
+		r.Sink(keyword.Text, &flow.Call{Span: keyword.Span, Whole: lex.Span{Start: keyword.Start, End: r.Last.End}, Args: []flow.Value{path}})
+		r.OpenScope()
 	default:
-		return flow.Value{}, false
+		// Codec::unpack($a)
+		if !r.AtName() || r.Tok.Text[0] == '$' || r.Tok.Text == "self" || r.Following().Text != "::" {
+			return flow.Value{}, false
+		}
+		class, _ := r.Lookup(classPrefix + r.Advance().Text)
+		return class, true
 	}
 	return flow.Value{}, true
+}
+
+// classPrefix keeps the names of classes apart from those of functions.
+const classPrefix = "class "
+
+func declareClass(r *flow.Reader) {
+	name := ""
+	if r.Advance(); r.AtName() {
+		name = r.Advance().Text
+	}
+	var base flow.Value
+	if r.Accept("extends") {
+		base, _ = r.Lookup(classPrefix + r.Tok.Text)
+	}
+	r.DeclareClass(classPrefix+name, base)
+}
+
+func cast(r *flow.Reader, typ string, v flow.Value) flow.Value {
+	if typ == "int" || typ == "integer" {
+		return r.Invoke(&flow.Call{}, flow.RefTo(r.Root().Member("intval")), v)
+	}
+	return v
 }
 
 // variable returns the variable that a text names.
 func variable(r *flow.Reader, name flow.Value) flow.Value {
 	word := r.Word(name)
 	if word == "" {
+		r.OpenScope()
 		return flow.Value{}
 	}
 	return r.Named(flow.Token{Text: "$" + word, Span: name.Span})
@@ -146,7 +182,7 @@ func function(r *flow.Reader) flow.Value {
 	}
 	// Only at the top level can a function take the place of a sink: elsewhere it is a method or a fallback.
 	builtin := r.Root().Member(name) != nil
-	if r.DeclareMember(name, f); !builtin || name != "eval" && inNamespace(r, start) {
+	if r.DeclareMember(name, f); !r.InClass() && (!builtin || name != "eval" && inNamespace(r, start)) {
 		r.Declare(name, f)
 	}
 	return flow.Value{}
@@ -203,7 +239,7 @@ func foreach(r *flow.Reader) {
 	var names []string
 	for r.Accept("as") || r.Accept("=>") || r.Accept("&") {
 		if r.AtName() {
-			names = append(names, r.Advance().Text)
+			names = append(names[max(0, len(names)-1):], r.Advance().Text)
 		}
 	}
 	r.Loop(names, over)
@@ -245,7 +281,7 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 	// Prose has backticks too, so in data that nothing was seen to run they count only after `=` or echo.
 	if before := r.Prev(start).Text; q.Closer == "`" && (!r.Stored() || before == "=" || before == "echo") {
 		whole := lex.Span{Start: start, End: r.Last.End}
-		r.Found(&flow.Call{Span: whole, Whole: whole}, flow.Finding{Rule: rules.RuleShellExec, Name: "the backtick operator", Does: "runs a command", Code: v})
+		r.Sink("`", &flow.Call{Span: whole, Whole: whole, Title: "the backtick operator", Args: []flow.Value{v}})
 		return flow.Value{}, true
 	}
 	return v, true
@@ -259,9 +295,9 @@ func interpolation(r *flow.Reader, at int) (v flow.Value, end int) {
 		for end < len(r.Text) && r.Map.At(end) == ops.Identifier && r.Text[end] != '$' {
 			end++
 		}
-		v, _ = r.Lookup(r.Text[at:end])
+		v = r.Named(flow.Token{Text: r.Text[at:end], Span: lex.Span{Start: at, End: end}})
 		if end < len(r.Text) && r.Map.At(end) == ops.Operator {
-			v = flow.Value{}
+			v = flow.Vague(v)
 		}
 		return v, end
 	case r.Map.At(at) != ops.String:

@@ -102,11 +102,19 @@ func transcode(u *engine.Unit, mark byte, read func(text string) (value string, 
 	u.Embed(transcoded, text, lex.Span{}, func(s lex.Span) lex.Span { return lex.Span{Start: written(s.Start), End: written(s.End)} })
 }
 
-// escapedOnItsLine reports whether a name's line, or the line break before it, has an escape.
-func escapedOnItsLine(r *flow.Reader, name lex.Span) bool {
-	line := r.Line(name)
-	line.Start = max(0, line.Start-1)
-	return r.Respelled(line)
+// escapedLines lists the lines that have an escape, or follow a line break that is one.
+func escapedLines(r *flow.Reader) (lines []lex.Span) {
+	for start := 0; start < len(r.Text); {
+		line := lex.Span{Start: max(0, start-1), End: len(r.Text)}
+		if length := strings.IndexAny(r.Text[start:], "\r\n"); length >= 0 {
+			line.End = start + length
+		}
+		if r.Respelled(line) {
+			lines = append(lines, lex.Span{Start: start - 1, End: line.End})
+		}
+		start = line.End + 1
+	}
+	return lines
 }
 
 func fromUTF7(text string) (value string, length int) {

@@ -1,6 +1,8 @@
 package python
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"vyred/internal/engine"
@@ -9,70 +11,94 @@ import (
 	"vyred/ops"
 )
 
-const triggers = `eval exec system popen popen2 popen3 popen4 subprocess shell getoutput getstatusoutput create_subprocess_shell
-	pickle cPickle _pickle marshal dill cloudpickle unsafe_load unsafe_load_all
-	getattr __getattribute__ __dict__ __builtins__ builtins vars globals __import__ import_module
+const clues = `getattr __getattribute__ __dict__ __builtins__ builtins vars globals modules __import__ import_module
 	base64 binascii codecs zlib gzip bz2 lzma fromhex chr decrypt`
 
-func names() *flow.Name {
-	n := flow.NewRoot()
-	n.Sink("eval exec", flow.Eval)
-	n.Sink("os.{system,popen,popen2,popen3,popen4} {subprocess,commands}.{getoutput,getstatusoutput} asyncio.create_subprocess_shell", flow.Shell)
-	n.Guard("subprocess.{run,call,check_call,check_output,Popen}", subprocess)
-	n.Guard("os.{execl,execlp,execle,execv,execvp,execve,posix_spawn,posix_spawnp} pty.spawn asyncio.create_subprocess_exec", flow.Spawn)
-	n.Guard("os.{spawnl,spawnlp,spawnv,spawnvp}", flow.From(1, flow.Spawn))
-	n.Sink("{pickle,marshal,dill,cloudpickle}.{loads,load} pickle.Unpickler yaml.{unsafe_load,unsafe_load_all}", flow.Deserialize)
-	n.Link("posix nt", "os")
-	n.Link("cPickle _pickle", "pickle")
+var measures = engine.WordSet(`count find rfind index rindex startswith endswith isdigit isalpha isalnum isspace hex digest hexdigest
+	keys write close`)
 
-	n.Guard("__import__ importlib.{import_module,__import__}", flow.Import)
-	n.Guard("getattr", flow.Attribute)
+func folds(n *flow.Name) {
+	n.Define("__import__ importlib.{import_module,__import__}", flow.Module)
+	n.Define("getattr", flow.Attribute)
 	n.Define("vars", func(r *flow.Reader, c *flow.Call) flow.Value {
 		if len(c.Args) == 0 {
 			return flow.RefTo(n)
 		}
 		return flow.Same(r, c)
 	})
-	n.Link("builtins __builtins__ __builtin__ {globals,locals}.() sys.modules", "")
 	n.Define("map", flow.Map)
-	n.Define("functools.partial", flow.Callback)
+	n.Define("functools.partial", func(r *flow.Reader, c *flow.Call) flow.Value {
+		// The rest of the arguments come later, after those that have no keyword.
+		rest := slices.IndexFunc(c.Args, func(v flow.Value) bool { return v.Key != "" })
+		if rest > 0 {
+			c.Args = slices.Insert(c.Args, rest, flow.Value{})
+		}
+		return flow.Callback(r, c)
+	})
+	n.Define("yaml.{,C}{Safe,Base}Loader yaml.loader.{Safe,Base}Loader yaml.cyaml.C{Safe,Base}Loader", nil)
 
-	n.Define("base64.{b64decode,standard_b64decode,urlsafe_b64decode,decodebytes,decodestring} binascii.a2b_base64", flow.Base64)
-	n.Define("base64.b32decode", flow.Base32)
-	n.Define("base64.b16decode binascii.{unhexlify,a2b_hex} {bytes,bytearray}.fromhex", fromHex)
-	n.Define("base64.b85decode", flow.Base85)
-	n.Define("base64.a85decode", flow.ASCII85)
-	n.Define("binascii.a2b_uu", flow.UUDecode)
+	n.Define("base64.b64decode", b64decode)
+	n.Define("base64.{standard_b64decode,decodebytes,decodestring} binascii.a2b_base64", standardBase64)
+	n.Define("base64.urlsafe_b64decode", flow.Base64(readBase64("+/-_")))
+	n.Define("base64.b32decode", folding(flow.Decode(ops.DecodeBase32, flow.PaddedBase32)))
+	n.Define("base64.b16decode", folding(flow.Decode(ops.DecodeHex, readBase16)))
+	n.Define("binascii.{unhexlify,a2b_hex}", flow.Hex)
+	n.Define("{bytes,bytearray}.fromhex", flow.Decode(ops.DecodeHex, readSpacedHex))
+	n.Define("base64.b85decode", flow.OnHost(flow.StepBase85, fromBase85))
+	n.Define("base64.a85decode", a85decode)
+	n.Define("binascii.a2b_uu", flow.OnHost(flow.StepUUEncode, fromUULine))
 	n.Define("zlib.decompress", unzlib)
 	n.Define("gzip.decompress", flow.Gunzip)
 	n.Define("bz2.decompress", flow.Bunzip2)
 	n.Define("lzma.decompress", flow.Opaque(flow.StepLZMA))
-	n.Define("urllib.unquote urllib.parse.{unquote,unquote_to_bytes}", flow.Decode(ops.DecodeURL))
-	n.Define("urllib.parse.unquote_plus", flow.Decode(ops.DecodeURLForm))
-	n.Define("html.unescape", flow.Decode(ops.DecodeHTMLEntity))
+	n.Define("urllib.unquote urllib.parse.unquote", unquote(ops.DecodeURL))
+	n.Define("urllib.parse.unquote_plus", unquote(ops.DecodeURLForm))
+	n.Define("urllib.parse.unquote_to_bytes", asBytes(flow.Decode(ops.DecodeURL, nil)))
+	n.Define("html.unescape", flow.Decode(ops.DecodeHTMLEntity, nil))
 	n.Define("codecs.decode", decode)
 	n.Define("codecs.encode", encode)
-	n.Define("bytes bytearray", flow.Bytes)
+	// What these give is no text, but what they were given is worth a look if that is run.
+	n.Define("marshal.{load,loads}", flow.Same)
+	n.Define("{pickle,dill,cloudpickle}.{load,loads}", func(r *flow.Reader, c *flow.Call) flow.Value {
+		if _, known := r.Constant(c.Arg(0)); known {
+			return flow.Same(r, c)
+		}
+		return flow.Unrelated(r, c)
+	})
+
+	n.Define("bytes bytearray", toBytes)
+	n.Define("str", toString)
+	n.Define("int", flow.ParseInteger)
+	n.Define("len", length)
 	n.Define("chr unichr", flow.Chr)
 	n.Define("ord", flow.Ord)
 	n.Define("reversed", flow.Reverse)
 	n.Define("zip", flow.Zip)
-	n.Define("shlex.split", flow.Split)
-	n.Define("compile str list tuple iter enumerate memoryview itertools.cycle io.{BytesIO,StringIO} textwrap.dedent", flow.Same)
-	return n
+	n.Define("shlex.split", splitWords)
+	n.Define("list tuple iter", flow.Elements)
+	n.Define("compile enumerate memoryview itertools.cycle io.{BytesIO,StringIO}", flow.Same)
+	n.Define("textwrap.dedent", dedent)
+	n.Define("re.sub", flow.With(flow.Unfolded, 2))
 }
 
 func methods() map[string]flow.Action {
 	return flow.Methods(map[string]flow.Action{
 		"decode":                           decode,
 		"encode":                           encode,
-		"strip lstrip rstrip read":         flow.Same,
-		"join":                             flow.Join,
-		"split splitlines":                 flow.Split,
+		"read getvalue":                    read,
+		"copy":                             flow.Elements,
+		"strip":                            flow.Trim(true, true),
+		"lstrip":                           flow.Trim(true, false),
+		"rstrip":                           flow.Trim(false, true),
+		"join":                             flow.With(flow.Join, 1, 0),
+		"split":                            split,
+		"splitlines":                       splitLines,
 		"replace":                          flow.Replace,
 		"lower":                            flow.Lower,
+		"upper":                            flow.Upper,
 		"format":                           flow.Format,
-		"append extend":                    flow.InPlace(flow.Append),
+		"append":                           flow.InPlace(flow.Append),
+		"extend":                           flow.InPlace(flow.Extend),
 		"reverse":                          flow.InPlace(flow.Reverse),
 		"get __getattribute__ __getitem__": flow.Attribute,
 		"__call__":                         flow.Callback,
@@ -80,87 +106,134 @@ func methods() map[string]flow.Action {
 	})
 }
 
-// subprocess is a sink with shell=True, and otherwise depends on its command line.
-func subprocess(r *flow.Reader, c *flow.Call) flow.Value {
-	if named := c.Keyword("args"); named.Key != "" {
-		c.Args = append([]flow.Value{named}, c.Args...)
-	}
-	if usesShell(c) || c.Hidden != nil {
-		return flow.Shell(r, c)
-	}
-	flow.With(flow.Spawn, 0)(r, c)
-	return flow.Value{}
-}
-
-func usesShell(c *flow.Call) bool {
-	shell := c.Keyword("shell")
-	return shell.Kind == flow.Number && shell.Num != 0
-}
-
-var starters = engine.WordSet("run call check_call check_output Popen")
-
-// wrapper reports shell=True given to a function that is named like one of subprocess.
-func wrapper(r *flow.Reader, name string, c *flow.Call) {
-	if starters[name] && usesShell(c) {
-		c.Name = r.Root().Member("subprocess").Member(name)
-		flow.Shell(r, c)
+func asBytes(action flow.Action) flow.Action {
+	return func(r *flow.Reader, c *flow.Call) flow.Value {
+		v := action(r, c)
+		v.Binary = true
+		return v
 	}
 }
 
-// fromHex allows spaces between the bytes.
-func fromHex(r *flow.Reader, c *flow.Call) flow.Value {
-	if v := c.Arg(0); v.Kind == flow.Text {
-		c.Args = []flow.Value{flow.Replace(r, &flow.Call{Args: []flow.Value{v, constant(" "), constant("")}})}
-	}
-	return flow.Hex(r, c)
-}
-
-func constant(text string) flow.Value { return flow.TextOf(value.New([]byte(text), nil)) }
-
-// unzlib picks the format by the window size, as zlib does.
-func unzlib(r *flow.Reader, c *flow.Call) flow.Value {
-	switch bits := c.Arg(1); {
-	case bits.Kind == flow.Number && bits.Num < 0:
-		return flow.Inflate(r, c)
-	case bits.Kind == flow.Number && bits.Num > 15:
-		return flow.Gunzip(r, c)
-	}
-	return flow.Unzlib(r, c)
-}
-
-var codecNoise = strings.NewReplacer("_codec", "", "_", "", "-", "", " ", "", ".", "")
-
-// codecName returns the name of a codec without what its aliases differ in.
-func codecName(name string) string {
-	return codecNoise.Replace(strings.ToLower(name))
-}
-
-func decode(r *flow.Reader, c *flow.Call) flow.Value {
-	if len(c.Args) < 2 {
-		return flow.Same(r, c)
-	}
-	switch codecName(r.Word(c.Arg(1))) {
-	case "base64":
-		return flow.Base64(r, c)
-	case "hex":
-		return flow.Hex(r, c)
-	case "rot13":
-		return flow.ROT13(r, c)
-	case "zlib", "zip":
-		return flow.Unzlib(r, c)
-	case "bz2":
-		return flow.Bunzip2(r, c)
-	case "unicodeescape", "stringescape", "rawunicodeescape":
-		return flow.Decode(ops.DecodeJSString)(r, c)
-	case "utf16", "utf16le", "utf16be", "u16":
-		return flow.Decode(value.StepUTF16)(r, c)
+// read gives all of a stream, unless it is told how much.
+func read(r *flow.Reader, c *flow.Call) flow.Value {
+	if len(c.Args) > 1 {
+		return flow.Value{}
 	}
 	return flow.Same(r, c)
 }
 
-func encode(r *flow.Reader, c *flow.Call) flow.Value {
-	if len(c.Args) > 1 && codecName(r.Word(c.Arg(1))) == "rot13" {
-		return flow.ROT13(r, c)
+func length(r *flow.Reader, c *flow.Call) flow.Value {
+	if v := c.Arg(0); r.Word(v) != "" && v.Data.Constant() {
+		if v.Binary {
+			return flow.Value{Kind: flow.Number, Num: len(r.Word(v))}
+		}
+		return flow.Value{Kind: flow.Number, Num: len([]rune(r.Word(v)))}
+	}
+	return flow.Unrelated(r, c)
+}
+
+func toBytes(r *flow.Reader, c *flow.Call) flow.Value {
+	switch len(c.Args) {
+	case 0:
+		return asBytes(flow.Same)(r, &flow.Call{Args: []flow.Value{flow.Plain("")}})
+	case 1:
+		return flow.Bytes(r, c)
+	}
+	return encode(r, c)
+}
+
+// toString gives nothing known for str(b"a"), which has quotes in Python 3 and none in Python 2.
+func toString(r *flow.Reader, c *flow.Call) flow.Value {
+	switch v := c.Arg(0); {
+	case len(c.Args) > 1:
+		return decode(r, c)
+	case v.Kind == flow.Number:
+		return r.Concatenate(flow.Plain(""), v)
+	case v.Binary || v.Kind != flow.Text && v.Kind != flow.Each:
+		return flow.Value{}
 	}
 	return flow.Same(r, c)
+}
+
+func split(r *flow.Reader, c *flow.Call) flow.Value {
+	if len(c.Args) == 1 || len(c.Args) == 2 && c.Args[1].Kind == flow.Truth {
+		return flow.Fields(r, c)
+	}
+	return flow.Split(r, c)
+}
+
+func splitLines(r *flow.Reader, c *flow.Call) flow.Value {
+	return r.Parts(c.Arg(0), func(data []byte, yield func([]byte)) bool {
+		for line := range bytes.Lines(data) {
+			yield(bytes.TrimSuffix(line, []byte("\n")))
+		}
+		return len(c.Args) == 1 && !slices.ContainsFunc(lineEnds[1:], func(end string) bool { return bytes.Contains(data, []byte(end)) })
+	})
+}
+
+// splitWords is shlex.split.
+func splitWords(r *flow.Reader, c *flow.Call) flow.Value {
+	return r.Parts(c.Arg(0), func(data []byte, yield func([]byte)) bool {
+		var word []byte
+		quote := byte(0)
+		for i := 0; i < len(data); i++ {
+			switch c := data[i]; {
+			case c == '\\' && quote != '\'':
+				if i++; i == len(data) {
+					return false
+				}
+				// "a\b" keeps its backslash.
+				if quote != 0 && data[i] != quote && data[i] != c {
+					word = append(word, c)
+				}
+				word = append(word, data[i])
+			case quote != 0 && c == quote:
+				quote = 0
+			case quote == 0 && (c == '\'' || c == '"'):
+				quote, word = c, append([]byte{}, word...)
+			case quote != 0 || !strings.ContainsRune(" \t\r\n", rune(c)):
+				word = append(word, c)
+			case word != nil:
+				yield(word)
+				word = nil
+			}
+		}
+		if word != nil {
+			yield(word)
+		}
+		return quote == 0
+	})
+}
+
+// dedent takes off the indentation that all lines share, and empties the blank ones.
+func dedent(r *flow.Reader, c *flow.Call) flow.Value {
+	step := ops.ID("")
+	if v := c.Arg(0); v.Kind == flow.Text && v.Data.Trail.Altered() && !v.Decoded() {
+		step = value.StepSlice
+	}
+	return r.Edit(c.Arg(0), step, func(data []byte) (out []byte, ok bool) {
+		var margin []byte
+		for line := range bytes.Lines(data) {
+			rest := bytes.TrimLeft(line, " \t")
+			switch indent := line[:len(line)-len(rest)]; {
+			case len(rest) == 0 || rest[0] == '\n':
+			case margin == nil:
+				margin = indent
+			default:
+				shared := 0
+				for shared < min(len(margin), len(indent)) && margin[shared] == indent[shared] {
+					shared++
+				}
+				margin = margin[:shared]
+			}
+		}
+		for line := range bytes.Lines(data) {
+			if rest := bytes.TrimLeft(line, " \t"); len(rest) == 0 || rest[0] == '\n' {
+				out = append(out, rest...)
+			} else {
+				out = append(out, line[len(margin):]...)
+			}
+		}
+		return out, true
+	})
 }

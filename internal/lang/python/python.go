@@ -39,11 +39,11 @@ func variant(name string) *engine.Language {
 }
 
 func init() {
-	Python.Compile = func(sinks []*rules.Row) engine.Checker { return codingRules{newDialect().Compile(sinks)} }
-	transcoded.Compile = func(sinks []*rules.Row) engine.Checker {
+	Python.Compile = func(rows []*rules.Row) engine.Checker { return codingRules{newDialect().Compile(rows)} }
+	transcoded.Compile = func(rows []*rules.Row) engine.Checker {
 		d := newDialect()
-		d.Disguised = escapedOnItsLine
-		return d.Compile(sinks)
+		d.Disguises = escapedLines
+		return d.Compile(rows)
 	}
 	// PyTorch's binary checkpoints have the same extension.
 	PathFile.Extensions, PathFile.Inert, PathFile.Unclosed = []string{".pth"}, true, nil
@@ -52,22 +52,22 @@ func init() {
 
 func newDialect() *flow.Dialect {
 	return &flow.Dialect{
-		Root: names(), Methods: methods(), Triggers: triggers,
-		Signs: append([]ops.Pattern{{Text: "::-1", Classes: ops.Classes(ops.Operator)}}, flow.CommandFlags...),
-		Spots: spots,
-		Quoted: map[string]string{
-			"eval(": rules.RuleEval, "exec(": rules.RuleEval, "os.system(": rules.RuleShellExec, "os.popen(": rules.RuleShellExec,
-			"pickle.loads(": rules.RuleUnsafeDeserialize, "marshal.loads(": rules.RuleUnsafeDeserialize,
+		Folds: folds, Methods: methods(), Measures: measures, Clues: clues, Spots: spots,
+		// A list with such a flag may be on its way to a function that starts it.
+		Signs: []ops.Pattern{
+			{Text: "::-1", Classes: ops.Classes(ops.Operator)},
+			{Text: "-c", Fold: true, Word: true, Classes: ops.Classes(ops.String)},
+			{Text: "/c", Fold: true, Word: true, Classes: ops.Classes(ops.String)},
 		},
-		Members: []string{"."}, Concat: "+", Selves: []string{"self", "cls"},
-		Lines: true, Indented: true, Tuples: true,
-		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix, Unknown: wrapper,
+		Members: []string{"."}, Concat: "+", Selves: []string{"self", "cls"}, Globals: []string{"global", "nonlocal"},
+		Lines: true, Indented: true, Tuples: true, Unicode: true,
+		Respell: normalize, String: readStrings, Operand: operand, Suffix: suffix,
 	}
 }
 
-// spots drops the commonest triggers that lead to no sink: those that look into the object at hand.
-func spots(u *engine.Unit, found []int) []int {
-	return flow.WideNames(u, slices.DeleteFunc(found, func(at int) bool {
+// spots drops the commonest clues that lead to no sink: those that look into the object at hand.
+func spots(u *engine.Unit, found []int32) []int32 {
+	return flow.WideNames(u, slices.DeleteFunc(found, func(at int32) bool {
 		return strings.HasPrefix(u.Text[at:], "getattr(self,") || strings.HasPrefix(u.Text[at:], "__dict__") && strings.HasSuffix(u.Text[:at], "self.")
 	}))
 }

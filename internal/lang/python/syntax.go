@@ -30,9 +30,6 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	switch r.Tok.Text {
-	case "True":
-		r.Advance()
-		return flow.Value{Kind: flow.Number, Num: 1}, true
 	case "lambda":
 		r.Advance()
 		return r.Lambda(r.Parameters(":")), true
@@ -98,7 +95,7 @@ func execStatement(r *flow.Reader) (flow.Value, bool) {
 }
 
 func definition(r *flow.Reader) {
-	column, keyword := r.Column(r.Tok.Start), r.Advance().Text
+	keyword := r.Advance().Text
 	if !r.AtName() {
 		return
 	}
@@ -107,19 +104,21 @@ func definition(r *flow.Reader) {
 		r.Group()
 	}
 	var parameters []flow.Parameter
+	var bases []flow.Value
 	if keyword == "def" && r.Accept("(") {
 		parameters = r.Parameters(")")
+	} else if r.Tok.Text == "(" {
+		bases = r.Group()
 	}
 	if r.Skim(":"); !r.Accept(":") {
 		return
 	}
-	var defined flow.Value
 	if keyword == "class" {
-		r.DeferClass(r.Suite(column))
+		r.DeclareClass(name, bases...)
+		r.ClassSuite(r.Suite())
 	} else {
-		defined = r.Defer(parameters, r.Suite(column))
+		r.Declare(name, r.Defer(parameters, r.Suite()))
 	}
-	r.Declare(name, defined)
 }
 
 func dottedName(r *flow.Reader) string {
@@ -177,7 +176,7 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 }
 
 var (
-	textEscapes  = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"a\ab\bf\fv\v", Numeric: "0xuUN", Continues: true}
+	textEscapes  = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"a\ab\bf\fv\v", Numeric: "0xuUN", Continues: true, Wide: true}
 	bytesEscapes = &flow.Escapes{Letters: textEscapes.Letters, Numeric: "0x", Continues: true}
 )
 
@@ -218,7 +217,9 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 	if strings.ContainsAny(prefix, "ft") {
 		q.Hole = field
 	}
-	return r.Quoted(q), true
+	v := r.Quoted(q)
+	v.Binary = strings.Contains(prefix, "b")
+	return v, true
 }
 
 // field reads a replacement field or a doubled brace.
@@ -227,12 +228,15 @@ func field(r *flow.Reader, at int) (flow.Value, int) {
 	case r.Map.At(at) != ops.String:
 		return flow.Value{}, at
 	case strings.HasPrefix(text, "{{"), strings.HasPrefix(text, "}}"):
-		return constant(text[:1]), at + 2
+		return flow.Plain(text[:1]), at + 2
 	case text[0] != '{':
 		return flow.Value{}, at
 	}
 	v, end := r.Interpolation(at+1, ":")
 	// A format spec is text with fields of its own.
+	if r.Tok.Text == ":" {
+		v = flow.Vague(v)
+	}
 	for depth := 1; end < len(r.Text) && depth > 0 && !r.Tok.None(); {
 		switch c := r.Text[end]; {
 		case c == '}':

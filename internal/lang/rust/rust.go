@@ -22,66 +22,69 @@ var Rust = &engine.Language{
 	Syntax:   lex.Syntax{Operators: strings.Fields(":: -> => .. == != <= += -= ^= && ||")},
 	Content:  flow.Content(func(opening string) bool { return strings.Contains(opening, "r") }),
 	Unclosed: flow.Unclosed,
-	Compile: func(sinks []*rules.Row) engine.Checker {
+	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Root: names(), Methods: methods(), Triggers: "Command",
+			Folds: folds, Methods: methods(), Measures: engine.WordSet("len is_empty contains starts_with ends_with"),
 			Members: []string{".", "::"}, Concat: "+", Selves: []string{"self", "Self"},
-			BlockScopes: true, TailValue: true,
+			BlockScopes: true, TailValue: true, Unicode: true, Builders: true,
 			String: readString, Operand: operand, Suffix: suffix,
-		}).Compile(sinks)
+		}).Compile(rows)
 	},
 }
 
-func names() *flow.Name {
-	n := flow.NewRoot()
-	n.Guard("std.process.Command.new", flow.Spawn)
-	n.Link("process {tokio,async_std,smol}.process async_process", "std.process")
-	n.Link("Command", "std.process.Command")
-
-	n.Define("base64.{decode,decode_config} base64.STANDARD.decode", flow.Base64)
-	n.Link("base64.{,prelude.BASE64_}{STANDARD,URL_SAFE}{,_NO_PAD} {,BASE64_}{STANDARD,URL_SAFE}{,_NO_PAD} data_encoding.BASE64", "base64.STANDARD")
+func folds(n *flow.Name) {
+	n.Define("base64.{decode,STANDARD.decode}", flow.Base64(flow.Digits("+/", "")))
+	n.Define("base64.URL_SAFE.decode", flow.Base64(flow.Digits("-_", "")))
+	n.Define("base64.decode_config", flow.Base64(flow.Digits("+/-_", "")))
+	n.Define("base64.Engine.decode", flow.From(1, flow.Base64(flow.Digits("+/-_", ""))))
+	for _, engine := range []string{"STANDARD", "URL_SAFE"} {
+		n.Link("{base64.,base64.prelude.BASE64_,,BASE64_}"+engine+"{,_NO_PAD}", "base64."+engine)
+	}
+	n.Link("data_encoding.BASE64", "base64.STANDARD")
 	n.Link("base64.engine base64.general_purpose general_purpose", "base64")
-	n.Define("base64.Engine.decode", flow.From(1, flow.Base64))
 	n.Define("hex.decode", flow.Hex)
-	n.Define("urlencoding.decode", flow.Decode(ops.DecodeURL))
-	n.Define("flate2.read.GzDecoder.new", flow.Gunzip)
-	n.Define("flate2.read.ZlibDecoder.new", flow.Unzlib)
-	n.Define("flate2.read.DeflateDecoder.new", flow.Inflate)
-	n.Define("String.{from_utf8,from_utf8_lossy,from_utf8_unchecked,from_iter} std.str.{from_utf8,from_utf8_unchecked}", flow.Bytes)
+	n.Define("urlencoding.decode", flow.Decode(ops.DecodeURL, nil))
+	n.Define("flate2.read.GzDecoder.new", flow.Streamed(value.StepGzip))
+	n.Define("flate2.read.ZlibDecoder.new", flow.Streamed(value.StepZlib))
+	n.Define("flate2.read.DeflateDecoder.new", flow.Streamed(value.StepInflate))
+	n.Define("String.{from_utf8,from_utf8_lossy,from_utf8_unchecked,from_iter} std.str.{from_utf8,from_utf8_unchecked}", flow.Characters)
 	n.Link("str", "std.str")
 	n.Define("String.from Some Ok", flow.Same)
-	n.Define("String.new", func(*flow.Reader, *flow.Call) flow.Value { return flow.TextOf(value.New(nil, nil)) })
+	n.Define("String.new", func(*flow.Reader, *flow.Call) flow.Value { return flow.Plain("") })
+	n.Define("Vec.new", flow.ListOf)
 	n.Define("char.{from,from_u32}", flow.Chr)
 	n.Define("format", flow.Format)
 	n.Define("vec", flow.ListOf)
 	n.Define("concat", func(r *flow.Reader, c *flow.Call) flow.Value {
-		parts := flow.NewList(c.Args...)
+		parts := r.NewList(c.Args...)
 		parts.Span = c.Whole
-		return flow.Join(r, &flow.Call{Args: []flow.Value{parts}})
+		return r.Apply(flow.Join, parts)
 	})
-	return n
 }
 
 func methods() map[string]flow.Action {
 	return flow.Methods(map[string]flow.Action{
 		"arg args raw_arg": flow.AddWords,
-		`current_dir env envs env_clear env_remove stdin stdout stderr creation_flags kill_on_drop
-		unwrap expect unwrap_or_default unwrap_or_else ok clone into to_string to_owned into_owned to_vec as_str as_ref as_slice as_bytes
-		trim iter into_iter chars bytes copied cloned cycle`: flow.Same,
-		"collect":        collect,
-		"rev":            flow.Reverse,
-		"reverse":        flow.InPlace(flow.Reverse),
-		"push push_str":  flow.InPlace(flow.Append),
-		"join concat":    flow.Join,
-		"replace":        flow.Replace,
-		"map":            flow.With(flow.Map, 1, 0),
-		"read_to_string": readInto,
+		`unwrap expect unwrap_or_default ok clone into to_string to_owned into_owned to_vec as_str as_ref as_slice
+		iter into_iter chars copied cloned cycle`: flow.Same,
+		"unwrap_or unwrap_or_else": func(r *flow.Reader, c *flow.Call) flow.Value { return r.Either(c.Arg(0), c.Arg(1)) },
+		"as_bytes bytes":           flow.Bytes,
+		"trim":                     flow.Trim(true, true),
+		"to_lowercase":             flow.Lower,
+		"collect":                  collect,
+		"rev":                      flow.Reverse,
+		"reverse":                  flow.InPlace(flow.Reverse),
+		"push push_str":            flow.InPlace(flow.Append),
+		"join concat":              flow.Join,
+		"replace":                  flow.Replace,
+		"map":                      flow.With(flow.Map, 1, 0),
+		"read_to_string":           readInto,
 	})
 }
 
 func collect(r *flow.Reader, c *flow.Call) flow.Value {
 	if c.Arg(0).Kind == flow.Each {
-		return flow.Bytes(r, c)
+		return flow.Characters(r, c)
 	}
 	return flow.Same(r, c)
 }
@@ -89,7 +92,7 @@ func collect(r *flow.Reader, c *flow.Call) flow.Value {
 // readInto is for a decompressor that fills a string.
 func readInto(r *flow.Reader, c *flow.Call) flow.Value {
 	r.Assign(c.Arg(1).Var, c.Arg(0))
-	return flow.Value{}
+	return flow.Unrelated(r, c)
 }
 
 var escapes = &flow.Escapes{Letters: flow.ControlLetters + "''\"\"0\x00", Numeric: "x{", Continues: true, Indent: true}
@@ -105,7 +108,10 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 	if !raw {
 		q.Protects, q.Escapes = true, escapes
 	}
-	return r.Quoted(q), true
+	binary := r.Text[r.Tok.Start] == 'b'
+	v := r.Quoted(q)
+	v.Binary = binary
+	return v, true
 }
 
 func operand(r *flow.Reader) (flow.Value, bool) {
@@ -123,7 +129,7 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		return r.Unary(), true
 	case "use":
 		r.Advance()
-		useTree(r, r.Root(), "", 0)
+		useTree(r, r.Root(), "")
 	case "let", "const", "static":
 		binding(r)
 	case "fn":
@@ -137,6 +143,8 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 		if r.Advance(); r.AtName() {
 			r.Declare(r.Advance().Text, flow.Value{})
 		}
+	case "impl":
+		implementation(r)
 	case "type":
 		binding(r)
 	default:
@@ -145,14 +153,35 @@ func operand(r *flow.Reader) (flow.Value, bool) {
 	return flow.Value{}, true
 }
 
-func conditional(r *flow.Reader) (v flow.Value) {
+func conditional(r *flow.Reader) flow.Value {
+	var branches flow.Alternatives
 	for r.Accept("if") {
 		r.Expression()
-		if v = flow.Either(v, r.Block()); !r.Accept("else") {
-			return v
+		if branches.Add(r, r.Block()); !r.Accept("else") {
+			return branches.Value
 		}
 	}
-	return flow.Either(v, r.Block())
+	branches.Add(r, r.Block())
+	return branches.Value
+}
+
+// implementation reads `impl<T> Trait for Type<T>`, whose block holds methods of the type.
+func implementation(r *flow.Reader) {
+	// fn f() -> impl Trait
+	isItem := r.Last.None() || r.Last.Text == "}" || r.Last.Text == "{" || r.Last.Text == ";" || r.Last.Text == "]"
+	name := ""
+	for r.Advance(); isItem && (r.AtName() || r.Tok.Text == "for" || r.Tok.Text == "::" || r.Tok.Text == "<"); {
+		if r.Tok.Text == "<" {
+			passGenerics(r)
+		} else {
+			name = r.Advance().Text
+		}
+	}
+	if class, _ := r.Lookup(name); class.Kind == flow.Object {
+		r.ReopenClass(class)
+	} else if name != "" && class.Kind == flow.Unknown {
+		r.DeclareClass(name)
+	}
 }
 
 // binding reads a declaration. Its pattern may be a name, one in `Ok(...)`, or a tuple of names.
@@ -167,6 +196,7 @@ func binding(r *flow.Reader) {
 			open--
 		case r.AtName():
 			if r.Following().Text != "(" {
+				r.Hold(len(text) + 16)
 				names = append(names, text)
 			}
 		case text == "fn":
@@ -174,11 +204,7 @@ func binding(r *flow.Reader) {
 		case text != "mut" && text != "ref" && text != "&" && (text != "," || open == 0):
 			v := r.Initializer()
 			for i, name := range names {
-				if items := r.Items(v); len(names) > 1 && len(items) == len(names) {
-					r.Declare(name, items[i])
-				} else {
-					r.Declare(name, v)
-				}
+				r.Declare(name, r.Unpack(v, i, len(names)))
 			}
 			return
 		}
@@ -196,8 +222,9 @@ func function(r *flow.Reader) {
 	parameters := r.Parameters(")")
 	r.PassType()
 	f := r.Braced(parameters)
-	r.Declare(name, f)
-	r.DeclareMember(name, f)
+	if r.Declare(name, f); !r.InClass() {
+		r.DeclareMember(name, f)
+	}
 }
 
 func passGenerics(r *flow.Reader) {
@@ -212,8 +239,7 @@ func passGenerics(r *flow.Reader) {
 }
 
 // useTree binds what a `use` names within a module, which may be nil and whose own name is last.
-func useTree(r *flow.Reader, module *flow.Name, last string, depth int) {
-	const maxDepth = 32
+func useTree(r *flow.Reader, module *flow.Name, last string) {
 	for r.Accept("::"); r.Tok.IsName(); {
 		if name := r.Advance().Text; name != "self" {
 			module, last = module.Member(name), name
@@ -228,10 +254,11 @@ func useTree(r *flow.Reader, module *flow.Name, last string, depth int) {
 	}
 	if r.Accept("*") {
 		r.ImportAll(module)
-	} else if depth < maxDepth && r.Accept("{") {
-		for useTree(r, module, last, depth+1); r.Accept(","); {
-			useTree(r, module, last, depth+1)
+	} else if r.Accept("{") && r.Descend() {
+		for useTree(r, module, last); r.Accept(","); {
+			useTree(r, module, last)
 		}
+		r.Ascend()
 		r.Accept("}")
 	}
 }
@@ -250,7 +277,7 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		return r.Invoke(&flow.Call{Whole: lex.Span{Start: start, End: r.Last.End}}, v, arguments...), true
 	case "as":
 		if r.Advance(); r.AtName() && r.Advance().Text == "char" {
-			return flow.Chr(r, &flow.Call{Args: []flow.Value{v}}), true
+			return r.Apply(flow.Chr, v), true
 		}
 	case "::":
 		if r.Following().Text != "<" {
@@ -268,7 +295,7 @@ func suffix(r *flow.Reader, v flow.Value) (flow.Value, bool) {
 		if passGenerics(r); r.Tok.Text == "(" {
 			r.Group()
 		}
-		return collect(r, &flow.Call{Args: []flow.Value{v}}), true
+		return r.Apply(collect, v), true
 	default:
 		return v, false
 	}

@@ -1,0 +1,148 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"vyred/internal/rules"
+	"vyred/internal/value"
+)
+
+// These follow calls of the file's own functions, whatever their size.
+//
+// Most calls matter to no sink, so a body is read again for a call only if it hands something to a sink or a
+// decoder. Any other call gives a value that is marked as put off. If one such reaches a sink, its function becomes
+// wanted, and the file is read once more with the calls of that function followed.
+
+// putOff starts the mark of a value that was put off, which goes on with the offset of the function's body.
+const putOff = "put off at "
+
+// summary is what reading a function with unknown arguments showed.
+type summary struct {
+	result Value
+	// senses says that the function calls a sink, a decoder or a name that it is given.
+	senses bool
+}
+
+func (r *Reader) summarize(f *Function) *summary {
+	if f.summary == nil {
+		sensed := r.sensed
+		f.summary = &summary{}
+		f.summary.result = r.inline(f, nil)
+		f.summary.senses = r.sensed > sensed
+	}
+	return f.summary
+}
+
+// callOwn gives the value of a call to a function of the file's. A call of itself is merely unknown.
+func (r *Reader) callOwn(f *Function, arguments []Value) Value {
+	if f.running {
+		return Value{}
+	}
+	telling := slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object || v.Kind == Number })
+	switch {
+	case r.wanted[f.body.Start] || r.following > 0:
+		return r.follow(f, arguments, telling)
+	case !telling && !r.hasSpot(f.body) && f.summary == nil:
+		return r.putOff(f)
+	}
+	s := r.summarize(f)
+	if s.senses {
+		r.sensed++
+	}
+	switch {
+	case s.senses && slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object }):
+		if r.CanFold() {
+			return r.inline(f, arguments)
+		}
+		r.stopOnce(limitWork)
+	// self.remember(b64decode(text)) may store what it is given.
+	case slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 3 && !v.numeric }) && r.CanFold():
+		return r.inline(f, arguments)
+	case s.result.Kind == Ref || s.result.Kind == Object:
+		return s.result
+	}
+	return r.putOff(f)
+}
+
+// follow gives the value of a call that a sink may depend on.
+func (r *Reader) follow(f *Function, arguments []Value, telling bool) Value {
+	telling = telling || slices.ContainsFunc(arguments, func(v Value) bool { return v.Data != nil })
+	switch {
+	case !telling && f.followed != nil && r.following > 0:
+		return *f.followed
+	case !r.CanFold():
+		return abandoned(limitWork)
+	}
+	r.following++
+	v := r.inline(f, arguments)
+	if r.following--; !telling {
+		f.followed = &v
+	}
+	return v
+}
+
+func (r *Reader) inline(f *Function, arguments []Value) Value {
+	const entering = 8
+	r.Work += entering
+	r.inlining++
+	v := r.enter(f, arguments)
+	r.inlining--
+	v.Var, v.Key, v.element = "", "", false
+	return v
+}
+
+func (r *Reader) putOff(f *Function) Value {
+	if f.mark == nil {
+		f.mark = value.Unknown(value.Abandoned(value.Limit(putOff + strconv.Itoa(f.body.Start))))
+	}
+	return Value{Data: f.mark}
+}
+
+// want has the file read again if a value was put off, and reports whether it was.
+func (r *Reader) want(v Value) bool { return r.wantTrail(v.residue()) }
+
+func (r *Reader) wantTrail(trail *value.Trail) bool {
+	offset, marked := strings.CutPrefix(string(trail.Limit()), putOff)
+	if marked {
+		body, _ := strconv.Atoi(offset)
+		r.asked = append(r.asked, body)
+	}
+	return marked
+}
+
+// postpones reports whether a fact must wait for a value that was put off.
+func (r *Reader) postpones(fact *rules.Fact) (waits bool) {
+	var visit func(args []rules.Arg)
+	visit = func(args []rules.Arg) {
+		for _, arg := range args {
+			if visit(arg.Items); arg.Data != nil {
+				for _, d := range arg.Data.Choices() {
+					waits = r.wantTrail(d.Trail) || waits
+				}
+			}
+		}
+	}
+	if row := fact.Row; row.Use == rules.StartsProgram || row.Use == rules.CompilesCode || row.When != nil {
+		visit(fact.Args)
+	} else {
+		visit([]rules.Arg{fact.Subject()})
+	}
+	return waits
+}
+
+// grantWishes makes the functions that were asked for wanted, and reports whether the file is to be read again.
+func (r *Reader) grantWishes() bool {
+	if len(r.asked) == 0 {
+		return false
+	}
+	if r.wanted == nil {
+		r.wanted = map[int]bool{}
+	}
+	for _, body := range r.asked {
+		r.wanted[body] = true
+	}
+	r.asked = nil
+	return !r.Exhausted()
+}
