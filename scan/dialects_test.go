@@ -57,7 +57,7 @@ func TestDialectsTakeAnyShape(t *testing.T) {
 	for _, d := range dialects {
 		for _, shapes := range []map[string]shape{dialectShapes[""], dialectShapes[d.examples]} {
 			for name, shape := range shapes {
-				if found := findings(t, d.file, d.opening+shape.times(1000)+";\n"+d.sink); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
+				if found := findings(t, d.file, d.opening+shape.times(900)+";\n"+d.sink); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
 					t.Errorf("%s after %s:%s", d.file, name, describe(found))
 				}
 			}

@@ -87,7 +87,7 @@ var dialectShapes = map[string]map[string]shape{
 	"": {
 		"parentheses": "«(»«)»", "brackets": "«[»«]»", "braces": "«{»«}»", "nested calls": "«f(»«)»", "negations": "«-»1",
 		"assignments": "«a = »1", "sum": `«"a" + »1`, "members": "«a.b»", "commas": "«a, »a", "closers": "«)»", "keys": "«a[»0«]»",
-		"conditions": "«a ? »1", "comparisons": "«a < »1", "doubling": `«x = x + x + "a";»`,
+		"conditions": "«a ? »1", "comparisons": "«a < »1", "doubling": `«y = y + y + "a";»`,
 		"table": shape("t = [" + strings.Repeat("1000, ", 2000) + "];«t[i];»"),
 	},
 	"python": {

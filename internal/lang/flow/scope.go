@@ -162,7 +162,7 @@ func (r *Reader) bind(s *scope, name string, v Value) {
 		b.before = old
 	case r.block == s.block:
 	// if False: eval = None
-	case !bound && s == r.globals && r.checker.root.Member(name) != nil:
+	case !bound && s == r.globals && r.checker.root.Member(name) != nil && r.checker.root.Member(name).rows != nil:
 		b.before = &binding{Value: RefTo(r.checker.root.Member(name)), block: s.block}
 	// if (!isset($line)) $line = "ls";
 	case bound || name[0] == '$':

@@ -23,7 +23,7 @@ var Java = &engine.Language{
 	Unclosed:    flow.Unclosed,
 	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Folds: folds, Methods: methods(), Place: place, Clues: "forName loadClass getRuntime", Signs: signs(), Spots: spots,
+			Folds: folds, Methods: methods(), Place: place, Clues: "forName loadClass Runtime getRuntime", Signs: signs(), Spots: spots,
 			Measures: engine.WordSet("length size isEmpty equals equalsIgnoreCase contains startsWith endsWith indexOf lastIndexOf hashCode"),
 			Members:  []string{".", "::"}, Concat: "+", Selves: []string{"this"},
 			BlockScopes: true, BareBodies: true, TypeFirst: true, Unicode: true, SignedBytes: true, Builders: true,
