@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"vyred/internal/engine"
 	"vyred/scan"
 )
 
@@ -52,12 +53,12 @@ func TestDialectsTakeBrokenCode(t *testing.T) {
 	}
 }
 
-// No nesting or repetition before a sink may hide it, or use up the work that a file is allowed.
+// No nesting or repetition before a sink may hide it, or use up the work that a file is allowed. Some shapes nest twice.
 func TestDialectsTakeAnyShape(t *testing.T) {
 	for _, d := range dialects {
 		for _, shapes := range []map[string]shape{dialectShapes[""], dialectShapes[d.examples]} {
 			for name, shape := range shapes {
-				if found := findings(t, d.file, d.opening+shape.times(900)+";\n"+d.sink); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
+				if found := findings(t, d.file, d.opening+shape.times(engine.MaxNesting/2-10)+";\n"+d.sink); len(found) != 1 || label(found[0]) != "shell-exec:warning" {
 					t.Errorf("%s after %s:%s", d.file, name, describe(found))
 				}
 			}

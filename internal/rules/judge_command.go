@@ -53,7 +53,8 @@ func (j *judge) words() (words []Arg) {
 			words = append(words, arg)
 		}
 	}
-	if j.Row.RepeatsName && len(words) > 1 && (len(words) > 2 || words[1].Kind == String) {
+	// On Windows the name may be left out: StartProcess(cmd, ["/c", line])
+	if j.Row.RepeatsName && len(words) > 1 && !strings.EqualFold(words[1].Word(), "/c") && (len(words) > 2 || words[1].Kind == String) {
 		return slices.Delete(words, 1, 2)
 	}
 	return words

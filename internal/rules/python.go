@@ -76,7 +76,7 @@ var python = []Row{
 	{Use: Deserializes, Module: "numpy", Path: "load", When: func(f *Fact) bool { return f.Arg(2, "allow_pickle").MayBeTrue() }},
 	{Use: Deserializes, Module: "yaml", Path: "unsafe_load unsafe_load_all"},
 	{Use: Deserializes, Module: "yaml", Path: "load load_all", Keyword: "stream", Trigger: "yaml",
-		When: func(f *Fact) bool { return !safeLoader.MatchString(f.Arg(1, "Loader").Code) }},
+		When: func(f *Fact) bool { return unsafeLoader.MatchString(f.Arg(1, "Loader").Code) }},
 
 	{Use: IsSource, Module: "os", Path: "environ getenv", Origin: value.Environment},
 	{Use: IsSource, Module: "flask", Path: "request", Origin: value.Request},
@@ -85,8 +85,9 @@ var python = []Row{
 	{Use: IsSource, Module: "base64", Path: "{,standard_,urlsafe_}b64encode encodebytes", Origin: value.Encoded},
 }
 
-// safeLoader matches the name of a loader of YAML that makes only plain data.
-var safeLoader = regexp.MustCompile(`(Safe|Base)\w*Loader|(^|[._])safe_?loader`)
+// unsafeLoader matches no loader of YAML, or the name of one that makes objects. An application's own
+// nearly always derives from the safe one.
+var unsafeLoader = regexp.MustCompile(`^$|(^|\.)C?(Unsafe|Full)?[Ll]oader$`)
 
 // isAssembled is the condition for a sink that is mostly given the text of a file: what it is given is seen to be
 // put together, to be decoded, or to come from outside.

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"io"
+	"slices"
 	"strings"
 
 	"vyred/internal/blob"
@@ -162,7 +163,12 @@ func decompress(step ops.ID, open func(io.Reader) (io.Reader, error)) Action {
 			if r.Work += opening; !r.CanFold() {
 				return data, true
 			}
-			stream, err := open(bytes.NewReader(blob.Narrow(data)))
+			in := blob.Narrow(data)
+			// PHP hands zlib the zero that ends its strings too.
+			if r.checker.StringOperators {
+				in = append(slices.Clip(in), 0)
+			}
+			stream, err := open(bytes.NewReader(in))
 			if err != nil {
 				return nil, false
 			}

@@ -51,6 +51,10 @@ func (r *Reader) report(row *rules.Row, c *Call, evidence lex.Span) {
 	}
 	spells := row.Use == rules.StartsProgram || row.Use == rules.RunsCommand || row.When != nil
 	fact.Args, fact.Receiver = r.args(c.Args, spells, 0), r.args(c.made, spells, 0)
+	// Python's shells take no list, and what may be a list may also be a line.
+	if row.Use == rules.RunsCommand && c.Arg(0).Kind == List && (r.checker.Indented || c.Arg(0).unsure && r.checker.StringOperators) {
+		fact.Args[0].Kind = rules.Anything
+	}
 	if r.postpones(&fact) {
 		return
 	}

@@ -15,7 +15,9 @@ type Function struct {
 	scope      *scope
 	class      *class
 	// expression says that the body is one, and isClass that it is that of a class.
-	expression, isClass, running bool
+	expression, isClass bool
+	// watched says that a parameter is a sink, or leads to one, unless an argument says otherwise.
+	watched bool
 
 	summary *summary
 	// followed is its result for unknown arguments, and mark stands for a result that was put off.
@@ -97,6 +99,7 @@ func (r *Reader) Braced(parameters []Parameter) Value {
 // Defer passes a function's body, to be read later.
 func (r *Reader) Defer(parameters []Parameter, body lex.Span) Value {
 	f := &Function{Parameters: parameters, body: body, scope: r.functionScope(), class: r.class}
+	f.watched = slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Default.Kind == Ref && p.Default.Ref.guards })
 	if r.inlining == 0 {
 		r.Held += functionSize
 		r.waiting = append(r.waiting, f)
@@ -161,9 +164,9 @@ func (r *Reader) within(f *Function, bind func()) Value {
 	held, escapes := r.Held-r.loose, r.escapes
 	bind()
 	r.Seek(f.body.Start)
-	f.running = true
+	r.running = append(r.running, f.body.Start)
 	last := r.readBody()
-	f.running = false
+	r.running = r.running[:len(r.running)-1]
 	// fn f() -> T { return a; } has no last expression.
 	if f.expression || r.checker.TailValue && r.Last.Text != ";" {
 		r.returned.Add(r, last)

@@ -7,6 +7,7 @@ import (
 
 	"vyred/internal/rules"
 	"vyred/internal/value"
+	"vyred/ops"
 )
 
 // These follow calls of the file's own functions, whatever their size.
@@ -37,7 +38,7 @@ func (r *Reader) summarize(f *Function) *summary {
 
 // callOwn gives the value of a call to a function of the file's. A call of itself is merely unknown.
 func (r *Reader) callOwn(f *Function, arguments []Value) Value {
-	if f.running {
+	if r.Work += len(r.running) >> 5; slices.Contains(r.running, f.body.Start) {
 		return Value{}
 	}
 	telling := slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object || v.Kind == Number })
@@ -90,7 +91,15 @@ func (r *Reader) inline(f *Function, arguments []Value) Value {
 	v := r.enter(f, arguments)
 	r.inlining--
 	v.Var, v.Key, v.element = "", "", false
+	// The reader of an archive: return decompress(raw) if packed else raw
+	if v.Decoded() && v.Data.Unknown() && v.Data.Varies() && v.Data.Trail.At.Empty() && isOnlyInflated(v.Data.Trail) {
+		return traced(undecoded(v.Data.Trail))
+	}
 	return v
+}
+
+func isOnlyInflated(trail *value.Trail) bool {
+	return !slices.ContainsFunc(trail.Chain(), func(step ops.ID) bool { return !value.IsCompression(step) })
 }
 
 func (r *Reader) putOff(f *Function) Value {

@@ -32,7 +32,7 @@ func (r *Reader) operate(op string, a, b Value) Value {
 		return r.eachWith(op, a, b)
 	case op == "+" && a.Kind == List:
 		return r.extended(r.Copied(a), b)
-	case op == "+" && b.Kind == List && r.checker.Indented:
+	case op == "+" && a.Kind == Unknown && b.Kind == List && r.checker.Indented:
 		return r.extended(r.NewList(a), b).Doubted()
 	case op == r.checker.Concat:
 		return r.appended(a, b)

@@ -56,6 +56,8 @@ type Reader struct {
 	// wanted and asked hold the offsets of the bodies of functions whose results reach a sink.
 	wanted map[int]bool
 	asked  []int
+	// running holds the offsets of the bodies that are being read.
+	running []int
 
 	// depth is that of the recursion, inlining that of calls whose bodies are being read again, and following
 	// that of the wanted ones among them.
@@ -114,7 +116,7 @@ func (r *Reader) readFunctions() {
 	var skipped []*Function
 	for watched := r.globals.watched; len(r.waiting) > 0; {
 		f := r.waiting[0]
-		if r.waiting = r.waiting[1:]; !r.hasSpot(f.body) && !r.isWatched(f.scope) {
+		if r.waiting = r.waiting[1:]; !f.watched && !r.hasSpot(f.body) && !r.isWatched(f.scope) {
 			skipped = append(skipped, f)
 			continue
 		}

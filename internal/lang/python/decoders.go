@@ -4,10 +4,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	encodings "golang.org/x/text/encoding/unicode"
 
 	"vyred/internal/lang/flow"
 	"vyred/internal/value"
@@ -167,10 +172,38 @@ func unzlib(r *flow.Reader, c *flow.Call) flow.Value {
 	return flow.Unzlib(r, c)
 }
 
-// unquote gives nothing known where the escapes are no UTF-8, of which Python replaces each fault in its own way.
 func unquote(op ops.ID) flow.Action {
 	return func(r *flow.Reader, c *flow.Call) flow.Value {
-		return asText(r, flow.Decode(op, nil)(r, c), "")
+		return asText(r, flow.Decode(op, nil)(r, c), "replace")
+	}
+}
+
+var numericReference = regexp.MustCompile(`&#(?:([0-9]+)|[xX]([[:xdigit:]]+));?`)
+
+// readEntities drops the references to control characters and noncharacters, which a browser keeps. It gives up
+// where that would join what is left into another reference.
+func readEntities(data []byte) (clean []byte, ok bool) {
+	for {
+		at := numericReference.FindSubmatchIndex(data)
+		if at == nil {
+			return append(clean, data...), true
+		}
+		digits, base := at[2:4], 10
+		if digits[0] < 0 {
+			digits, base = at[4:6], 16
+		}
+		code, err := strconv.ParseInt(string(data[digits[0]:digits[1]]), base, 32)
+		c := rune(code)
+		control := c > 0 && c < ' ' && !strings.ContainsRune("\t\n\f\r", c) || c == unicode.MaxASCII
+		if err != nil || !control && !unicode.Is(unicode.Noncharacter_Code_Point, c) {
+			clean, data = append(clean, data[:at[1]]...), data[at[1]:]
+			continue
+		}
+		const longestName = 32
+		clean, data = append(clean, data[:at[0]]...), data[at[1]:]
+		if tail := clean[max(0, len(clean)-longestName):]; bytes.LastIndexByte(tail, '&') > bytes.LastIndexAny(tail, "; ") {
+			return nil, false
+		}
 	}
 }
 
@@ -182,6 +215,10 @@ func asText(r *flow.Reader, v flow.Value, errors string) flow.Value {
 	text := r.Edit(v, "", func(data []byte) ([]byte, bool) {
 		if utf8.Valid(data) {
 			return data, true
+		}
+		if errors == "replace" {
+			replaced, err := encodings.UTF8.NewDecoder().Bytes(data)
+			return replaced, err == nil
 		}
 		return bytes.ToValidUTF8(data, nil), errors == "ignore"
 	})

@@ -35,7 +35,7 @@ func folds(n *flow.Name) {
 		}
 		return flow.Callback(r, c)
 	})
-	n.Define("yaml.{,C}{Safe,Base}Loader yaml.loader.{Safe,Base}Loader yaml.cyaml.C{Safe,Base}Loader", nil)
+	n.Define("yaml.{,C,loader.,cyaml.C}{Safe,Base,Unsafe,Full,}Loader", nil)
 
 	n.Define("base64.b64decode", b64decode)
 	n.Define("base64.{standard_b64decode,decodebytes,decodestring} binascii.a2b_base64", standardBase64)
@@ -54,7 +54,7 @@ func folds(n *flow.Name) {
 	n.Define("urllib.unquote urllib.parse.unquote", unquote(ops.DecodeURL))
 	n.Define("urllib.parse.unquote_plus", unquote(ops.DecodeURLForm))
 	n.Define("urllib.parse.unquote_to_bytes", asBytes(flow.Decode(ops.DecodeURL, nil)))
-	n.Define("html.unescape", flow.Decode(ops.DecodeHTMLEntity, nil))
+	n.Define("html.unescape", flow.Decode(ops.DecodeHTMLEntity, readEntities))
 	n.Define("codecs.decode", decode)
 	n.Define("codecs.encode", encode)
 	// What these give is no text, but what they were given is worth a look if that is run.
