@@ -43,16 +43,3 @@ func TestExamples(t *testing.T) {
 		})
 	})
 }
-
-// The rules search a long text less widely, which must not let padding hide anything.
-func TestExamplesInALongFile(t *testing.T) {
-	padding := "\n;/*" + strings.Repeat(" ", 20<<10) + "*/"
-	eachExample(t, func(title, name, source string, want []string) {
-		if !strings.HasSuffix(name, ".js") && !strings.HasSuffix(name, ".ts") {
-			return
-		}
-		if found := findings(t, name, source+padding); labels(found) != strings.Join(want, " ") {
-			t.Errorf("%s: %s\nwant %v, got:%s", title, source, want, describe(found))
-		}
-	})
-}

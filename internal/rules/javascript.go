@@ -11,6 +11,7 @@ var forMarkup = []string{RuleInnerHTML, RuleDocumentWrite}
 
 const (
 	compiles = "compiles text as code"
+	inScript = "sets the text of a script, which is run as code"
 	trusts   = "marks text as trusted"
 	// jQueryChains are the methods that give a jQuery object again.
 	jQueryChains = `add,addClass,after,append,appendTo,attr,before,children,clone,closest,contents,css,detach,each,empty,end,eq,fadeIn,` +
@@ -36,8 +37,8 @@ var javascript = []Row{
 	{Use: RunsIfString, Path: "setTimeout setInterval", EvenConstant: true},
 	{Use: RunsCode, Path: "*.setAttribute", Arg: 1, When: names(0, handlerName), Does: "sets a handler, whose text is run as code"},
 	{Use: RunsCode, Path: "*.setAttributeNS", Arg: 2, When: names(1, handlerName), Does: "sets a handler, whose text is run as code"},
-	{Use: RunsCode, Path: "*.createElement.(script).{text,textContent,innerText,innerHTML}", Assigned: true, Trigger: "createElement",
-		Does: "is the text of a script, which is run as code"},
+	{Use: RunsCode, Path: "*.createElement.(script).{text,textContent,innerText,innerHTML}", Assigned: true, Trigger: "script", Does: inScript},
+	{Use: RunsCode, Path: "*.createElement.(script).{append,appendChild}", Trigger: "script", Does: inScript},
 	{Use: RunsCode, Path: "*.bypassSecurityTrustScript *.trustAsJs", Does: trusts},
 	{Use: Sanitizes, Path: "JSON.stringify", Clears: []string{RuleEval, RuleFunctionConstructor, RuleStringTimer}},
 

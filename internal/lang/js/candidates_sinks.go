@@ -1,351 +1,292 @@
 package js
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
-// These look at a match of a sink's name, or of an object that leads to one, and evaluate it if it may matter.
+// These look at a match of a sink's name, and evaluate it if it may matter.
 
-func (a *analysis) atGlobal(at int) {
-	name, ok := a.word(at)
-	if !ok || name.Text != "document" && name.End+1 < len(a.Text) && a.Text[name.End] == '.' {
-		return
-	}
-	next := a.after(name)
-	if isDot(next) {
-		// Members that matter are candidates themselves.
-		if member := a.after(next); member.Text != "[" && (name.Text != "document" || member.Text != "defaultView") {
-			return
-		}
-	} else if next.Text != "[" {
-		prev := a.before(name)
-		if isDot(prev) {
-			prev = a.before(a.chainStart(name))
-		}
-		switch prev.Text {
-		case "=", "||", "??", "?", ":", "(", ",", "&&", "return", "=>", "[", "{":
-		default:
-			return
-		}
-		if a.escaped = a.escaped || name.Text == "document"; next.Text == "=" || next.Text == "&&" || precedence(next.Text) == 6 || next.Text == ":" && prev.Text != "?" || prev.Text == "{" || !a.mayBeKept(name, prev, next) {
-			return
-		}
-		// The members of an alias that matter are candidates themselves, so only its keys are left to find.
-		if next.Text == "?" || !a.isAliasUsed(name, "%s[") && (name.Text != "document" || !a.isAliasWritten(name)) {
-			return
-		}
-	} else if isDot(a.before(name)) && !a.mayBeKept(name, name, next) {
-		return
-	}
-	a.visit(name, plain)
-}
-
-// isAliasUsed reports whether the expression with a token is assigned to a name that is then used in some
-// form, in which %s stands for the name. A long text is searched only nearby; a short one is not searched.
-func (a *analysis) isAliasUsed(t token, form string) bool {
-	if len(a.Text) <= shortText {
-		return true
-	}
-	equals := a.before(a.expressionStart(t))
-	alias := a.before(equals)
-	return alias.Text == "get" || alias.Text == "with" || equals.Text == "=" && (alias.Text == "}" ||
-		alias.IsName() && strings.Contains(a.Text[t.End:min(len(a.Text), t.End+nearby/4)], strings.Replace(form, "%s", alias.Text, 1)))
-}
-
-// isAliasWritten reports whether the expression with a token is assigned to a name that write is a member of.
-func (a *analysis) isAliasWritten(t token) bool {
-	const maxWrites = 256
-	alias := a.before(a.before(a.expressionStart(t))).Text + "."
-	for _, method := range []string{"write", "writeln"} {
-		all := a.occurrences(method, 0, len(a.Text))
-		if len(all) > maxWrites || slices.ContainsFunc(all, func(at int32) bool { return strings.HasSuffix(a.Text[:at], alias) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayBeKept rules out the commonest ways in which a global is named and goes nowhere that is followed: as a
-// parameter, as an argument of a function that is written elsewhere, and as a member of something else.
-func (a *analysis) mayBeKept(name, prev, next token) bool {
-	if dot := a.before(name); isDot(dot) {
-		owner := a.before(dot).Text
-		return a.global.members[owner] == a.global || namesWindow(owner) || owner == ")"
-	}
-	if prev.Text != "(" && prev.Text != "," || next.Text != ")" && next.Text != "," {
-		return true
-	}
-	if prev.Text == "," {
-		prev = a.listHead(prev)
-	}
-	switch callee := a.before(prev); callee.Text {
-	case "}", ")", "call", "with", "get", "getOwnPropertyDescriptor":
-		return true
-	default:
-		return prev.Text == "(" && !callee.IsName()
-	}
-}
-
-func (a *analysis) atGlobalKey(at int) {
-	if name := a.At(at); name.Text == "this" || a.global.members[name.Text] == a.global {
-		// A lone name as the key is followed from where it is given its value.
-		if key := a.Next(name.End + 1); key.IsString() && a.after(key).Text != "]" || key.IsName() && (a.after(key).Text == "(" && a.effortFor(key) == deep || a.after(key).Text == "+" && a.after(a.after(key)).Class != ops.Number) {
-			a.visit(name, plain)
-		}
-	}
-}
-
-func (a *analysis) atModule(at int) {
-	if name, ok := a.word(at); ok {
-		if next := a.after(name); !isDot(a.before(name)) && isDot(next) && a.global.members[name.Text].has(a.after(next).Text) {
-			a.visit(name, plain)
-		}
-		return
-	}
-	literal, _, whole := a.wholeString(at)
-	switch prev := a.before(literal); {
-	case !whole:
-	case prev.Text == "from":
-		a.followImport(prev)
-	case prev.Text == "(" && a.after(literal).Text == ")":
-		a.visit(prev, plain)
-		if then := a.after(a.past(prev.Start)); then.Text == "then" {
-			if f := a.functionStartingAt(a.after(a.after(then))); f != nil {
-				a.followPattern(f.params, f.body)
-			}
-		}
-	case a.isAliasUsed(literal, "(%s)"):
-		a.visit(literal, plain)
-	}
-}
-
-// followImport follows the names that the import statement with a from declares.
-func (a *analysis) followImport(from token) {
-	first := from
-	for i := 0; i < 8 && first.Text != "import" && !first.None(); i++ {
-		first = a.before(a.groupStart(first))
-	}
-	if first.Text == "import" {
-		a.begin(plain)
-		a.followPattern(a.after(first), from.Start)
-	}
-}
-
-func (a *analysis) effortFor(token) effort { return deep }
-
-func (a *analysis) atSink(at int) {
-	name, ok := a.word(at)
+func (s *search) atSink(e *entity, at int) {
+	name, ok := s.nameAt(at)
 	if !ok {
-		a.atSinkInString(at)
+		s.atSinkInString(e, at)
 		return
 	}
-	e := a.byName[name.Text]
-	if e == nil {
-		return
-	}
-	prev, next := a.before(name), a.after(name)
+	dot := s.before(name)
 	switch {
 	case e.isAssigned():
-		a.atMarkupProperty(e, name, prev, next)
-	case e.is(rules.RunsIfString) && next.Text == "(" && !a.mayBeText(a.after(next)):
-	case !isDot(prev):
-		if a.global.members[name.Text] != nil && a.isReference(e, name, prev, next) {
-			a.visit(name, plain)
+		s.atProperty(e, name)
+	case !isDot(dot):
+		if s.global.members[name.Text] == e && s.isReference(e, name) {
+			s.visit(name, shallow)
 		}
-	case a.document.members[name.Text] == e || a.childProcess.members[name.Text] == e:
-		receiver := a.before(prev)
-		if receiver.Text == "!" {
-			receiver = a.before(receiver)
-		}
-		if strings.HasSuffix(receiver.Text, "ocument") || receiver.Text == ")" && e.is(rules.ParsesMarkup) && a.escaped {
-			a.visit(name, deep)
+	case s.document.members[name.Text] == e:
+		// document.write, ownerDocument.write
+		if strings.HasSuffix(s.receiverOf(dot).Text, "ocument") {
+			s.visit(name, deep)
 		} else {
-			a.escaped = a.escaped || len(a.members) == 0 && strings.Contains(a.Text[max(0, at-512):at], "Document")
-			a.members = append(a.members, at)
+			s.methods = append(s.methods, method{int32(at), s.document})
 		}
-	case e.is(rules.RunsIfString):
-		if next.Text == "(" || a.global.members[a.before(prev).Text] == a.global {
-			a.visit(name, plain)
+	case s.childProcess.members[name.Text] == e:
+		if s.receiverOf(dot).Class != ops.Regex {
+			s.methods = append(s.methods, method{int32(at), s.childProcess})
 		}
-	case e != a.function || next.Text == "(" || !isDot(next) && a.global.members[a.before(prev).Text] != nil:
-		a.visit(name, deep)
+	case e.isConditional() || e.is(rules.RunsIfString):
+		if s.mayCount(e, s.after(name)) || s.global.members[s.receiverOf(dot).Text] == s.global && s.after(name).Text != "(" {
+			s.visit(name, shallow)
+		}
+	// Any object's member may be called Function: types.Function
+	case e != s.function || s.after(name).Text == "(" || s.after(name).Text == ")" || !isDot(s.after(name)) && s.global.has(s.receiverOf(dot).Text):
+		s.visit(name, deep)
 	}
 }
 
-// mayBeText evaluates what a timer is given before anything else, since it is nearly always a function.
-func (a *analysis) mayBeText(first token) bool {
-	switch first.Text {
-	case "function", "async", "this", ")":
+// mayCount dismisses most calls of a sink that has safe forms by its first argument.
+func (s *search) mayCount(e *entity, open token) bool {
+	if open.Text != "(" {
+		return open.Text == ")" || open.Text == "?."
+	}
+	first := s.firstIn(s.after(open))
+	switch row := e.sinks[0]; {
+	// setTimeout(function () { … }), $(() => …)
+	case first.Text == ")" || first.Text == "function" || first.Text == "async" || first.Text == "this" && row.Use == rules.RunsIfString:
 		return false
-	case "(":
-		if next := a.after(first); next.Text == ")" || next.Text == "function" || next.Text == "(" && a.after(next).Text == ")" {
-			return false
+	// $(node), $("#id")
+	case e == s.jQueryFunction:
+		s.jQuery = true
+		return first.IsString() && strings.HasPrefix(strings.TrimSpace(first.Text[1:min(len(first.Text), maxName)]), "<")
+	// node.setAttribute("class", …)
+	case row.Arg == 1:
+		literal, ok := s.soleString(open)
+		if !ok || isEscaped(literal.Text) {
+			return true
+		}
+		content := s.Bytes[literal.Start+1 : literal.End-closerLen(literal.Text)]
+		return e.counts(&rules.Fact{Args: []rules.Arg{{Kind: rules.String, Data: value.New(content, nil)}}})
+	}
+	return true
+}
+
+// atWrapperMethod handles a method of jQuery's objects, whose names are everyday ones.
+func (s *search) atWrapperMethod(at int) {
+	name, dot, open := s.memberAt(at)
+	if dot.None() || open.Text != "(" || s.after(open).Text == ")" {
+		return
+	}
+	if namesJQuery(s.receiverOf(dot).Text) || namesJQuery(s.chainStart(name).Text) {
+		s.visit(name, shallow)
+	} else {
+		s.methods = append(s.methods, method{int32(at), s.jQueryObject})
+	}
+}
+
+// atArgumentWord handles the "script" of createElement("script").
+func (s *search) atArgumentWord(at int) {
+	if literal, whole := s.wholeString(at); whole {
+		if prev, _ := s.beside(literal); prev.Text == "=" || prev.Text == "(" && s.anyObject.has(s.before(prev).Text) || s.before(prev).Text == "]" {
+			s.visit(literal, shallow)
 		}
 	}
-	a.begin(a.effortFor(first))
-	v := a.eval(a.expression(first.Start), nil)
-	return v.kind == isString || v.decoded()
 }
 
 // isReference tells a use of a global from a key, a label, a declaration, a type or a word in a sentence.
-func (a *analysis) isReference(e *entity, name, prev, next token) bool {
-	if prev.IsName() && !leads(prev.Text) && !a.LineBreakBetween(prev.End, name.Start) || prev.Text == "function" || declares(prev.Text) {
+func (s *search) isReference(e *entity, name token) bool {
+	if prev := s.before(name); prev.IsName() && !leads(prev.Text) && !s.LineBreakBetween(prev.End, name.Start) || prev.Text == "function" || declares(prev.Text) {
 		return false
 	}
-	if next.Text == "(" || next.Text == "<" {
-		return !a.declaresMethod(name, next)
-	}
-	if isDot(next) {
-		member := a.after(next).Text
-		return member == "(" || member == "call" || member == "apply" || member == "bind" || member == "[" || member == "constructor"
-	}
-	if next.IsString() && next.Text[0] == '`' || next.Text == "[" && a.after(next).Text != "]" || next.Text == "!" && a.after(next).Text == "(" {
+	prev, next := s.beside(name)
+	switch after := s.after(next).Text; {
+	case next.Text == "(" && (e.isConditional() || e.is(rules.RunsIfString)) && !s.mayCount(e, next):
+		return false
+	// eval(…), eval<T>(…)
+	case next.Text == "(" || next.Text == "<":
+		return !s.declaresMethod(name, next)
+	// eval?.(…), eval.call(…)
+	case isDot(next):
+		return after == "(" || after == "call" || after == "apply" || after == "bind" || after == "[" || after == "constructor"
+	// eval`…`, eval[…], eval!(…)
+	case next.IsString() && next.Text[0] == '`', next.Text == "[" && after != "]", next.Text == "!" && after == "(":
 		return true
-	}
-	if next.Text == ":" && prev.Text != "?" || next.Text == "?" && (a.after(next).Text == ":" || a.after(next).Text == "(") || assigns(next.Text) || next.Text == "=>" ||
-		next.IsName() && next.Text != "as" && !a.LineBreakBetween(name.End, next.Start) || prev.Text == "<" || prev.Text == "/" && next.Text == ">" || prev.Text == "-" || next.Text == "-" {
+	// eval: …, eval?: …, eval = …, eval => …
+	case next.Text == ":" && prev.Text != "?", next.Text == "?" && (after == ":" || after == "("), assigns(next.Text), next.Text == "=>":
+		return false
+	// eval is slow, <eval>, </eval>, no-eval
+	case next.IsName() && next.Text != "as" && !s.LineBreakBetween(name.End, next.Start), prev.Text == "<", prev.Text == "/" && next.Text == ">",
+		prev.Text == "-", next.Text == "-":
+		return false
+	case e.path == "eval":
+		return !s.isMemberName(name)
+	case e == s.jQueryFunction:
 		return false
 	}
-	if e.path == "eval" {
-		// A member of a class, an enum or an export list.
-		open := a.Enclosing('{', name.Start)
-		return !a.startsMember(name) || open < 0 || !a.isClassBody(open) && a.Prev(open).Text != "export" && a.before(a.Prev(open)).Text != "enum" && a.past(open).Text != "from"
+	// const F = Function, make(Function), a || Function, a ? Function : b
+	return prev.Text == "=" && next.Text != "|" || prev.Text == "(" || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
+}
+
+// isMemberName reports whether a lone name is a member of a class, an enum, or a list of exports or imports.
+func (s *search) isMemberName(name token) bool {
+	open := s.Enclosing('{', name.Start)
+	if open < 0 || !s.startsMember(name) {
+		return false
 	}
-	if e.is(rules.RunsIfString) && len(a.Text) > shortText {
-		return prev.Text == "="
-	}
-	return prev.Text == "=" && next.Text != "|" || prev.Text == "(" && (next.Text == ")" || len(a.Text) <= shortText || a.before(prev).Text == "construct") || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
+	return s.isClassBody(open) || s.Prev(open).Text == "export" || s.before(s.Prev(open)).Text == "enum" || s.past(open).Text == "from"
 }
 
 // declaresMethod reports whether a name and its parenthesis start a method or a signature.
-func (a *analysis) declaresMethod(name, open token) bool {
-	if !a.startsMember(name) {
+func (s *search) declaresMethod(name, open token) bool {
+	if !s.startsMember(name) || s.after(name) != open {
 		return false
 	}
 	if open.Text == "<" {
-		if open = a.skipType(open.Start); open.Text != "(" {
+		if open = s.skipType(open.Start); open.Text != "(" {
 			return true
 		}
 	}
-	if f := a.functionAt(open); f != nil && !f.arrow {
+	if f := s.functionAt(open); f != nil && !f.arrow {
 		return true
 	}
-	if second := a.after(a.after(open)); a.past(open.Start).Text == ":" || second.Text == ":" && a.after(open).IsName() {
+	// eval(): T, eval(code: string)
+	if second := s.after(s.after(open)); s.past(open.Start).Text == ":" || second.Text == ":" && s.after(open).IsName() {
 		return true
 	}
-	return a.Language != JavaScript && a.before(name).Text != "," && a.before(name).Text != "*" && a.isClassBody(max(0, a.Enclosing('{', name.Start)))
+	return s.Language != JavaScript && s.before(name).Text != "," && s.before(name).Text != "*" && s.isClassBody(max(0, s.Enclosing('{', name.Start)))
 }
 
-func (a *analysis) atMarkupProperty(e *entity, name, prev, next token) {
-	a.begin(plain)
-	v := jsValue{kind: isEntity, entity: e, at: span(name.Start, name.End)}
+// takesProperties matches the functions that copy the properties of an object onto an element, and the keys under
+// which Vue takes them.
+var takesProperties = regexp.MustCompile(`^_*(assign|h|jsxs?|jsxDEV|createElement|cloneElement|create(Element)?(VNode|Block)|domProps)$`)
+
+// atProperty handles a property such as innerHTML.
+func (s *search) atProperty(e *entity, name token) {
+	prev, next := s.before(name), s.after(name)
+	s.begin(shallow)
+	sink := jsValue{kind: isEntity, entity: e, at: span(name.Start, name.End)}
 	switch {
+	// node.innerHTML = markup
 	case isDot(prev):
-		a.checkAssignment(v, name.Start, name.End, nil)
-	case next.Text == "=":
-		// An attribute follows a tag's name or another attribute.
-		if a.after(next).Text == "{" && !declares(prev.Text) && (prev.IsName() || prev.IsString() || prev.Text == "}") {
-			a.checkAssigned(v, a.expression(a.after(next).End), nil, rules.Fact{})
+		if assigns(s.assignmentAfter(name.End).Text) {
+			s.visit(name, shallow)
 		}
-	case next.Text == ":" && (prev.Text == "{" || prev.Text == ","):
-		open := a.Enclosing('{', name.Start)
-		if open < 0 || a.past(open).Text == "=" || a.isClassBody(open) {
+	// <p dangerouslySetInnerHTML={…}>: an attribute follows a tag's name or another attribute.
+	case next.Text == "=":
+		if open := s.after(next); open.Text == "{" && !declares(prev.Text) && (prev.IsName() || prev.IsString() || prev.Text == "}") {
+			s.checkAssigned(sink, s.expression(open.End), nil, rules.Fact{Whole: s.tagAround(name)})
+		}
+	// { innerHTML: markup }, { dangerouslySetInnerHTML }
+	case (prev.Text == "{" || prev.Text == ",") && (next.Text == ":" || next.Text == "," || next.Text == "}"):
+		open := s.Enclosing('{', name.Start)
+		if open < 0 || open < s.Enclosing('(', name.Start) || open < s.Enclosing('[', name.Start) || s.past(open).Text == "=" || s.isClassBody(open) {
 			return
 		}
-		source := a.expression(next.End)
-		if call := a.Enclosing('(', open); a.Prev(max(0, call)).Text == "assign" || name.Text == "dangerouslySetInnerHTML" && (source.kind == nodeObject || call >= 0 && a.functionAt(a.Next(call)) == nil && source.kind == nodeName) {
-			a.checkAssigned(v, source, nil, rules.Fact{})
+		source := s.parsePrimary(name)
+		if next.Text == ":" {
+			source = s.expression(next.End)
+		}
+		if whole, ok := s.describesElement(open, name, s.bare(source)); ok {
+			s.checkAssigned(sink, source, nil, rules.Fact{Whole: whole})
 		}
 	}
+}
+
+// describesElement reports whether the properties of an object literal go to an element, and returns the call or tag.
+func (s *search) describesElement(open int, name token, source *node) (whole lex.Span, ok bool) {
+	prev, _ := s.around(open, s.closeEnd(open))
+	// <p {...{ dangerouslySetInnerHTML }}>
+	if spread := s.before(prev); prev.Text == "..." && spread.Text == "{" && s.before(spread).IsName() && !leads(s.before(spread).Text) {
+		return s.tagAround(spread), true
+	}
+	if prev.Text == "," {
+		prev = s.listHead(prev)
+	}
+	// (0, runtime.jsx)("p", { … })
+	taker := s.lastIn(s.before(prev))
+	isArgument := prev.Text == "(" && s.functionAt(prev) == nil
+	if isArgument {
+		whole = span(s.chainStart(prev).Start, s.closeEnd(prev.Start))
+	}
+	if name.Text == "dangerouslySetInnerHTML" {
+		call := s.Enclosing('(', open)
+		return whole, source.kind == nodeObject || call >= 0 && s.functionAt(s.Next(call)) == nil && source.kind == nodeName
+	}
+	return whole, (isArgument || prev.Text == ":") && takesProperties.MatchString(taker.Text)
+}
+
+// tagAround returns the tag of JSX that an attribute is in.
+func (s *search) tagAround(attribute token) lex.Span {
+	inTag := func(t token) bool {
+		return !s.Exhausted() && (t.IsName() || t.IsString() || t.Text == "=" || t.Text == "{" || t.Text == "}" || t.Text == "." || t.Text == "-" || t.Text == ":")
+	}
+	first, last := attribute, attribute
+	for inTag(first) {
+		first = s.before(s.groupStart(first))
+	}
+	for inTag(last) {
+		last = s.after(s.groupEnd(last))
+	}
+	if first.Text != "<" {
+		return lex.Span{}
+	}
+	return span(first.Start, last.End)
 }
 
 // atSinkInString handles a sink's name as a key, and a call that is spelled out in a longer string.
-func (a *analysis) atSinkInString(at int) {
-	literal, word, whole := a.wholeString(at)
-	e := a.byName[word]
-	if e == nil || a.Map.At(at) != ops.String {
+func (s *search) atSinkInString(e *entity, at int) {
+	word := s.wordAt(at)
+	if s.Map.At(at) != ops.String {
 		return
 	}
-	if whole {
-		if prev := a.before(literal); prev.Text == "[" && (a.endsOperand(a.before(prev)) || isDot(a.before(prev))) {
-			if assigns(a.after(a.after(literal)).Text) == (e.isAssigned()) {
-				a.visit(prev, deep)
-			}
-		} else if prev.Text == "=" && !everyday[word] && a.before(prev).IsName() && !isDot(a.before(a.before(prev))) && a.isAliasUsed(literal, "[%s]") {
-			a.visit(literal, plain)
+	literal, whole := s.wholeString(at)
+	if !whole {
+		if s.byName[word] == e {
+			s.atQuotedSink(e, word, at)
 		}
 		return
 	}
-	before, after := a.Text[:at], strings.TrimLeft(a.Text[at+len(word):min(len(a.Text), at+len(word)+8)], " ")
-	start, owner := at, strings.TrimSuffix(strings.TrimPrefix(e.sinks[0].Module+"."+e.sinks[0].Path, "."), word)
+	prev, next := s.beside(literal)
+	switch owner := s.before(prev); {
+	// window["eval"]
+	case prev.Text == "[" && (s.endsOperand(owner) || isDot(owner)):
+		if assigns(s.after(next).Text) == e.isAssigned() {
+			s.visit(prev, deep)
+		}
+	// const name = "eval", node[rich ? "innerHTML" : "textContent"]
+	case prev.Text == "=" && owner.IsName() && !isDot(s.before(owner)), prev.Text == "?", prev.Text == ":" && next.Text != "," && next.Text != "}":
+		if !everyday[word] && !e.isConditional() {
+			s.visit(literal, shallow)
+		}
+	}
+}
+
+func (s *search) atQuotedSink(e *entity, word string, at int) {
+	const lookahead = 8
+	row := e.sinks[0]
+	before, after := s.Text[:at], strings.TrimLeft(s.Text[at+len(word):min(len(s.Text), at+len(word)+lookahead)], " ")
+	start, owner := at, strings.TrimSuffix(strings.TrimPrefix(row.Module+"."+row.Path, "."), word)
 	switch {
-	case e.isAssigned():
-		if after = strings.TrimPrefix(after, "+"); !strings.HasPrefix(after, "=") || strings.HasPrefix(after, "==") {
+	// "node.innerHTML = text"
+	case row.Assigned:
+		if after = strings.TrimPrefix(after, "+"); !strings.HasPrefix(after, "=") || strings.HasPrefix(after, "==") || strings.HasPrefix(word, "src") && !strings.HasSuffix(before, ".") {
 			return
 		}
-	case !strings.HasPrefix(after, "(") || e.is(rules.RunsIfString) && !strings.ContainsAny(after[1:min(2, len(after))], "\"'\\`"):
+	case !strings.HasPrefix(after, "(") || row.Use == rules.RunsIfString && !strings.ContainsAny(after[1:min(2, len(after))], "\"'\\`"):
 		return
+	// "redis.eval(script)"
 	case owner == "":
 		if strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "window.") && !strings.HasSuffix(before, "globalThis.") {
 			return
 		}
+	// "document.write(text)"
 	case owner != "*.":
-		if start -= len(owner); !strings.HasSuffix(before, owner) || start > 0 && blob.IsWord(a.Text[start-1]) {
+		if start -= len(owner); !strings.HasSuffix(before, owner) || start > 0 && blob.IsWord(s.Text[start-1]) {
 			return
 		}
 	}
-	a.Report(rules.Fact{Row: e.sinks[0], Span: span(start, at+len(word)), Quoted: true, Evidence: span(start, at+len(word)+len(after))})
-}
-
-func (a *analysis) atConstructor(at int) {
-	if a.Map.At(at) == ops.Identifier && (at < 2 || a.Text[at-1] != '.' && !isDot(a.Prev(at))) {
-		return
-	}
-	name, next, ok := a.memberAt(at)
-	if !ok {
-		if literal, _, whole := a.wholeString(at); whole && a.before(literal).Text == "=" && a.isAliasUsed(literal, "[%s]") {
-			a.visit(literal, plain)
-		}
-		return
-	}
-	receiver := a.before(name)
-	if isDot(receiver) {
-		receiver = a.before(receiver)
-	}
-	switch {
-	case isCloser(receiver) || receiver.Text == "constructor" || receiver.Text == "prototype" && next.Text == "(" || nativeMethods[receiver.Text] && isDot(a.before(receiver)):
-		if next.Text != "," && next.Text != ";" || a.isAliasUsed(name, "%s(") {
-			a.visit(name, a.ifShort(plain))
-		}
-	case receiver.Text != "this" && (next.Text == "(" || next.IsString()) && (len(a.Text) <= shortText || a.after(next).IsString()):
-		a.visit(name, plain)
-	}
-}
-
-func (a *analysis) atRequire(at int) {
-	name, ok := a.word(at)
-	if !ok {
-		return
-	}
-	if rest := a.Text[name.End:]; len(rest) > 1 && rest[0] == ' ' && (rest[1] == '{' || blob.IsLetter(rest[1])) {
-		return
-	}
-	open := a.after(name)
-	if open.Text != "(" {
-		if name.Text == "require" && !isDot(open) && a.before(name).Text == "=" {
-			a.visit(name, plain)
-		}
-		return
-	}
-	// A plain name needs no evaluator.
-	if literal := a.after(open); literal.IsString() && len(literal.Text) > 2 && a.after(literal).Text == ")" && !strings.ContainsAny(literal.Text, `\,`) {
-		a.noteTarget(literal.Text[1:len(literal.Text)-1], name.Text == "import")
-	} else if a.before(name).Text != "function" && !a.declaresMethod(name, open) {
-		a.visit(name, a.ifShort(plain))
-	}
+	s.Report(rules.Fact{Row: row, Span: span(start, at+len(word)), Quoted: true, Evidence: span(start, at+len(word)+len(after))})
 }

@@ -12,15 +12,15 @@ import (
 // These tell the judge where a sink is used, and with what.
 
 // report states a fact for each row of a sink, whose use ends at an offset.
-func (a *analysis) report(sink jsValue, end int, fact rules.Fact) {
+func (ev *evaluator) report(sink jsValue, end int, fact rules.Fact) {
 	fact.Span, fact.Evidence, fact.Concealed = sink.at, span(sink.at.Start, max(end, sink.at.End)), sink.data
 	if d := sink.data; d != nil && fact.Fix == nil && d.Short(maxName) && slices.Equal(d.Trail.Chain(), []ops.ID{ops.DecodeJSString}) {
-		if name := string(a.Value(d)); a.byName[name] != nil && a.Map.At(d.Trail.At.Start) != ops.Operator {
+		if name := string(ev.Value(d)); ev.byName[name] != nil && ev.Map.At(d.Trail.At.Start) != ops.Operator {
 			fact.Fix = &rules.Fix{Title: "Spell the name as " + name, Span: d.Trail.At, NewText: name}
 		}
 	}
 	for _, fact.Row = range sink.entity.sinks {
-		a.Report(fact)
+		ev.Report(fact)
 	}
 }
 
@@ -28,78 +28,90 @@ func (a *analysis) report(sink jsValue, end int, fact rules.Fact) {
 const maxName = 64
 
 // arg returns a value in the judge's terms. Lists and objects are opened to a depth.
-func (a *analysis) arg(v jsValue, depth int) rules.Arg {
-	arg := rules.Arg{Kind: rules.Anything, Data: a.datum(v)}
+func (ev *evaluator) arg(v jsValue, depth int) rules.Arg {
+	arg := rules.Arg{Kind: rules.Anything}
 	switch {
-	case v.kind == isString:
-		arg.Kind = rules.String
-	case v.unsure && v.kind != isList && v.kind != isObject:
-	case v.kind == isUndefined || v.kind == isBool || v.kind == isNumber:
-		arg.Kind, arg.Data = rules.Scalar, nil
-		arg.Truth, _ = a.truthy(v)
-	case v.kind == isFunction:
-		arg.Kind = rules.Function
-	case v.kind == isList && depth > 0 && !v.buffer:
-		arg.Kind, arg.Data = rules.List, a.datum(v.element())
+	case v.kind == isString && v.form != asArray, v.kind == isList && depth == 0:
+		arg.Kind, arg.Data = rules.String, ev.shown(v)
+	case v.kind == isList && !v.holdsBytes():
+		arg.Kind, arg.Data = rules.List, ev.datum(ev.derived(v))
 		for _, item := range v.list.items {
 			item.unsure = item.unsure || v.unsure
-			arg.Items = append(arg.Items, a.arg(item, depth-1))
+			arg.Items = append(arg.Items, ev.arg(item, depth-1))
+		}
+		if v.list.vague {
+			arg.Items = append(arg.Items, rules.Arg{Kind: rules.Anything})
 		}
 	case v.kind == isObject && depth > 0:
 		arg.Kind = rules.Record
-		for _, option := range []string{"shell", "eval"} {
-			if n := a.propertiesOf(v)[option]; n != nil {
-				item := a.arg(a.eval(n, v.frame), 0)
-				item.Keyword = option
-				arg.Items = append(arg.Items, item)
+		for _, option := range options {
+			if ev.propertiesOf(v)[option] != nil {
+				item := ev.property(v, key{name: option, known: true})
+				item.unsure = false
+				arg.Items = append(arg.Items, ev.arg(item, 0))
+				arg.Items[len(arg.Items)-1].Keyword = option
 			}
 		}
+	case v.kind == isFunction:
+		arg.Kind = rules.Function
+	case v.kind >= isUndefined && v.kind <= isNumber && !v.unsure:
+		arg.Kind = rules.Scalar
+		arg.Truth, _ = ev.truthy(v)
+	default:
+		arg.Data = ev.datum(v)
 	}
-	if arg.Kind == rules.Anything && v.at.End <= len(a.Text) {
-		arg.Code = a.Text[v.at.Start:v.at.End]
+	if arg.Datum().Unknown() {
+		arg.Code = ev.Text[max(v.at.Start, v.at.End-maxName):v.at.End]
 	}
 	return arg
 }
 
-// datum returns what a value is as a string, as far as that is known.
-func (a *analysis) datum(v jsValue) *value.Datum {
-	if v.kind != isString && v.kind != isList {
-		return a.toString(v.derived()).data
+// options are the properties of an argument that the judge or a row's condition asks for.
+var options = []string{"shell", "eval"}
+
+// shown returns a string as text in UTF-8, which is how a finding quotes it and how it is run.
+func (ev *evaluator) shown(v jsValue) *value.Datum {
+	if v = ev.toString(v); !v.data.Unknown() {
+		v = ev.inUTF8(v)
 	}
-	if v = a.toString(v); v.unsure {
-		return v.data.Doubted()
-	}
-	return v.data
+	return ev.datum(v)
 }
 
 // callSink reports a call of a sink, and returns what the call gives.
-func (a *analysis) callSink(c *call) jsValue {
+func (ev *evaluator) callSink(c *call) jsValue {
 	sink, row := c.callee, c.callee.entity.sinks[0]
-	was := a.effort
-	a.effort = deep
-	if row.Use == rules.RunsIfString && !c.evaluated {
-		items := a.items(c.link)
-		c.given, c.evaluated = a.values(items[:min(1, len(items))], c.frame, nil), true
-	}
-	args, depth := a.arguments(c), 0
-	if row.Use == rules.StartsProgram || row.When != nil && row.Use == rules.RunsCode {
+	fact, depth := rules.Fact{Whole: c.whole}, 0
+	if row.Use == rules.StartsProgram || row.Use == rules.RunsCode && row.When != nil && row.Arg == 0 {
 		depth = 1
 	}
-	fact := rules.Fact{Whole: c.whole, Args: make([]rules.Arg, len(args))}
-	for i, v := range args {
-		if fact.Args[i] = a.arg(v, depth); v.kind == isList && depth == 0 {
-			fact.Args[i].Kind = rules.String
+	// Whether node.setAttribute(name, …) counts is told by the arguments before the one that matters.
+	if items := ev.items(c.link); row.When != nil && row.Arg > 0 && !c.evaluated {
+		for _, item := range items[:min(row.Arg, len(items))] {
+			fact.Args = append(fact.Args, ev.arg(ev.eval(item, c.frame), 0))
+		}
+		if !sink.entity.counts(&fact) {
+			return jsValue{}
 		}
 	}
-	a.effort = was
-	a.report(sink, c.link.end, fact)
+	var args []jsValue
+	ev.at(deep, func() {
+		if items := ev.items(c.link); row.Use == rules.RunsIfString && !c.evaluated && len(items) > 0 {
+			c.given, _ = ev.values(nil, items[0], c.frame, nil)
+			c.evaluated = true
+		}
+		args, fact.Args = ev.arguments(c), nil
+		for _, v := range args {
+			fact.Args = append(fact.Args, ev.arg(v, depth))
+		}
+	})
+	ev.report(sink, c.link.end, fact)
 
 	// What code gives that only names something, such as the global object, is that.
 	var out jsValue
 	if n := len(args); n > 0 && args[n-1].kind == isString && (row.Use == rules.RunsCode || row.Use == rules.CompilesCode) {
 		if name, _ := rules.OnlyNames(args[n-1].data); name == "this" {
-			out = jsValue{kind: isEntity, entity: a.global}
-		} else if e := a.global.members[name]; e != nil {
+			out = jsValue{kind: isEntity, entity: ev.global}
+		} else if e := ev.global.members[name]; e != nil {
 			out = jsValue{kind: isEntity, entity: e, at: span(sink.at.Start, c.link.end)}
 		}
 	}
@@ -109,69 +121,75 @@ func (a *analysis) callSink(c *call) jsValue {
 	return out
 }
 
-// checkAssignment reports a property such as innerHTML, named just before pos, if it is assigned to.
-func (a *analysis) checkAssignment(sink jsValue, start, pos int, f *frame) {
-	op := a.Next(pos)
+// assignmentAfter returns the token that tells whether the operand that ends at pos is assigned to.
+func (p *parser) assignmentAfter(pos int) token {
+	op := p.Next(pos)
 	// (node.innerHTML as any) = markup, [node.innerHTML] = list
-	for !a.Exhausted() {
-		if op.Text == "as" || op.Text == "satisfies" {
-			op = a.skipType(op.End)
-		} else if op.Text == "!" || isCloser(op) && !a.endsOperand(a.Prev(max(0, a.Open(op.Start)))) {
-			op = a.after(op)
-		} else {
-			break
+	for !p.Exhausted() {
+		switch {
+		case op.Text == "as" || op.Text == "satisfies":
+			op = p.skipType(op.End)
+		case op.Text == "!" || isCloser(op) && !p.endsOperand(p.Prev(max(0, p.Open(op.Start)))):
+			op = p.after(op)
+		default:
+			return op
 		}
 	}
-	if assigns(op.Text) {
-		source := a.expression(op.End)
+	return op
+}
+
+// checkAssignment reports a property such as innerHTML, named just before pos, if it is assigned to.
+func (ev *evaluator) checkAssignment(sink jsValue, start, pos int, f *frame) {
+	if op := ev.assignmentAfter(pos); assigns(op.Text) {
+		source := ev.expression(op.End)
 		fact := rules.Fact{Whole: span(start, source.end)}
-		if op.Text == "=" && sink.entity.is(rules.ParsesMarkup) && a.Text[sink.at.Start:sink.at.End] == "innerHTML" {
+		if op.Text == "=" && sink.entity.is(rules.ParsesMarkup) && ev.Text[sink.at.Start:sink.at.End] == "innerHTML" {
 			fact.Fix = &rules.Fix{Title: "Assign to textContent instead", Span: sink.at, NewText: "textContent"}
 		}
-		a.checkAssigned(sink, source, f, fact)
+		ev.checkAssigned(sink, source, f, fact)
 	}
 }
 
-func (a *analysis) checkAssigned(sink jsValue, source *node, f *frame, fact rules.Fact) {
-	was := a.effort
-	a.effort = deep
-	defer func() { a.effort = was }()
-	assigned := a.eval(source, f)
+func (ev *evaluator) checkAssigned(sink jsValue, source *node, f *frame, fact rules.Fact) {
+	was := ev.effort
+	ev.effort = deep
+	defer func() { ev.effort = was }()
+	assigned := ev.eval(source, f)
 	// dangerouslySetInnerHTML={{ __html: markup }}
 	if assigned.kind == isObject {
-		if html := a.propertiesOf(assigned)["__html"]; html != nil {
+		if html := ev.propertiesOf(assigned)["__html"]; html != nil {
 			if html.text == "string" {
 				return // A type.
 			}
-			assigned = a.eval(html, assigned.frame)
+			assigned = ev.eval(html, assigned.frame)
 		}
 	}
-	fact.Args = []rules.Arg{a.arg(assigned, 0)}
-	a.report(sink, source.end, fact)
+	fact.Args = []rules.Arg{ev.arg(assigned, 0)}
+	ev.report(sink, source.end, fact)
 }
 
 // checkEscape reports a sink that is named and not called. Once eval is passed on there is no telling who calls it.
-func (a *analysis) checkEscape(v jsValue, n *node) {
+func (ev *evaluator) checkEscape(v jsValue, n *node) {
 	e := v.entity
 	if !e.isSink() || e.isAssigned() || n.kind == nodeGroup || !span(n.start, n.end).Holds(v.at) {
 		return
 	}
-	prev, next := a.around(n.start, n.end)
-	method := a.before(prev).Text
+	prev, next := ev.around(n.start, n.end)
+	method := ev.before(prev).Text
 	// list.map(execSync)
 	isCallback := prev.Text == "(" && (method == "map" || method == "forEach" || method == "then") && !e.is(rules.RunsIfString) && !e.is(rules.StartsProgram)
-	isAlias := n.kind == nodeName && n.text != "eval" && v.data == nil || n.kind == nodeName && n.text != "eval" && !isEscaped(n.text)
+	isAlias := n.kind == nodeName && n.text != "eval" && !isEscaped(n.text)
 	if !isCallback && (isAlias || v.data == nil && e.path != "eval") {
 		return
 	}
 	// typeof eval, if (eval), eval && …, eval === …
 	tested := func(t token) bool { return precedence(t.Text) == equality || t.Text == "instanceof" || t.Text == "in" }
 	if v.data == nil && (prev.Text == "typeof" || prev.Text == "!" || prev.Text == "delete" || tested(prev) || tested(next) || assigns(next.Text) ||
-		next.Text == "&&" || next.Text == "?" || prev.Text == "(" && next.Text == ")" && a.isControlHead(prev.Start)) {
+		next.Text == "&&" || next.Text == "?" || prev.Text == "(" && next.Text == ")" && ev.isControlHead(prev.Start)) {
 		return
 	}
-	if a.Stored() && v.data == nil && !isCallback && (prev.Text != "=" || !declares(a.before(a.before(prev)).Text)) {
+	if ev.Stored() && v.data == nil && !isCallback && (prev.Text != "=" || !declares(ev.before(ev.before(prev)).Text)) {
 		return // A word in decoded prose or settings.
 	}
-	a.report(v, n.end, rules.Fact{Escapes: true, Whole: lex.Span{Start: n.start, End: n.end}})
+	ev.report(v, n.end, rules.Fact{Escapes: true, Whole: lex.Span{Start: n.start, End: n.end}})
 }

@@ -6,113 +6,182 @@ import (
 	"vyred/internal/value"
 )
 
-// A small local function is folded by stepping through its statements with the values at hand. Nothing but
-// strings, numbers and lists exists here, so folding has no effect outside the scanner. Where a test is
-// unknown every branch is taken once, and the result keeps no more than whether it was decoded.
+// A local function is folded by stepping through its statements with the values at hand. Nothing but strings,
+// numbers and lists exists here, so folding has no effect outside the scanner. Where a test is unknown both branches
+// are taken. A loop whose turns are unknown is read once, and what it changes keeps no more than its origins.
 
-// maxHelper is the size in bytes of the largest function that is folded.
-const maxHelper = 2048
-
-// A candidate may spend baseSteps on helpers, and stepsPerItem more for each item of the longest data it reads.
-const baseSteps, stepsPerItem = 2000, 120
-
-type slot struct {
-	name  string
-	value jsValue
+// folder is the evaluator's state for folding.
+type folder struct {
+	// longest is the length of the longest data that the candidate has read.
+	longest int
+	// repeating counts the loops and recursions that are running, and started is the Work when the first began.
+	repeating, started int
+	// attempt numbers the innermost code that may or may not run, and attempts counts all so far.
+	attempt, attempts int32
+	journal           []change
+	// altered lists the lists that attempts have made vague.
+	altered []*list
+	// unused is the statement being run, if it is an expression.
+	unused *node
 }
 
-type frame struct {
-	parent *frame
-	vars   []slot
-	unsure bool
-	result jsValue
+// folding is what the evaluator knows of a function.
+type folding struct {
+	// summary is what it returns when its arguments are unknown, as found with summaryEffort.
+	summary       *jsValue
+	summaryEffort effort
+	// calls counts how often it was folded for a candidate, and active how many of those calls are running.
+	candidate, calls, active int32
+	// decodes says that a decoder is named in it.
+	decodes bool
+
+	table    *stringTable
+	examined bool // Whether table is known.
 }
 
-func (f *frame) lookup(name string) *slot {
-	for ; f != nil; f = f.parent {
-		for i := range f.vars {
-			if f.vars[i].name == name {
-				return &f.vars[i]
-			}
-		}
+// Only repetition can make folding cost more than the text is long, so only that has an allowance: some steps, and
+// more for each item of the longest data. A shallow fold that runs out while it decodes a literal is done again deeply.
+const shallowSteps, deepSteps, stepsPerItem = 2000, 1 << 20, 120
+
+// maxGuesses is how often a candidate folds a function for arguments that are partly unknown. After that it goes by
+// the summary, which has all that the function can decode.
+const maxGuesses = 8
+
+func (ev *evaluator) allow(items int) { ev.longest = max(ev.longest, items) }
+
+// repeat starts a repetition, and returns the function that ends it.
+func (ev *evaluator) repeat() func() {
+	if ev.repeating++; ev.repeating == 1 {
+		ev.started = ev.Work
 	}
-	return nil
+	return func() { ev.repeating-- }
 }
 
-func (f *frame) outermost() *frame {
-	for f.parent != nil {
-		f = f.parent
+func (ev *evaluator) affordable() bool {
+	allowed := stepsPerItem*ev.longest + shallowSteps
+	if ev.effort == deep {
+		allowed += deepSteps
 	}
-	return f
+	return ev.Work-ev.started < allowed && ev.CanFold()
 }
 
-func (f *frame) declare(name string, v jsValue) {
-	if i := slices.IndexFunc(f.vars, func(s slot) bool { return s.name == name }); i >= 0 {
-		f.vars[i].value = v
-	} else {
-		f.vars = append(f.vars, slot{name, v})
+// unfinished marks a value as abandoned for want of steps.
+func unfinished(v jsValue) jsValue {
+	out := jsValue{trail: v.origin().Residue().Or(value.Abandoned(value.LimitFolding))}
+	if v.isNumeric() {
+		out.form = asNumber
 	}
+	return out
 }
 
-// settle drops what cannot be trusted of a value that was made in the frame.
-func (f *frame) settle(v jsValue) jsValue {
-	switch {
-	case !f.unsure || v.kind == isEntity:
-		return v
-	case v.kind == isString:
-		return text(value.Unknown(v.derived().trail))
-	}
-	return either(v.element().derived(), v.derived())
-}
-
-func (a *analysis) allow(items int) { a.allowed = max(a.allowed, baseSteps+stepsPerItem*items) }
-
-func (a *analysis) affordable() bool { return a.Work-a.started < a.allowed && a.CanFold() }
-
-// invoke folds a call of a local function.
-func (a *analysis) invoke(c *call) (jsValue, bool) {
+// invoke folds a call of a local function. It reports false if that tells nothing.
+func (ev *evaluator) invoke(c *call) (v jsValue, ok bool) {
 	fn := c.callee.function
-	if table := a.tableOf(fn); table != nil {
-		return a.lookUp(table, c), true
+	if table := ev.tableOf(fn); table != nil {
+		return ev.lookUp(table, c), true
 	}
-	if v, ok := a.unpack(c); ok {
+	if v, ok := ev.unpack(c); ok {
 		return v, true
 	}
-	if fn.end-fn.start > maxHelper || !a.affordable() {
-		return jsValue{}, false
+	if fn.generator || ev.isIdle(c) {
+		return jsValue{}, !fn.generator
 	}
-	args := a.arguments(c)
-	if a.effort != deep && c.frame == nil && len(args) > 0 && !slices.ContainsFunc(args, func(v jsValue) bool { return v.kind != isUnknown }) || !a.descend() {
-		return jsValue{}, false
+	args := ev.arguments(c)
+	exact := !c.vague && !slices.ContainsFunc(args, func(v jsValue) bool { return !v.exact() })
+	blank := !slices.ContainsFunc(args, func(v jsValue) bool { return v.kind != isUnknown || v.trail != nil })
+	if fn.candidate != ev.candidate {
+		fn.candidate, fn.calls = ev.candidate, 0
 	}
-	a.hops++
-	defer func() { a.hops--; a.ascend() }()
-	f := &frame{parent: c.callee.frame, result: jsValue{kind: isUndefined}}
+	if fn.calls++; fn.calls > 1 || !exact {
+		defer ev.repeat()()
+	}
+	// A recursion that an unknown test ends is as unknown as a loop.
+	guessing := !exact || fn.active > 0 && (ev.attempt > 0 || c.frame != nil && c.frame.returned)
+	switch {
+	case blank && len(args) > 0 && ev.effort != deep:
+		return jsValue{}, false
+	case blank && c.callee.frame == nil && (len(args) > 0 || ev.after(fn.params).Text == ")"):
+		v = ev.summary(fn)
+	case guessing && (fn.calls > maxGuesses || ev.effort != deep && !fn.decodes && !ev.affordable()):
+		v = ev.derived(append(slices.Clip(args), ev.summaryIfDeep(c))...)
+	case !guessing && fn.calls > 1 && !ev.affordable():
+		v = unfinished(ev.derived(append(slices.Clip(args), ev.summaryIfDeep(c))...))
+	default:
+		v = ev.runFunction(fn, c.callee.frame, args, c.vague)
+	}
+	return v, v.kind != isUnknown || v.trail != nil || v.isNumeric()
+}
+
+// isIdle reports whether a call is a statement of its own that can change nothing of the helper that it is in.
+func (ev *evaluator) isIdle(c *call) bool {
+	n := ev.unused
+	if n == nil || n.kind != nodeChain || n.list[len(n.list)-1] != c.link || c.callee.frame != nil || c.evaluated {
+		return false
+	}
+	return !slices.ContainsFunc(ev.items(c.link), func(arg *node) bool {
+		s := c.frame.lookup(ev.bare(arg).text)
+		return arg.kind == nodeFunction || s != nil && (s.value.kind == isList || s.value.kind == isFunction)
+	})
+}
+
+func (ev *evaluator) summaryIfDeep(c *call) jsValue {
+	if ev.effort != deep || c.callee.frame != nil {
+		return jsValue{}
+	}
+	return ev.summary(c.callee.function)
+}
+
+func (ev *evaluator) summary(fn *function) jsValue {
+	if fn.summaryEffort < ev.effort {
+		fn.summary, fn.summaryEffort = inProgress, ev.effort
+		fn.summary = new(ev.runFunction(fn, nil, nil, true))
+	}
+	v := *fn.summary
+	if v.list != nil {
+		v.list = &list{items: v.list.items, vague: v.list.vague, shared: true}
+	}
+	return v
+}
+
+// runFunction returns what a function gives for some arguments. If vague is set, their number and order are unknown.
+func (ev *evaluator) runFunction(fn *function, closure *frame, args []jsValue, vague bool) jsValue {
+	if !ev.descend() {
+		return abandoned(limitNesting)
+	}
+	fn.active++
+	defer func() { fn.active--; ev.ascend() }()
+	f := &frame{parent: closure, blind: closure != nil && closure.blind}
 	if fn.statement == nil {
-		fn.statement = a.parseFunction(fn)
+		fn.statement = ev.parseFunction(fn)
 	}
+	declare := func(name *node, v jsValue) { f.declare(name.text, v) }
 	for i, param := range fn.statement.list {
-		v := jsValue{kind: isUndefined}
-		if i < len(args) {
-			v = args[i]
-		}
 		switch {
-		case param.kind == nodeUnary:
-			f.declare(param.a.text, listOf(slices.Clone(args[min(i, len(args)):]), nil))
-		case param.kind != nodeAssign:
-			f.declare(param.text, v)
-		case v.kind == isUndefined:
-			f.declare(param.a.text, a.eval(param.b, f))
+		case vague:
+			ev.unpackInto(param, ev.derived(args...), f, declare)
+		case param.kind == nodeUnary: // ...rest
+			f.declare(param.a.text, ev.listOf(slices.Clone(args[min(i, len(args)):]), nil))
+		case i < len(args):
+			ev.unpackInto(param, args[i], f, declare)
 		default:
-			f.declare(param.a.text, v)
+			ev.unpackInto(param, jsValue{kind: isUndefined}, f, declare)
 		}
 	}
-	a.run(fn.statement.a, f)
-	if f.unsure && f.parent != nil {
-		f.parent.unsure = true
+	if ev.run(fn.statement.a, f) != returns {
+		ev.give(jsValue{kind: isUndefined}, f)
 	}
-	v := f.settle(f.result)
-	return v, v.kind != isUnknown || v.decoded()
+	return f.result
+}
+
+// give notes a value that the helper may return.
+func (ev *evaluator) give(v jsValue, f *frame) {
+	if f.blind && f.looping > 0 {
+		v = ev.blurred(v, v)
+	}
+	if f.returned {
+		v = ev.either(f.result, v)
+	}
+	f.result, f.returned = v, true
 }
 
 type outcome uint8
@@ -124,134 +193,171 @@ const (
 	returns
 )
 
-func (a *analysis) run(n *node, f *frame) outcome {
-	if n == nil {
+func (ev *evaluator) run(n *node, f *frame) outcome {
+	if n == nil || n.kind == nodeBad {
 		return goesOn
 	}
-	if !a.affordable() || n.kind == nodeBad {
-		f.unsure = true
-		return goesOn
+	if n.kind == nodeTooDeep || !ev.descend() {
+		ev.give(abandoned(limitNesting), f)
+		return returns
 	}
+	defer ev.ascend()
 	switch n.kind {
 	case nodeBlock:
-		for _, statement := range n.list {
-			if out := a.run(statement, f); out != goesOn {
-				return out
-			}
-		}
+		return ev.runAll(n.list, f)
 	case nodeDeclare:
 		for _, d := range n.list {
-			if d.kind == nodeAssign {
-				f.declare(d.a.text, a.eval(d.b, f))
-			} else {
-				f.declare(d.text, jsValue{kind: isUndefined})
-			}
+			ev.runDeclarator(d, n.text, f)
 		}
 	case nodeIf:
-		if truth, known := a.condition(n.a, f); !known {
-			f.unsure = true
-			a.run(n.b, f)
-			a.run(n.c, f)
-		} else if truth {
-			return a.run(n.b, f)
-		} else {
-			return a.run(n.c, f)
+		switch truth, known := ev.condition(n.a, f); {
+		case !known:
+			return ev.branch(f, func() outcome { return ev.run(n.b, f) }, func() outcome { return ev.run(n.c, f) })
+		case truth:
+			return ev.run(n.b, f)
 		}
+		return ev.run(n.c, f)
 	case nodeLoop, nodeEach:
-		return a.runLoop(n, f)
+		return ev.runLoop(n, f)
+	case nodeCases:
+		ev.eval(n.a, f)
+		ev.runBlind(f, func() {
+			for _, statement := range n.list {
+				ev.branch(f, func() outcome { return ev.run(statement, f) }, nil)
+			}
+		})
 	case nodeJump:
-		if n.text != "return" {
-			return map[string]outcome{"continue": continues, "break": breaks, "throw": returns}[n.text]
-		}
-		if v := a.eval(n.a, f); f.unsure && f.result.kind != isUndefined {
-			f.result = either(f.result, v)
-		} else {
-			f.result = v
-		}
-		return returns
+		return ev.jump(n, f)
 	default:
-		a.eval(n, f)
+		ev.unused = n
+		ev.eval(n, f)
 	}
 	return goesOn
 }
 
-func (a *analysis) runLoop(n *node, f *frame) outcome {
-	var items []jsValue
-	known := true
-	if n.kind == nodeLoop {
-		a.run(n.list[0], f)
-	} else if over := a.eval(n.b, f); n.text != "of" {
-		items, known = []jsValue{{}}, false
-	} else if items, known = a.elements(over); !known {
-		items = []jsValue{over.derived()}
-	}
-	for i := 0; ; i++ {
-		more := n.kind == nodeLoop || i < len(items)
-		if n.kind == nodeEach && more {
-			f.declare(n.a.text, items[i])
-		} else if n.kind == nodeLoop && n.a != nil {
-			more, known = a.condition(n.a, f)
+func (ev *evaluator) runAll(statements []*node, f *frame) outcome {
+	for _, statement := range statements {
+		if out := ev.run(statement, f); out != goesOn {
+			return out
 		}
-		if known = known && a.affordable(); !known {
-			f.unsure = true
-			a.run(n.c, f)
-			return goesOn
+	}
+	return goesOn
+}
+
+func (ev *evaluator) runDeclarator(d *node, keyword string, f *frame) {
+	v := jsValue{kind: isUndefined}
+	if d.kind == nodeAssign {
+		d, v = d.a, ev.eval(d.b, f)
+	} else if keyword == "var" && f.own(d.text) != nil {
+		return
+	}
+	ev.unpackInto(d, v, f, func(name *node, v jsValue) {
+		if s := f.own(name.text); s != nil && (keyword == "var" || f.looping > 0) {
+			ev.assign(s, v)
+		} else {
+			ev.assign(f.declare(name.text, jsValue{kind: isUndefined}), v)
+		}
+	})
+}
+
+func (ev *evaluator) jump(n *node, f *frame) outcome {
+	switch n.text {
+	case "return":
+		v := jsValue{kind: isUndefined}
+		if n.a.kind != nodeGroup || len(ev.items(n.a)) > 0 {
+			v = ev.eval(n.a, f)
+		}
+		ev.give(v, f)
+	case "continue", "break":
+		// A label leads out of more loops than one.
+		if f.strayed = f.strayed || len(n.a.list) > 0; n.text == "break" {
+			return breaks
+		}
+		return continues
+	}
+	f.exits++
+	return returns
+}
+
+func (ev *evaluator) runLoop(n *node, f *frame) outcome {
+	var items []jsValue
+	known := !f.blind
+	if n.kind == nodeLoop {
+		ev.run(n.list[0], f)
+	} else if over := ev.eval(n.b, f); n.text == "in" {
+		items, known = []jsValue{{}}, false
+	} else if items, known = ev.elements(over); f.blind {
+		items, known = []jsValue{ev.element(over)}, false
+	}
+	bind := func(v jsValue) {
+		ev.unpackInto(n.a, v, f, func(name *node, v jsValue) { f.declare(name.text, v) })
+	}
+	wasStrayed := f.strayed
+	f.looping, f.strayed = f.looping+1, false
+	defer func() { f.looping, f.strayed = f.looping-1, wasStrayed }()
+	defer ev.repeat()()
+	for turn := 0; known; turn++ {
+		more := turn < len(items) || n.kind == nodeLoop
+		if n.kind == nodeEach && more {
+			bind(items[turn])
+		} else if n.kind == nodeLoop && n.a != nil && (turn > 0 || n.text != "do") {
+			more, known = ev.condition(n.a, f)
+		}
+		if !known || more && turn > 0 && !ev.affordable() {
+			break
 		}
 		if !more {
 			return goesOn
 		}
-		switch a.run(n.c, f) {
-		case returns:
+		exits := f.exits
+		out := ev.run(n.c, f)
+		if out == returns {
 			return returns
-		case breaks:
+		}
+		// A loop that may have returned, and has no end of its own, is one over input.
+		endless := n.kind == nodeLoop && (n.a == nil || n.b == nil)
+		if known = !f.strayed && (f.exits == exits || !endless); known && out == breaks {
 			return goesOn
 		}
-		if a.Work++; n.kind == nodeLoop {
-			a.run(n.b, f)
+		if ev.Work++; n.kind == nodeLoop {
+			ev.run(n.b, f)
 		}
 	}
+	altered := len(ev.altered)
+	changed := ev.runBlind(f, func() {
+		if n.kind == nodeEach {
+			bind(ev.element(ev.listOf(items, nil)))
+		}
+		if ev.run(n.c, f); n.kind == nodeLoop {
+			ev.run(n.b, f)
+		}
+	})
+	// If the turns are still known, it is the allowance that ended them.
+	if known {
+		for _, s := range changed {
+			s.value = unfinished(s.value)
+		}
+		for _, l := range ev.altered[altered:] {
+			l.items = append(slices.Clip(l.items), unfinished(ev.derived(jsValue{kind: isList, list: l})))
+			l.items[0], l.items[len(l.items)-1] = l.items[len(l.items)-1], l.items[0]
+		}
+		if f.returned {
+			f.result = unfinished(f.result)
+		}
+	}
+	ev.altered = ev.altered[:altered]
+	return goesOn
 }
 
-// store assigns to a variable of the helper, or to an element of one.
-func (a *analysis) store(target *node, v jsValue, f *frame) {
-	switch {
-	case f == nil:
-	case target.kind == nodeName:
-		if s := f.lookup(target.text); s != nil {
-			s.value = v
-		} else {
-			f.outermost().declare(target.text, v)
-		}
-	case target.kind == nodeChain && len(target.list) == 1 && target.a.kind == nodeName && target.list[0].kind == nodeKey:
-		container, k := a.mutable(target.a, a.eval(target.a, f), f), a.key(target.list[0], f)
-		if container.kind != isList {
-			return
-		}
-		switch items := container.list.items; {
-		case k.numeric && k.index >= 0 && k.index < len(items):
-			items[k.index] = v
-		case k.numeric && k.index == len(items):
-			container.list.items = append(items, v)
-		default:
-			a.store(target.a, either(v.derived(), container.element().derived()), f)
-		}
-	default:
-		a.eval(target, f)
+// runBlind reads code that runs an unknown number of times, and returns the variables that it changes.
+func (ev *evaluator) runBlind(f *frame, code func()) (changed []*slot) {
+	wasBlind, wasStrayed := f.blind, f.strayed
+	f.blind, f.looping = true, f.looping+1
+	changes, _ := ev.try(func() outcome { code(); return goesOn })
+	f.blind, f.looping, f.strayed = wasBlind, f.looping-1, wasStrayed
+	for _, c := range changes {
+		ev.assign(c.slot, ev.blurred(c.slot.value, c.value))
+		changed = append(changed, c.slot)
 	}
-}
-
-// mutable returns a list or buffer as a list that the helper may change.
-func (a *analysis) mutable(name *node, v jsValue, f *frame) jsValue {
-	if v.kind == isList && !v.list.shared || v.kind != isList && !v.buffer {
-		return v
-	}
-	items, ok := a.elements(v)
-	if a.Work += len(items) / 4; !ok {
-		return v
-	}
-	v = jsValue{kind: isList, list: &list{items: slices.Clone(items)}, trail: v.origin(), buffer: v.buffer}
-	if name.kind == nodeName {
-		a.store(name, v, f)
-	}
-	return v
+	return changed
 }

@@ -12,27 +12,41 @@ type function struct {
 	arrow, async, generator bool
 
 	statement *node // Its body, once parsed.
-	table     *stringTable
-	examined  bool // Whether table is known.
+	folding
 }
 
 // functionStartingAt returns the function whose first token is t, or nil.
-func (a *analysis) functionStartingAt(t token) *function {
+func (p *parser) functionStartingAt(t token) *function {
 	if t.Text == "async" {
-		if next := a.after(t); next.IsName() || next.Text == "(" {
+		if next := p.after(t); next.IsName() || next.Text == "(" {
 			t = next
 		}
 	}
 	if t.Text == "function" {
-		for i := 0; i < 3 && t.Text != "("; i++ {
-			if t = a.after(t); t.Text == "<" {
-				t = a.skipType(t.Start)
-			}
+		// function* name<T>(
+		if t = p.after(t); t.Text == "*" {
+			t = p.after(t)
 		}
-		return a.functionAt(t)
+		if t.IsName() {
+			t = p.after(t)
+		}
+		if t.Text == "<" {
+			t = p.skipType(t.Start)
+		}
+		return p.functionAt(t)
 	}
 	if t.IsName() || t.Text == "(" {
-		if f := a.functionAt(t); f != nil && f.arrow {
+		if f := p.functionAt(t); f != nil && f.arrow {
+			return f
+		}
+	}
+	return nil
+}
+
+// functionIn returns the function that starts with a token or, with parentheses around it, just after it. It may be nil.
+func (p *parser) functionIn(t token) *function {
+	for ; !p.Exhausted(); t = p.after(t) {
+		if f := p.functionStartingAt(t); f != nil || t.Text != "(" {
 			return f
 		}
 	}
@@ -40,70 +54,65 @@ func (a *analysis) functionStartingAt(t token) *function {
 }
 
 // functionAt returns the function whose parameters start with a token, or nil if it starts anything else.
-func (a *analysis) functionAt(params token) *function {
+func (p *parser) functionAt(params token) *function {
 	var next token
 	switch {
 	case params.Text == "(":
-		next = a.past(params.Start)
+		next = p.past(params.Start)
 	case params.IsName():
-		if next = a.after(params); next.Text != "=>" {
+		if next = p.after(params); next.Text != "=>" {
 			return nil
 		}
 	}
 	if next.Text != "=>" && next.Text != "{" && next.Text != ":" {
 		return nil
 	}
-	f, known := a.functions[params.Start]
+	f, known := p.functions[params.Start]
 	if !known {
-		f = a.locateFunction(params, next)
-		remember(&a.functions, params.Start, f)
+		f = p.locateFunction(params, next)
+		remember(&p.functions, params.Start, f)
+		p.Held += functionSize
 	}
 	return f
 }
 
-func (a *analysis) locateFunction(params, next token) *function {
+func (p *parser) locateFunction(params, next token) *function {
 	f := &function{params: params, start: params.Start}
-	head := a.before(params)
-	for depth, steps := 0, 0; (depth > 0 || head.Text == ">" || head.Text == ">>") && steps < 64; steps++ {
-		switch head.Text {
-		case "<":
-			depth--
-		case ">", ">>":
-			depth += len(head.Text)
-		}
-		head = a.before(a.groupStart(head))
+	head := p.before(params)
+	if head.Text == ">" || head.Text == ">>" {
+		head = p.beforeTypeArguments(head)
 	}
 	typed := next.Text == ":"
 	if typed {
-		next = a.skipType(next.End)
+		next = p.skipType(next.End)
 	}
 	switch {
 	case next.Text == "=>":
-		if typed && (head.Text == "?" || head.Text == "case" || head.Text != "async" && a.endsOperand(head)) {
+		if typed && (head.Text == "?" || head.Text == "case" || head.Text != "async" && p.endsOperand(head)) {
 			return nil
 		}
-		body := a.after(next)
+		body := p.after(next)
 		f.arrow, f.body = true, body.Start
 		if body.Text == "{" {
-			f.end = a.closeEnd(body.Start)
+			f.end = p.closeEnd(body.Start)
 		} else {
-			f.end = a.skipExpression(body.Start)
+			f.end = p.skipExpression(body.Start)
 		}
-		head = a.before(params)
-	case next.Text != "{" || a.isControlHead(params.Start):
+		head = p.before(params)
+	case next.Text != "{" || p.isControlHead(params.Start):
 		return nil
 	default:
-		f.body, f.end = next.Start, a.closeEnd(next.Start)
+		f.body, f.end = next.Start, p.closeEnd(next.Start)
 		if head.Text != "function" && head.Text != "*" {
-			f.name = a.groupStart(head)
-			f.start, head = f.name.Start, a.before(f.name)
+			f.name = p.groupStart(head)
+			f.start, head = f.name.Start, p.before(f.name)
 		}
 		if head.Text == "*" {
-			f.generator, f.start, head = true, head.Start, a.before(head)
+			f.generator, f.start, head = true, head.Start, p.before(head)
 		}
 		if head.Text == "function" {
-			f.start, head = head.Start, a.before(head)
-		} else if !a.isMethod(f, typed) {
+			f.start, head = head.Start, p.before(head)
+		} else if !p.isMethod(f, typed) {
 			return nil
 		}
 	}
@@ -114,143 +123,177 @@ func (a *analysis) locateFunction(params, next token) *function {
 }
 
 // isMethod tells a method, or a catch clause, from a call that a block happens to follow.
-func (a *analysis) isMethod(f *function, typed bool) bool {
-	if f.name.Class == ops.Operator && f.name.Text != "[" || !a.startsMember(a.Next(f.start)) {
+func (p *parser) isMethod(f *function, typed bool) bool {
+	if f.name.Class == ops.Operator && f.name.Text != "[" || !p.startsMember(p.Next(f.start)) {
 		return false
 	}
-	if typed || f.name.Text == "catch" || !a.LineBreakBetween(a.Prev(f.body).End, f.body) {
+	if typed || f.name.Text == "catch" || !p.LineBreakBetween(p.Prev(f.body).End, f.body) {
 		return true
 	}
-	return a.holdsMembers(a.Enclosing('{', f.start))
+	return p.holdsMembers(p.Enclosing('{', f.start))
 }
 
 // startsMember reports whether a token stands where a member of a class, interface or object can start.
-func (a *analysis) startsMember(t token) bool {
-	prev := a.before(t)
+func (p *parser) startsMember(t token) bool {
+	prev := p.before(t)
 	if prev.Text == "*" {
-		t, prev = prev, a.before(prev)
+		t, prev = prev, p.before(prev)
 	}
-	return prev.Text == "," || isModifier(prev.Text) || a.startsStatement(t) ||
-		(prev.Text == ">" || prev.Text == "void" && a.before(prev).Text == ":") && a.LineBreakBetween(prev.End, t.Start)
+	return prev.Text == "," || isModifier(prev.Text) || p.startsStatement(t) ||
+		(prev.Text == ">" || prev.Text == "void" && p.before(prev).Text == ":") && p.LineBreakBetween(prev.End, t.Start)
 }
 
 // holdsMembers reports whether the brace at open starts a class, an interface or an object, and not a block.
-func (a *analysis) holdsMembers(open int) bool {
+func (p *parser) holdsMembers(open int) bool {
 	if open < 0 {
 		return false
 	}
-	switch t := a.Prev(open); t.Text {
+	switch t := p.Prev(open); t.Text {
 	case "=", "(", ",", "[", "return", "?", "|", "&", "<", "default":
 		return true
 	}
-	return a.isClassBody(open)
+	return p.isClassBody(open)
 }
 
-func (a *analysis) isClassBody(open int) bool {
-	t := a.Prev(open)
-	if t.Text == ")" && a.isControlHead(max(0, a.Open(t.Start))) {
+func (p *parser) isClassBody(open int) bool {
+	t := p.Prev(open)
+	if t.Text == ")" && p.isControlHead(max(0, p.Open(t.Start))) {
 		return false
 	}
-	for range 32 {
-		switch t.Text {
-		case "class", "interface":
-			return !isDot(a.before(t))
-		case "", ";", "{", "}", "=>", "function", "(":
+	// class A<T> extends B(C) implements D {
+	for right := p.Next(open); t.Text != "class" && t.Text != "interface"; t = p.before(right) {
+		if t.Text == "}" || t.Text == "=>" || !p.continuesType(t, right) && t.Text != "=" || t.Text == "=" && p.Language == JavaScript || p.Exhausted() {
 			return false
 		}
-		t = a.before(a.groupStart(t))
+		right = p.groupStart(t)
 	}
-	return false
+	return !isDot(p.before(t))
 }
 
 // functionOfBlock returns the function whose body starts with the brace at open, or nil.
-func (a *analysis) functionOfBlock(open int) *function {
+func (p *parser) functionOfBlock(open int) *function {
 	if open < 0 {
 		return nil
 	}
-	t := a.Prev(open)
+	t := p.Prev(open)
 	if t.Text == "=>" {
-		return a.functionOfArrow(t)
+		return p.functionOfArrow(t)
 	}
-	if t.Text != ")" && (a.Language == JavaScript && !t.IsName() && t.Text != ">" || leads(t.Text) && t.Text != "void") {
+	if t.Text != ")" && (p.Language == JavaScript && !t.IsName() && t.Text != ">" || leads(t.Text) && t.Text != "void") {
 		return nil
 	}
-	if f := a.functionEndingWith(t); f != nil && f.body == open {
+	if f := p.functionEndingWith(t); f != nil && f.body == open {
 		return f
 	}
 	return nil
 }
 
-func (a *analysis) functionOfArrow(arrow token) *function {
-	t := a.before(arrow)
-	if f := a.functionEndingWith(t); f != nil && f.body == a.after(arrow).Start {
+func (p *parser) functionOfArrow(arrow token) *function {
+	t := p.before(arrow)
+	if f := p.functionEndingWith(t); f != nil && f.body == p.after(arrow).Start {
 		return f
 	}
-	return a.functionAt(t)
+	return p.functionAt(t)
 }
 
 // functionEndingWith looks back from the last token of a signature, over any return type, for the parameters.
-func (a *analysis) functionEndingWith(t token) *function {
-	for steps := range 24 {
-		if t.Text == ")" && (steps == 0 || a.after(t).Text == ":") {
-			return a.functionAt(a.groupStart(t))
+func (p *parser) functionEndingWith(t token) *function {
+	if t.Text == ")" {
+		if f := p.functionAt(p.groupStart(t)); f != nil || p.Language == JavaScript {
+			return f
 		}
-		if t.None() || t.Text == ";" || t.Text == "=" || isOpener(t) {
+	}
+	// (a): Map<string, number> {
+	for right := p.groupStart(t); !right.None() && !p.Exhausted(); right = p.groupStart(t) {
+		if t = p.before(right); t.Text == ")" && right.Text == ":" {
+			return p.functionAt(p.groupStart(t))
+		}
+		if !p.continuesType(t, right) {
 			break
 		}
-		t = a.before(a.groupStart(t))
 	}
 	return nil
 }
 
 // enclosingFunction returns the innermost function with a block for a body that holds pos, or nil.
-func (a *analysis) enclosingFunction(pos int) *function {
+func (p *parser) enclosingFunction(pos int) *function {
 	var passed []int
 	var f *function
-	for open := a.Enclosing('{', pos); open >= 0 && !a.Exhausted(); open = a.Enclosing('{', open) {
+	for open := p.Enclosing('{', pos); open >= 0 && !p.Exhausted(); open = p.Enclosing('{', open) {
 		var known bool
-		if f, known = a.owners[open]; known {
+		if f, known = p.owners[open]; known {
 			break
 		}
 		passed = append(passed, open)
-		if f = a.functionOfBlock(open); f != nil && f.name.Text != "catch" {
+		if f = p.functionOfBlock(open); f != nil && f.name.Text != "catch" {
 			break
 		}
 		f = nil
 	}
 	for _, open := range passed {
-		remember(&a.owners, open, f)
+		note(p, &p.owners, open, f)
 	}
 	return f
 }
 
-// bindingOf returns the variable or declaration that names a function, or nil.
-func (a *analysis) bindingOf(f *function) *binding {
-	if equals := a.Prev(f.start); equals.Text == "=" {
-		if name := a.before(equals); name.IsName() && !isDot(a.before(name)) {
-			return a.resolve(name.Text, name.Start)
+// arrowAround returns the innermost arrow without braces whose body holds the operand that starts with a token,
+// within the innermost braces.
+func (p *parser) arrowAround(t token) *function {
+	for !p.Exhausted() {
+		prev := p.before(p.expressionStart(t))
+		if prev.Text == "," {
+			prev = p.listHead(prev)
 		}
-	} else if keyword := a.before(f.name); f.name.IsName() && (keyword.Text == "function" || keyword.Text == "*") {
-		return a.resolve(f.name.Text, f.name.Start)
+		switch {
+		case prev.Text == "=>":
+			return p.functionOfArrow(prev)
+		case prev.Text == "(" && !p.isControlHead(prev.Start), prev.Text == "[":
+			t = p.chainStart(prev)
+		case opensSubstitution(prev), assigns(prev.Text), prev.Text == "...":
+			t = p.groupStart(prev)
+		default:
+			return nil
+		}
 	}
 	return nil
 }
 
+// functionAround returns the innermost function of any kind that holds the operand that starts with a token, or nil.
+func (p *parser) functionAround(t token) *function {
+	if f := p.arrowAround(t); f != nil {
+		return f
+	}
+	return p.enclosingFunction(t.Start)
+}
+
 // immediateCall returns the opening parenthesis of the call that a function is written in, and how many
 // arguments come before the first that it receives.
-func (a *analysis) immediateCall(f *function) (open token, skipped int) {
-	t := a.Next(f.end)
-	if a.startsStatement(a.Next(f.start)) && !f.arrow {
+func (p *parser) immediateCall(f *function) (open token, skipped int) {
+	if p.startsStatement(p.Next(f.start)) && !f.arrow {
 		return token{}, 0
 	}
-	if t.Text == ")" && a.Prev(f.start).Text == "(" && !a.endsOperand(a.before(a.Prev(f.start))) {
-		t = a.after(t)
-	}
-	if t.Text == "." && a.after(t).Text == "call" {
-		t, skipped = a.after(a.after(t)), 1
+	_, t := p.around(f.start, f.end)
+	if t.Text == "." && p.after(t).Text == "call" {
+		t, skipped = p.after(p.after(t)), 1
 	}
 	if t.Text != "(" {
 		return token{}, 0
 	}
 	return t, skipped
+}
+
+// thisIsGlobal reports whether this, at pos, is outside all classes and functions but arrows and those that are
+// called on the spot.
+func (p *parser) thisIsGlobal(pos int) bool {
+	for !p.Exhausted() {
+		f := p.enclosingFunction(pos)
+		if f == nil {
+			return !p.holdsMembers(p.Enclosing('{', pos))
+		}
+		if open, skipped := p.immediateCall(f); !f.arrow && (open.None() || skipped > 0 && p.firstIn(p.after(open)).Text != "this") {
+			break
+		}
+		pos = f.start
+	}
+	return false
 }

@@ -1,10 +1,10 @@
 // Package js holds the rules for JavaScript, TypeScript, JSON and package.json.
 //
-// No file is parsed. A pattern marks a candidate, a look at its neighbours dismisses nearly all, and for
-// the rest the one expression around it is parsed and evaluated: to a constant, to a known object such as
-// document, or to an unknown that remembers whether it was decoded. Names are resolved backwards, on
-// demand, by searching for their declarations. A value that matters is followed forwards to its uses. A
-// sink is reported when the evaluator comes upon a call of it.
+// No file is parsed whole. Four types build on one another. The parser reads the syntax around any spot. The resolver
+// finds the declaration and the writes of a name, backwards and on demand. The evaluator works out an expression: to a
+// constant, to a known object such as document, or to an unknown that remembers its origins, and states a fact when it
+// comes upon a use of a sink. The search goes through the matches of the patterns, dismisses nearly all by their
+// neighbours, and follows a value that matters forwards to its uses.
 package js
 
 import (

@@ -1,12 +1,12 @@
 package js
 
 import (
+	"strconv"
 	"strings"
 
 	"vyred/internal/engine"
 	"vyred/internal/lex"
 	"vyred/internal/value"
-	"vyred/ops"
 )
 
 // key is a member's name or an element's index.
@@ -14,127 +14,138 @@ type key struct {
 	name    string
 	index   int
 	numeric bool
+	// known tells the empty name from an unknown one.
+	known bool
 	// concealed is the name, if it was escaped, assembled or decoded.
 	concealed *value.Datum
-	at        lex.Span
+	// trail is that of an unknown key.
+	trail *value.Trail
+	at    lex.Span
 }
 
-func (a *analysis) nameKey(name string, at lex.Span) key {
-	k := key{at: at}
-	k.name, k.concealed = a.unescapeName(name, at)
+func nameKey(name string, at lex.Span) key {
+	k := key{at: at, known: true}
+	k.name, k.concealed = unescapeName(name, at)
 	return k
 }
 
 // key evaluates a member, a key in brackets, or the key of a property.
-func (a *analysis) key(n *node, f *frame) key {
+func (ev *evaluator) key(n *node, f *frame) key {
 	if n.kind == nodeMember {
-		return a.nameKey(n.text, span(n.start, n.end))
+		return nameKey(n.text, span(n.start, n.end))
 	}
-	return a.keyOf(a.eval(n, f), span(n.start, n.end))
+	return ev.keyOf(ev.eval(n, f), span(n.start, n.end))
 }
 
-func (a *analysis) keyOf(v jsValue, at lex.Span) key {
-	k := key{at: at}
-	if v.kind == isList {
-		v = a.toString(v)
+func (ev *evaluator) keyOf(v jsValue, at lex.Span) key {
+	k := key{at: at, trail: v.origin()}
+	if v.kind == isNumber && v.number == float64(int32(v.number)) {
+		k.index, k.numeric, k.known = int(v.number), true, true
+		return k
 	}
-	if v.kind == isNumber {
-		k.index, k.numeric = int(toInt32(v.number)), true
-	} else if name, known := a.string(v); known {
-		if k.name = name; name != "" && len(name) < 10 && strings.Trim(name, "0123456789") == "" {
-			k.index, k.numeric = int(parseNumber(name)), true
+	if v = ev.toString(v); !v.known() {
+		return k
+	}
+	// node[rich ? "innerHTML" : "textContent"]
+	d := v.data
+	if d.Varies() {
+		for _, choice := range d.Choices() {
+			if !ev.isTelling(text(d)) && ev.isTelling(text(choice)) && !choice.Partial {
+				d = choice
+			}
 		}
-		// Needless escapes, as in "ev\al", leave no trail but are no less a disguise.
-		if t := v.origin(); t.Altered() || t != nil && t.At.End-t.At.Start != len(name) {
-			k.concealed = v.data
-		}
+	}
+	k.name, k.known = lex.View(ev.Value(d)), true
+	if k.name != "" && k.name[0] >= '0' && k.name[0] <= '9' && len(k.name) < maxName {
+		index, err := strconv.Atoi(k.name)
+		k.index, k.numeric = index, err == nil && strconv.Itoa(index) == k.name
+	}
+	// Needless escapes, as in "ev\al", leave no trail but are no less a disguise.
+	if t := d.Trail; t.Altered() || !t.Span().Empty() && t.At.End-t.At.Start != len(k.name) {
+		k.concealed = d
 	}
 	return k
 }
 
-// call is a call whose arguments are evaluated when they are first needed.
-type call struct {
-	callee jsValue
-	link   *node
-	// whole is the chain that the call is part of, up to its end.
-	whole lex.Span
-	frame *frame
-	// given replaces the link's arguments, for call and apply.
-	given     []jsValue
-	evaluated bool
-}
-
-func (a *analysis) arguments(c *call) []jsValue {
-	if !c.evaluated {
-		c.given, c.evaluated = a.values(a.items(c.link), c.frame, nil), true
-	}
-	return c.given
-}
-
-func (a *analysis) argument(c *call, i int) jsValue {
-	if args := a.arguments(c); i < len(args) {
-		return args[i]
-	}
-	return jsValue{kind: isUndefined}
-}
-
-// longChain is the length from which every link is marked as seen, so that candidates in it do not each walk it.
+// longChain is the length from which every link is marked as evaluated, so that candidates in it do not each walk it.
 const longChain = 8
 
-func (a *analysis) chain(n *node, f *frame) jsValue {
-	v := a.eval(n.a, f)
-	receiver := n.a
+func (ev *evaluator) chain(n *node, f *frame) jsValue {
+	doubts := ev.doubts
+	v := ev.eval(n.a, f)
+	receiver := ev.bare(n.a)
+	if receiver.kind == nodeChain && len(receiver.list) > 0 {
+		receiver = receiver.list[len(receiver.list)-1]
+	}
 	for i := 0; i < len(n.list); i++ {
 		link := n.list[i]
-		if a.Work++; f == nil && len(n.list) > longChain {
-			remember(&a.seen, link.start, deep)
+		if ev.Work++; f == nil && len(n.list) > longChain {
+			note(&ev.parser, &ev.evaluated, int32(link.start), deep)
 		}
 		if link.kind == nodeCall {
-			v, receiver = a.call(&call{callee: v, link: link, whole: span(n.start, link.end), frame: f}, receiver), link
+			v, receiver = ev.call(&call{callee: v, link: link, whole: span(n.start, link.end), frame: f}, receiver), link
 			continue
 		}
-		var k key
-		if link.kind == nodeKey && v.kind == isEntity && v.entity.guarded {
-			k = a.keyOf(a.evalDeep(link, f), span(link.start, link.end))
-		} else {
-			k = a.key(link, f)
-		}
-		// Shadowing does not silence a concealed name.
-		if owner := a.global.members[receiver.text]; k.concealed != nil && v.kind != isEntity && owner.has(k.name) && owner.guarded {
-			v = jsValue{kind: isEntity, entity: owner}
-		}
+		k := ev.linkKey(v, link, f)
+		v = ev.owner(v, receiver, k)
 		if i+1 < len(n.list) && n.list[i+1].kind == nodeCall {
 			c := &call{callee: v, link: n.list[i+1], whole: span(n.start, n.list[i+1].end), frame: f}
-			if k.name == "decode" && strings.EqualFold(receiver.text, "base64") {
-				v, receiver, i = a.decode(a.argument(c, 0), ops.DecodeBase64JS), c.link, i+1
-				continue
-			}
-			if v.list != nil && v.list.shared && mutates(k.name) {
-				c.callee = a.mutable(receiver, v, f)
-			}
-			if out, ok := a.method(c, k); ok {
+			if out, ok := ev.method(c, receiver, k); ok {
 				v, receiver, i = out, c.link, i+1
 				continue
 			}
 		}
-		if k.name == "document" && v.kind == isUnknown && namesWindow(receiver.text) {
-			v = jsValue{kind: isEntity, entity: a.global}
-		}
-		v, receiver = a.member(v, k), link
-		if v.kind == isUnknown && len(a.properties) > 0 && link.end-n.start < maxPropertyPath {
-			if stored, ok := a.properties[a.Text[n.start:link.end]]; ok {
+		wasOpen := v.kind == isUnknown || v.kind == isObject || v.entity == ev.global
+		if v, receiver = ev.member(v, k), link; wasOpen && !v.notable() && (ev.effort == deep || ev.assigned[k.name]) {
+			if stored := ev.assignedTo(n, i); stored.notable() {
 				v = stored.namedAt(k.at)
 			}
 		}
 		if v.kind == isEntity && v.entity.isAssigned() {
-			a.checkAssignment(v, n.start, link.end, f)
+			ev.checkAssignment(v, n.start, link.end, f)
 			v = jsValue{}
 		}
 	}
 	if f == nil && v.kind != isEntity {
-		remember(&a.seen, n.start, a.effort)
+		note(&ev.parser, &ev.evaluated, int32(n.start), ev.effort)
 	}
+	if v.kind == isUnknown && receiver.kind == nodeMember {
+		v.at = span(n.start, n.end)
+	}
+	v.unsure = v.unsure || ev.doubts != doubts && v.kind != isEntity && (v.kind != isString || !v.data.Unknown())
 	return v
+}
+
+// linkKey evaluates the key by which a member of a value is chosen. If that may be a sink, no effort is spared.
+func (ev *evaluator) linkKey(v jsValue, link *node, f *frame) (k key) {
+	if link.kind != nodeKey || v.kind != isEntity || !v.entity.guarded || v.entity == ev.jQueryObject {
+		return ev.key(link, f)
+	}
+	ev.at(deep, func() { k = ev.key(link, f) })
+	if limit := k.trail.Limit(); limit != "" {
+		ev.Stop(k.at, limit)
+	}
+	return k
+}
+
+// owner returns what the spelling of a receiver shows it to be, where its value does not.
+func (ev *evaluator) owner(v jsValue, receiver *node, k key) jsValue {
+	named := ev.global.members[receiver.text]
+	switch {
+	case v.kind == isEntity:
+		return v
+	// Shadowing does not silence a concealed name.
+	case k.concealed != nil && named.has(k.name) && named.guarded:
+	// popup.document
+	case v.kind == isUnknown && k.name == "document" && namesWindow(receiver.text):
+		named = ev.global
+	// $list.append(…)
+	case v.kind == isUnknown && namesJQuery(receiver.text) && ev.jQueryObject.has(k.name):
+		named = ev.jQueryObject
+	default:
+		return v
+	}
+	return jsValue{kind: isEntity, entity: named}
 }
 
 // namesWindow reports whether a variable is named as windows are, which is all that is known of a popup.
@@ -143,14 +154,17 @@ func namesWindow(name string) bool {
 	return strings.HasSuffix(name, "window") || strings.HasSuffix(name, "win") || strings.HasSuffix(name, "frame") || name == "popup"
 }
 
-func (a *analysis) member(v jsValue, k key) jsValue {
-	if e := a.entityMember(v, k); e != nil {
-		out := jsValue{kind: isEntity, entity: e, at: k.at, data: k.concealed}
-		if v.kind == isEntity && out.data == nil {
+// namesJQuery reports whether a variable is named as jQuery's objects are by custom.
+func namesJQuery(name string) bool { return len(name) > len("$a") && name[0] == '$' && name[1] != '$' }
+
+func (ev *evaluator) member(v jsValue, k key) jsValue {
+	if e := ev.entityMember(v, k); e != nil {
+		out := named(e, k.at, k.concealed)
+		if v.kind == isEntity && out.kind == isEntity && out.data == nil {
 			out.data = v.data
 		}
 		// The finding for document.write underlines both names.
-		if v.entity == a.document && v.at.End+1 == k.at.Start {
+		if v.entity == ev.document && v.at.End+1 == k.at.Start {
 			out.at.Start = v.at.Start
 		}
 		return out
@@ -158,29 +172,34 @@ func (a *analysis) member(v jsValue, k key) jsValue {
 	switch {
 	case k.name == "constructor":
 		if v.kind == isFunction || v.kind == isEntity && v.entity.isCallable() {
-			return jsValue{kind: isEntity, entity: a.function, at: k.at, data: k.concealed}
+			return jsValue{kind: isEntity, entity: ev.function, at: k.at, data: k.concealed}
 		}
 		return jsValue{kind: isFunction}
 	case v.kind == isEntity:
-		if k.name == "default" || k.name == "value" && v.entity.isSink() || v.entity == a.global && k.numeric {
+		// A module's default export, a descriptor's value, a frame by its number.
+		if k.name == "default" || k.name == "value" && v.entity.isSink() || v.entity == ev.global && k.numeric {
 			return v
 		}
-		if k.name == "prototype" && v.entity == a.function {
+		if k.name == "prototype" && v.entity == ev.function {
 			return jsValue{kind: isFunction}
 		}
 	case v.kind == isFunction && k.name == "__proto__":
 		return jsValue{kind: isFunction}
 	case v.kind == isObject:
-		return a.property(v, k)
-	case v.kind == isList || v.known():
-		return a.indexed(v, k)
+		return ev.property(v, k)
+	case (v.kind == isList || v.kind == isString) && nativeMethods[k.name]:
+		return jsValue{kind: isFunction, data: value.New([]byte(k.name), nil)}
+	case (v.kind == isList || v.kind == isString) && v.exact():
+		return ev.indexed(v, k)
 	case k.name == "length":
-		return jsValue{}
+		return unknownNumber(nil)
+	case v.kind == isList:
+		return ev.element(jsValue{kind: isList, list: v.list})
 	}
-	return v.derived()
+	return ev.derived(v)
 }
 
-func (a *analysis) entityMember(v jsValue, k key) *entity {
+func (ev *evaluator) entityMember(v jsValue, k key) *entity {
 	if k.name == "" {
 		return nil
 	}
@@ -189,11 +208,11 @@ func (a *analysis) entityMember(v jsValue, k key) *entity {
 			return e
 		}
 	}
-	if e := a.anyObject.members[k.name]; e != nil {
+	if e := ev.anyObject.members[k.name]; e != nil {
 		return e
 	}
 	// Nothing honest disguises these names, and an unknown object may well be the global one.
-	if e := a.byName[k.name]; e != nil && k.concealed != nil && !everyday[k.name] {
+	if e := ev.byName[k.name]; e != nil && k.concealed != nil && !everyday[k.name] {
 		return e
 	}
 	return nil
@@ -203,32 +222,36 @@ func (a *analysis) entityMember(v jsValue, k key) *entity {
 var nativeMethods = engine.WordSet(`at concat entries fill filter find flat forEach includes indexOf join keys map pop push reduce slice some sort
 	sub toString trim valueOf`)
 
-func (a *analysis) indexed(v jsValue, k key) jsValue {
-	if nativeMethods[k.name] {
-		return jsValue{kind: isFunction, data: value.New([]byte(k.name), nil)}
-	}
+func (ev *evaluator) indexed(v jsValue, k key) jsValue {
 	var u units
 	var length int
 	if v.kind == isList {
 		length = len(v.list.items)
-		a.allow(length)
+		ev.allow(length)
 	} else {
-		u = a.units(v)
+		u = ev.units(v)
 		length = u.len()
 	}
 	switch {
-	case k.name == "length" || k.name == "byteLength":
+	case k.name == "length" || k.name == "byteLength" && v.holdsBytes():
 		return number(float64(length), nil)
-	case !k.numeric && k.name == "" && k.at.End-k.at.Start != len("[[]]"):
-		return v.element()
+	case !k.known && v.holdsBytes():
+		return unknownNumber(v.origin())
+	case !k.known:
+		return ev.element(v)
+	case !k.numeric && k.name != "":
+		return ev.derived(v)
 	case !k.numeric || k.index < 0 || k.index >= length:
 		return jsValue{kind: isUndefined}
 	case v.kind == isList:
+		if item := v.list.items[k.index]; item.varies() {
+			ev.doubts++
+		}
 		return v.list.items[k.index].namedAt(k.at)
-	case v.buffer:
+	case v.holdsBytes():
 		return number(float64(u.at(k.index)), v.data.Trail)
 	}
-	return a.substring(v, u, k.index, k.index+1, sliced(v.data.Trail))
+	return u.cut(k.index, k.index+1, sliced(v.data.Trail))
 }
 
 // sliced returns the trail of a part of a string. Parts of decoded data need no further mark.
@@ -240,79 +263,44 @@ func sliced(t *value.Trail) *value.Trail {
 }
 
 // propertiesOf returns the expressions of an object literal by their keys.
-func (a *analysis) propertiesOf(object jsValue) map[string]*node {
-	properties, known := a.objects[object.node]
+func (ev *evaluator) propertiesOf(object jsValue) map[string]*node {
+	properties, known := ev.objects[object.node]
 	if !known {
 		properties = map[string]*node{}
-		remember(&a.objects, object.node, properties)
-		for _, p := range a.items(object.node) {
-			if p.kind == nodeProperty {
-				properties[a.key(p.a, object.frame).name] = p.b
+		remember(&ev.objects, object.node, properties)
+		for _, p := range ev.items(object.node) {
+			if p.kind != nodeProperty {
+				continue
+			}
+			if k := ev.key(p.a, object.frame); k.numeric {
+				properties[strconv.Itoa(k.index)] = p.b
+			} else if k.known {
+				properties[k.name] = p.b
 			}
 		}
 	}
 	return properties
 }
 
-func (a *analysis) property(object jsValue, k key) jsValue {
-	properties := a.propertiesOf(object)
-	if n := properties[k.name]; n != nil && k.name != "" {
-		v := a.eval(n, object.frame).namedAt(k.at)
-		v.unsure = true
-		return v
+func (ev *evaluator) property(object jsValue, k key) jsValue {
+	if k.numeric {
+		k.name = strconv.Itoa(k.index)
 	}
-	return jsValue{}
-}
-
-// call evaluates a call of a value. The callee's node gives its name, if it has one.
-func (a *analysis) call(c *call, callee *node) jsValue {
-	switch v := c.callee; {
-	case v.kind == isEntity && v.entity.isSink():
-		return a.callSink(c)
-	case v.kind == isEntity && v.entity.loader != nil:
-		return a.require(c)
-	case v.kind == isEntity && v.entity.fold != nil:
-		return v.entity.fold(a, c)
-	case v.kind == isFunction && v.entity != nil: // Function("return this")
-		return jsValue{kind: isEntity, entity: v.entity, at: v.at}
+	if !k.known {
+		return jsValue{}
 	}
-	// Bundlers rename require, and wrap what it returns.
-	first := a.Next(c.link.start + 1)
-	if first.IsString() && len(first.Text) < 32 && a.Text[c.link.start] == '(' {
-		if name := strings.Trim(first.Text, "\"'`"); a.module(name) != nil && (name != "vm" || isLoader(callee.text)) && a.after(first).Text == ")" {
-			return a.load(text(a.Literal(first.Start)), span(first.Start, first.End))
-		}
+	properties := ev.propertiesOf(object)
+	n := properties[k.name]
+	if n == nil {
+		return jsValue{}
 	}
-	if first.Text == "require" || isLoader(callee.text) || callee.text == "promisify" {
-		if v := a.argument(c, 0); v.kind == isEntity {
-			return v
-		}
+	// An object may refer to itself.
+	properties[k.name] = nil
+	v := ev.eval(n, object.frame).namedAt(k.at)
+	properties[k.name] = n
+	// Any code that has the object may change it.
+	if v.unsure = true; v.varies() {
+		ev.doubts++
 	}
-	if c.callee.function != nil {
-		if v, ok := a.invoke(c); ok {
-			return v
-		}
-	}
-	if step, ok := decoderNamed(callee.text); ok {
-		return a.decode(a.argument(c, 0), step)
-	}
-	return a.unknownCall(c)
-}
-
-func isLoader(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "require") || strings.Contains(name, "import") || strings.Contains(name, "toesm") || name == "getbuiltinmodule"
-}
-
-// unknownCall takes what is made of decoded data to be decoded data.
-func (a *analysis) unknownCall(c *call) jsValue {
-	out := c.callee.derived()
-	if a.effort == deep || c.frame != nil {
-		for _, arg := range a.arguments(c) {
-			if !out.decoded() {
-				out = arg.derived()
-			}
-		}
-	}
-	return out
+	return v
 }

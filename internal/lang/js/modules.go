@@ -14,21 +14,19 @@ import (
 	"vyred/ops"
 )
 
-func (a *analysis) require(c *call) jsValue {
-	was := a.effort
-	a.effort = a.effortFor(a.Next(c.link.start + 1))
-	name := a.argument(c, 0)
-	a.effort = was
+func (ev *evaluator) require(c *call) jsValue {
+	var name jsValue
+	ev.at(deep, func() { name = ev.argument(c, 0) })
 	if name.kind == isString {
-		name = a.runDataURL(name, c.callee.at)
+		name = ev.runDataURL(name, c.callee.at)
 	}
-	module := a.load(name, span(c.link.start, c.link.end))
+	module := ev.load(name, span(c.link.start, c.link.end))
 	if c.callee.data != nil {
 		module.data = c.callee.data
-		a.Report(rules.Fact{Row: c.callee.entity.loader, Span: c.callee.at, Concealed: c.callee.data})
+		ev.Report(rules.Fact{Row: c.callee.entity.loader, Span: c.callee.at, Concealed: c.callee.data})
 	}
-	if target, known := a.string(name); known {
-		a.noteTarget(target, c.callee.entity.path == "import")
+	if target, known := ev.string(name); known {
+		ev.noteTarget(target, c.callee.entity.path == "import")
 	}
 	if module.kind != isEntity {
 		return jsValue{}
@@ -37,20 +35,20 @@ func (a *analysis) require(c *call) jsValue {
 }
 
 // runDataURL has the module in a data: URL checked, and returns it. Any other URL is returned as it is.
-func (a *analysis) runDataURL(url jsValue, at lex.Span) jsValue {
-	label, code, ok := bytes.Cut(a.bytes(url), []byte(","))
+func (ev *evaluator) runDataURL(url jsValue, at lex.Span) jsValue {
+	label, code, ok := bytes.Cut(ev.bytes(url), []byte(","))
 	if !ok || !bytes.HasPrefix(label, []byte("data:")) || !bytes.Contains(label, []byte("script")) || url.data.Partial && len(code) < blob.MinRun {
 		return url
 	}
 	module := text(value.New(code, url.data.Trail))
 	if bytes.HasSuffix(label, []byte("base64")) {
-		module = a.decode(module, ops.DecodeBase64JS)
-	} else if decoded := a.decode(module, ops.DecodeURL); slices.ContainsFunc(bytes.SplitAfter(code, []byte("%"))[1:], escapesLetter) {
+		module = ev.decode(module, ops.DecodeBase64JS)
+	} else if decoded := ev.decode(module, ops.DecodeURL); slices.ContainsFunc(bytes.SplitAfter(code, []byte("%"))[1:], escapesLetter) {
 		module = decoded
 	} else {
-		module = text(value.New(a.bytes(decoded), url.data.Trail))
+		module = text(value.New(ev.bytes(decoded), url.data.Trail))
 	}
-	a.Run(module.data, JavaScript, at)
+	ev.Run(module.data, JavaScript, at)
 	return module
 }
 
@@ -59,43 +57,43 @@ func escapesLetter(digits []byte) bool {
 }
 
 // load returns the module with a name, and reports the name if it is hidden.
-func (a *analysis) load(name jsValue, at lex.Span) jsValue {
-	spelled, _ := a.string(name)
-	e, trail := a.module(spelled), name.origin()
+func (ev *evaluator) load(name jsValue, at lex.Span) jsValue {
+	spelled, _ := ev.string(name)
+	e, trail := ev.module(spelled), name.origin()
 	var module jsValue
 	if e != nil {
-		module, a.loaded = jsValue{kind: isEntity, entity: e, at: at}, true
+		module, ev.loaded = jsValue{kind: isEntity, entity: e, at: at}, ev.loaded || e == ev.childProcess
 	}
-	if assembled := trail.Altered() && a.isBuiltIn(strings.TrimPrefix(spelled, "node:")); assembled || name.decoded() || trail.Limit() != "" {
-		fact := rules.Fact{Row: a.global.members["require"].loader, Span: at, Evidence: at, Args: []rules.Arg{a.arg(name, 0)}}
+	if assembled := trail.Altered() && ev.isBuiltIn(strings.TrimPrefix(spelled, "node:")); assembled || name.decoded() || trail.Limit() != "" {
+		fact := rules.Fact{Row: ev.global.members["require"].loader, Span: at, Evidence: at, Args: []rules.Arg{ev.arg(name, 0)}}
 		if assembled || name.decoded() {
-			module.data = a.datum(name)
+			module.data = ev.datum(name)
 		}
 		if assembled && !name.decoded() {
 			fact.Concealed, fact.Name = module.data, "the module "+spelled
 		}
-		if at.Holds(trail.At) || at.End == 0 {
+		if !trail.At.Empty() && (at.Holds(trail.At) || at.End == 0) {
 			fact.Span = trail.At
 		}
-		a.Report(fact)
+		ev.Report(fact)
 	}
 	return module
 }
 
 // joinPath folds path.join(__dirname, "name"), which is as literal as "./name".
-func (a *analysis) joinPath(c *call) jsValue {
+func (ev *evaluator) joinPath(c *call) jsValue {
 	var parts []string
-	for _, arg := range a.arguments(c) {
-		part, known := a.string(arg)
+	for _, arg := range ev.arguments(c) {
+		part, known := ev.string(arg)
 		if !known || arg.decoded() {
-			return a.unknownCall(c)
+			return ev.unknownCall(c)
 		}
 		parts = append(parts, part)
 	}
 	if len(parts) == 0 || parts[0] != "." {
 		return jsValue{}
 	}
-	return literalText("./" + path.Join(parts...))
+	return text(value.New([]byte("./"+path.Join(parts...)), nil))
 }
 
 // assets are what bundlers, and only they, let code import.
@@ -103,9 +101,9 @@ var assets = engine.WordSet(`.css .scss .sass .less .svg .png .jpg .jpeg .gif .w
 	.mdx .astro .graphql .yaml .yml .glsl`)
 
 // noteTarget records a path that is loaded as JavaScript although its name does not say so.
-func (a *analysis) noteTarget(target string, imported bool) {
-	if isRelative(target) && (!imported || !assets[path.Ext(target)] && (a.Language == JavaScript || path.Ext(target) != "")) {
-		noteTarget(a.Unit, target)
+func (ev *evaluator) noteTarget(target string, imported bool) {
+	if isRelative(target) && (!imported || !assets[path.Ext(target)] && (ev.Language == JavaScript || path.Ext(target) != "")) {
+		noteTarget(ev.Unit, target)
 	}
 }
 

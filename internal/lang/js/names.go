@@ -17,9 +17,11 @@ type entity struct {
 	sinks []*rules.Row
 	// loader, source and sanitizer are its rows of those uses.
 	loader, source, sanitizer *rules.Row
-	fold                      func(a *analysis, c *call) jsValue
+	fold                      func(ev *evaluator, c *call) jsValue
 	// guarded says that a sink lies at or below it. shadowed says that a declaration of its name hides it.
 	guarded, shadowed bool
+	// takesWord says that what a call gives depends on its first argument, as "(script)" among the members does.
+	takesWord bool
 }
 
 func (e *entity) has(member string) bool { return e != nil && e.members[member] != nil }
@@ -35,6 +37,14 @@ func (e *entity) isAssigned() bool { return e.isSink() && e.sinks[0].Assigned }
 // isConditional reports whether the entity is a sink with some arguments only.
 func (e *entity) isConditional() bool { return e.isSink() && e.sinks[0].When != nil }
 
+// counts reports whether a fact meets the condition of any of the entity's rows.
+func (e *entity) counts(fact *rules.Fact) bool {
+	return slices.ContainsFunc(e.sinks, func(row *rules.Row) bool {
+		fact.Row = row
+		return row.When == nil || row.When(fact)
+	})
+}
+
 // isCallable reports whether the entity is known to be a function.
 func (e *entity) isCallable() bool {
 	return e.isSink() && !e.isAssigned() || e.fold != nil || e.loader != nil || e.sanitizer != nil
@@ -42,13 +52,15 @@ func (e *entity) isCallable() bool {
 
 // world holds the entities. It never changes once it is built.
 type world struct {
-	global, anyObject, document, function, childProcess, jQueryObject *entity
-	modules                                                           map[string]*entity
+	global, anyObject, document, function, childProcess, jQueryFunction, jQueryObject *entity
+	modules                                                                           map[string]*entity
 	// byName holds the entities that lead to a sink by their last names. One whose name is concealed is taken
 	// to be this entity whatever it is a member of, unless the name is an everyday one.
 	byName map[string]*entity
-	// spelled holds the global names that mean their entities however they were declared.
-	spelled map[string]bool
+	// spelled holds the rows of the global names that mean their entities however they were declared.
+	spelled map[string]*rules.Row
+	// guardedGlobals holds the global names that lead to sinks, and argumentWords the words by which a call does.
+	guardedGlobals, argumentWords map[string]bool
 }
 
 var everyday = engine.WordSet("write exec spawn sync self top parent frames global window opener vm Script Worker")
@@ -56,7 +68,8 @@ var everyday = engine.WordSet("write exec spawn sync self top parent frames glob
 func newWorld(rows []*rules.Row) *world {
 	w := &world{
 		global: &entity{guarded: true, shadowed: true}, anyObject: &entity{},
-		modules: map[string]*entity{}, byName: map[string]*entity{}, spelled: map[string]bool{},
+		modules: map[string]*entity{}, byName: map[string]*entity{}, spelled: map[string]*rules.Row{},
+		guardedGlobals: map[string]bool{}, argumentWords: map[string]bool{},
 	}
 	for _, b := range builtins() {
 		w.define("", b.path).fold = b.fold
@@ -79,7 +92,11 @@ func newWorld(rows []*rules.Row) *world {
 	}
 	members := w.global.members
 	w.document, w.function, w.childProcess = members["document"], members["Function"], w.modules["child_process"]
-	w.jQueryObject, w.anyObject.members["Buffer"] = members["jQuery"].members["()"], members["Buffer"]
+	w.jQueryFunction, w.jQueryObject = members["jQuery"], members["jQuery"].members["()"]
+	w.anyObject.members["Buffer"] = members["Buffer"]
+	for name, e := range members {
+		w.guardedGlobals[name] = e.guarded
+	}
 	return w
 }
 
@@ -97,12 +114,18 @@ func (w *world) add(row *rules.Row) {
 		e.sinks = append(e.sinks, row)
 	}
 	first, _, _ := strings.Cut(row.Path, ".")
-	w.spelled[first] = w.spelled[first] || row.BySpelling
+	if row.BySpelling {
+		w.spelled[first] = row
+	}
 	byCall := strings.Contains(row.Path, "(")
-	for i, on := range w.route(row.Module, row.Path) {
-		on.shadowed = true
+	route := w.route(row.Module, row.Path)
+	for i, on := range route {
+		name := on.path[strings.LastIndexByte(on.path, '.')+1:]
+		if len(name) > len("()") && name[0] == '(' {
+			route[i-1].takesWord, w.argumentWords[name[1:len(name)-1]] = true, true
+		}
+		on.shadowed = on.shadowed || on.fold == nil || row.IsSink()
 		if on.guarded = on.guarded || row.IsSink(); row.IsSink() && i > 0 && !byCall && row.When == nil && (row.Module == "" || w.isBuiltIn(row.Module)) {
-			name := on.path[strings.LastIndexByte(on.path, '.')+1:]
 			w.byName[name] = cmp.Or(w.byName[name], on)
 		}
 	}
@@ -115,12 +138,12 @@ func (w *world) isBuiltIn(module string) bool { return module == "child_process"
 func (w *world) addOwn(row *rules.Row) {
 	root, _, dotted := strings.Cut(row.Path, ".")
 	known := w.global.members[root]
-	builtIn := known != nil && known.guarded && !w.spelled[root]
+	builtIn := known != nil && known.guarded && w.spelled[root] == nil
 	if row.IsSink() {
 		w.define("", row.Path).sinks = nil
 	}
 	if w.add(row); builtIn {
-		w.spelled[root] = false
+		delete(w.spelled, root)
 	} else if root != "*" && dotted {
 		w.anyObject.members[root] = w.global.members[root]
 	}
@@ -142,10 +165,34 @@ func (w *world) link(row *rules.Row) {
 	route := w.route("", row.Path)
 	name := row.Path[strings.LastIndexByte(row.Path, '.')+1:]
 	route[len(route)-2].members[name] = target
-	w.spelled[row.Path] = row.BySpelling
+	if row.BySpelling {
+		w.spelled[row.Path] = row
+	}
 	if w.isBuiltIn(row.Module) {
 		w.byName[name] = target
 	}
+}
+
+// entityOf returns the entity that a row names, or nil.
+func (w *world) entityOf(row *rules.Row) *entity {
+	e, path := w.global, row.Path
+	if rest, ok := strings.CutPrefix(path, "*."); ok {
+		e, path = w.anyObject, rest
+	} else if row.Module != "" && row.Use != rules.IsModule {
+		e = w.modules[row.Module]
+	}
+	for name := range strings.SplitSeq(path, ".") {
+		if e != nil && name != "" {
+			e = e.members[name]
+		}
+	}
+	return e
+}
+
+// leadsToSink reports whether a string is the name of a sink, or of something on the way to one.
+func (w *world) leadsToSink(name string) bool {
+	module := w.module(name)
+	return w.byName[name] != nil || module != nil && module.guarded || w.argumentWords[name] || name == "constructor" || name == "require"
 }
 
 func (w *world) define(module, path string) *entity {
@@ -166,7 +213,7 @@ func (w *world) route(module, path string) []*entity {
 		}
 	}
 	route := []*entity{e}
-	for name := range slices.Values(strings.FieldsFunc(path, func(r rune) bool { return r == '.' })) {
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
 		if !e.has(name) {
 			remember(&e.members, name, &entity{path: strings.TrimPrefix(e.path+"."+name, ".")})
 		}

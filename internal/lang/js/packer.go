@@ -9,31 +9,38 @@ import (
 
 // unpack undoes the packer that starts function(p,a,c,k,e,d): each word of p is a number, in base a, that
 // picks a word of k.
-func (a *analysis) unpack(c *call) (jsValue, bool) {
+func (ev *evaluator) unpack(c *call) (jsValue, bool) {
 	f := c.callee.function
-	if f.params.Text != "(" || !strings.HasPrefix(strings.ReplaceAll(a.Text[f.params.Start:min(f.body, f.params.Start+32)], " ", ""), "(p,a,c,k,e,") {
-		return jsValue{}, false
+	t := f.params
+	for _, want := range strings.Fields("( p , a , c , k , e ,") {
+		if t.Text != want {
+			return jsValue{}, false
+		}
+		t = ev.after(t)
 	}
-	packed, base, words := a.argument(c, 0), int(a.argument(c, 1).number), a.argument(c, 3)
-	source, known := a.string(packed)
+	packed, base, words := ev.argument(c, 0), int(ev.argument(c, 1).number), ev.argument(c, 3)
+	source, known := ev.string(packed)
 	if !known || words.kind != isList || base < 2 || base > 62 {
 		return jsValue{trail: packed.origin().Then(value.StepTable)}, true
 	}
 	const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	var out []byte
-	for pos := 0; pos < len(source) && !a.Exhausted(); {
+	for pos := 0; pos < len(source) && !ev.Exhausted(); {
+		if !ev.CanHold(2 * len(out)) {
+			return jsValue{trail: packed.origin().Then(value.StepTable).Or(value.Abandoned(limitMemory))}, true
+		}
 		end, index := pos, 0
 		for ; end < len(source) && blob.IsWord(source[end]) && source[end] != '$'; end++ {
-			index = min(index*base+strings.IndexByte(digits, source[end]), 1<<24)
+			index = min(index*base+strings.IndexByte(digits, source[end]), len(words.list.items))
 		}
 		word := source[pos:max(end, pos+1)]
 		if pos += len(word); end > pos-len(word) && index >= 0 && index < len(words.list.items) {
-			if replacement, _ := a.string(words.list.items[index]); replacement != "" {
+			if replacement, _ := ev.string(words.list.items[index]); replacement != "" {
 				word = replacement
 			}
 		}
 		out = append(out, word...)
-		a.Work += 1 + len(word)>>2
+		ev.Work += 1 + len(word)>>2
 	}
 	return text(packed.data.Step(value.StepTable, out)), true
 }

@@ -1,17 +1,27 @@
 package js
 
-import "vyred/ops"
+import (
+	"iter"
+	"slices"
+
+	"vyred/internal/blob"
+	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/ops"
+)
 
 type nodeKind uint8
 
 const (
-	nodeBad nodeKind = iota
+	nodeBad     nodeKind = iota
+	nodeTooDeep          // What lies past the limit on nesting.
 	nodeName
 	nodeNumber
 	nodeString
-	nodeTemplate // list holds strings and substitutions in turn.
+	nodeStrings // A long run of plain literals with + between them.
 	nodeRegex
-	nodeGroup // The contents of this and the next two are parsed when asked for.
+	nodeTemplate // The contents of this and the next three are parsed when asked for. Here list holds strings and substitutions in turn.
+	nodeGroup
 	nodeArray
 	nodeObject
 	nodeFunction
@@ -32,10 +42,11 @@ const (
 	nodeIf      // a, b, else c
 	nodeLoop    // for (list[0]; a; b) c
 	nodeEach    // for (a of b) c
+	nodeCases   // A switch on a, with the statements of all its cases in list.
 	nodeJump    // text, with a for return
 )
 
-// node is part of the one expression, or small function, that is being looked at.
+// node is part of the one expression, or function, that is being looked at.
 type node struct {
 	kind       nodeKind
 	parsed     bool
@@ -48,88 +59,104 @@ type node struct {
 	constant *jsValue
 }
 
-// maxNesting bounds the recursion of the parser. Brackets do not count, since they are skipped.
-const maxNesting = 128
-
-func (a *analysis) newNode(kind nodeKind, start, end int, text string) *node {
-	if len(a.nodes) == cap(a.nodes) {
-		a.nodes = make([]node, 0, min(2*cap(a.nodes)+16, 512))
+func (p *parser) newNode(kind nodeKind, start, end int, text string) *node {
+	if len(p.nodes) == cap(p.nodes) {
+		const slab = 32
+		p.nodes = make([]node, 0, slab)
 	}
-	a.nodes = append(a.nodes, node{kind: kind, start: start, end: end, text: text})
-	return &a.nodes[len(a.nodes)-1]
+	p.hold(nodeSize)
+	p.nodes = append(p.nodes, node{kind: kind, start: start, end: end, text: text})
+	return &p.nodes[len(p.nodes)-1]
 }
 
 // expression returns the expression, without a comma operator, that starts at or after pos.
-func (a *analysis) expression(pos int) *node {
-	n, known := a.expressions[pos]
+func (p *parser) expression(pos int) *node {
+	n, known := p.expressions[pos]
 	if !known {
-		n = a.parseAssignment(a.Next(pos))
-		remember(&a.expressions, pos, n)
+		n = p.parseAssignment(p.Next(pos))
+		note(p, &p.expressions, pos, n)
 	}
 	return n
 }
 
-func (a *analysis) parseAssignment(t token) *node {
-	if a.nesting >= maxNesting || a.Exhausted() {
-		return a.newNode(nodeBad, t.Start, t.Start, "")
+func (p *parser) parseAssignment(t token) *node {
+	if p.nesting >= engine.MaxNesting || p.Exhausted() {
+		return p.tooDeep(t)
 	}
-	a.nesting++
-	n := a.parseBinary(t, 1)
-	switch op := a.Next(n.end); {
+	p.nesting++
+	n := p.parseBinary(t, logicalOr)
+	switch op := p.Next(n.end); {
 	case n.kind == nodeBad:
 	case op.Text == "?":
-		yes := a.parseAssignment(a.after(op))
-		if colon := a.Next(yes.end); colon.Text == ":" {
-			no, condition := a.parseAssignment(a.after(colon)), n
-			n = a.newNode(nodeConditional, t.Start, no.end, "")
+		yes := p.parseAssignment(p.after(op))
+		if colon := p.Next(yes.end); colon.Text == ":" {
+			no, condition := p.parseAssignment(p.after(colon)), n
+			n = p.newNode(nodeConditional, t.Start, no.end, "")
 			n.a, n.b, n.c = condition, yes, no
 		}
 	case assigns(op.Text):
-		source, target := a.expression(op.End), n
-		n = a.newNode(nodeAssign, t.Start, source.end, op.Text)
+		source, target := p.expression(op.End), n
+		n = p.newNode(nodeAssign, t.Start, source.end, op.Text)
 		n.a, n.b = target, source
 	}
-	a.nesting--
+	p.nesting--
 	return n
 }
 
-const equality, additive = 6, 9
+// tooDeep stands for the rest of an expression. That is nested too deeply to be worth finding the end of.
+func (p *parser) tooDeep(t token) *node { return p.newNode(nodeTooDeep, t.Start, t.Start, "") }
 
+// The levels of precedence of the binary operators, the loosest first.
+const (
+	logicalOr = iota + 1
+	logicalAnd
+	bitwiseOr
+	bitwiseXOR
+	bitwiseAnd
+	equality
+	relational
+	shifting
+	additive
+	multiplicative
+	exponential
+)
+
+// precedence is 0 for anything but a binary operator.
 func precedence(op string) int {
 	switch op {
 	case "??", "||":
-		return 1
+		return logicalOr
 	case "&&":
-		return 2
+		return logicalAnd
 	case "|":
-		return 3
+		return bitwiseOr
 	case "^":
-		return 4
+		return bitwiseXOR
 	case "&":
-		return 5
+		return bitwiseAnd
 	case "==", "!=", "===", "!==":
-		return 6
+		return equality
 	case "<", ">", "<=", ">=", "in", "instanceof":
-		return 7
+		return relational
 	case "<<", ">>", ">>>":
-		return 8
+		return shifting
 	case "+", "-":
 		return additive
 	case "*", "/", "%":
-		return 10
+		return multiplicative
 	case "**":
-		return 11
+		return exponential
 	}
 	return 0
 }
 
 // parseBinary keeps operators of one precedence in one list, so that a long sum is not a deep tree.
-func (a *analysis) parseBinary(t token, lowest int) *node {
-	n := a.parseUnary(t)
-	for current := 0; n.kind != nodeBad; {
-		op := a.Next(n.end)
-		if (op.Text == "as" || op.Text == "satisfies") && !a.LineBreakBetween(n.end, op.Start) {
-			typed := a.newNode(nodeUnary, n.start, a.before(a.skipType(op.End)).End, op.Text)
+func (p *parser) parseBinary(t token, lowest int) *node {
+	n := p.parseUnary(t)
+	for current := 0; n.kind != nodeBad && !p.Exhausted(); {
+		op := p.Next(n.end)
+		if (op.Text == "as" || op.Text == "satisfies") && !p.LineBreakBetween(n.end, op.Start) {
+			typed := p.newNode(nodeUnary, n.start, p.before(p.skipType(op.End)).End, op.Text)
 			typed.a, n, current = n, typed, 0
 			continue
 		}
@@ -139,187 +166,226 @@ func (a *analysis) parseBinary(t token, lowest int) *node {
 		}
 		if level != current {
 			first := n
-			n, current = a.newNode(nodeBinary, t.Start, 0, ""), level
+			n, current = p.newNode(nodeBinary, t.Start, 0, ""), level
 			n.list = []*node{first}
 		}
-		right := a.parseBinary(a.after(op), level+1)
-		operand := a.newNode(nodeOperand, op.Start, right.end, op.Text)
+		var right *node
+		if op.Text == "+" && len(n.list) > longSum {
+			right = p.parseStrings(p.after(op))
+		}
+		if right == nil {
+			right = p.parseBinary(p.after(op), level+1)
+		}
+		operand := p.newNode(nodeOperand, op.Start, right.end, op.Text)
 		operand.a, n.end, n.list = right, right.end, append(n.list, operand)
 	}
 	return n
 }
 
-func (a *analysis) parseUnary(t token) *node {
+// longSum is the number of operands from which a run of literals in a sum is worth keeping as one node.
+const longSum = 16
+
+// parseStrings returns the run of literals that starts with a token, each with a + after it, or nil.
+func (p *parser) parseStrings(first token) *node {
+	end := first.Start
+	for t := first; t.IsString() && t.Text[0] != '}' && !opensSubstitution(t) && !p.Exhausted(); {
+		plus := p.after(t)
+		if plus.Text != "+" || blob.HasConcealingEscape(lex.Bytes(t.Text)) {
+			break
+		}
+		end, t = t.End, p.after(plus)
+	}
+	if end <= first.End {
+		return nil
+	}
+	return p.newNode(nodeStrings, first.Start, end, "")
+}
+
+func (p *parser) parseUnary(t token) *node {
 	kind, operand := nodeUnary, t.End
 	switch t.Text {
 	case "!", "-", "+", "~", "typeof", "void", "await", "new", "delete", "...":
 	case "++", "--":
 		kind = nodeUpdate
 	case "<": // A type assertion.
-		closer := a.skipType(t.End)
-		if closer.Text != ">" || a.Language != TypeScript {
-			return a.newNode(nodeBad, t.Start, t.Start, "")
+		if p.Language != TypeScript {
+			return p.newNode(nodeBad, t.Start, t.Start, "")
+		}
+		closer := p.skipType(t.End)
+		if closer.Text != ">" {
+			return p.newNode(nodeBad, t.Start, t.Start, "")
 		}
 		operand = closer.End
 	default:
-		n := a.parseChain(a.parsePrimary(t))
-		if op := a.Next(n.end); (op.Text == "++" || op.Text == "--") && n.kind != nodeBad && !a.LineBreakBetween(n.end, op.Start) {
-			update := a.newNode(nodeUpdate, n.start, op.End, op.Text)
+		n := p.parseChain(p.parsePrimary(t))
+		if op := p.Next(n.end); (op.Text == "++" || op.Text == "--") && n.kind != nodeBad && !p.LineBreakBetween(n.end, op.Start) {
+			update := p.newNode(nodeUpdate, n.start, op.End, op.Text)
 			update.a = n
 			return update
 		}
 		return n
 	}
-	if a.nesting >= maxNesting {
-		return a.newNode(nodeBad, t.Start, t.Start, "")
+	if p.nesting >= engine.MaxNesting {
+		return p.tooDeep(t)
 	}
-	a.nesting++
-	inner := a.parseUnary(a.Next(operand))
-	a.nesting--
-	n := a.newNode(kind, t.Start, inner.end, t.Text)
+	p.nesting++
+	inner := p.parseUnary(p.Next(operand))
+	p.nesting--
+	n := p.newNode(kind, t.Start, inner.end, t.Text)
 	n.a = inner
 	return n
 }
 
-func (a *analysis) parsePrimary(t token) *node {
+func (p *parser) parsePrimary(t token) *node {
 	switch t.Class {
 	case ops.Number:
-		return a.newNode(nodeNumber, t.Start, t.End, t.Text)
+		return p.newNode(nodeNumber, t.Start, t.End, t.Text)
 	case ops.Regex:
-		return a.newNode(nodeRegex, t.Start, t.End, t.Text)
+		return p.newNode(nodeRegex, t.Start, t.End, t.Text)
 	case ops.String:
-		return a.parseString(t)
+		return p.parseString(t)
 	}
-	if f := a.functionStartingAt(t); f != nil {
-		n := a.newNode(nodeFunction, t.Start, f.end, "")
+	if f := p.functionStartingAt(t); f != nil {
+		n := p.newNode(nodeFunction, t.Start, f.end, "")
 		n.function = f
 		return n
 	}
 	switch {
 	case t.IsName():
-		return a.newNode(nodeName, t.Start, t.End, t.Text)
+		return p.newNode(nodeName, t.Start, t.End, t.Text)
 	case t.Text == "(":
-		return a.newNode(nodeGroup, t.Start, a.closeEnd(t.Start), "")
+		return p.newNode(nodeGroup, t.Start, p.closeEnd(t.Start), "")
 	case t.Text == "[":
-		return a.newNode(nodeArray, t.Start, a.closeEnd(t.Start), "")
+		return p.newNode(nodeArray, t.Start, p.closeEnd(t.Start), "")
 	case t.Text == "{":
-		return a.newNode(nodeObject, t.Start, a.closeEnd(t.Start), "")
+		return p.newNode(nodeObject, t.Start, p.closeEnd(t.Start), "")
 	}
-	return a.newNode(nodeBad, t.Start, t.Start, "")
+	return p.newNode(nodeBad, t.Start, t.Start, "")
 }
 
-func (a *analysis) parseString(t token) *node {
+func (p *parser) parseString(t token) *node {
 	if closesSubstitution(t) {
-		return a.newNode(nodeBad, t.Start, t.Start, "")
+		return p.newNode(nodeBad, t.Start, t.Start, "")
 	}
-	piece := a.newNode(nodeString, t.Start, t.End, t.Text)
 	if !opensSubstitution(t) {
-		return piece
+		return p.newNode(nodeString, t.Start, t.End, t.Text)
 	}
-	n := a.newNode(nodeTemplate, t.Start, t.End, "")
-	for n.list = []*node{piece}; opensSubstitution(t); n.end = t.End {
-		inner := a.parseAssignment(a.after(t))
-		if t = a.Next(inner.end); !closesSubstitution(t) {
-			n.list = append(n.list, a.newNode(nodeBad, n.end, n.end, ""))
+	return p.newNode(nodeTemplate, t.Start, max(t.End, p.groupEnd(t).End), "")
+}
+
+// pieces returns the strings and substitutions of a template in turn.
+func (p *parser) pieces(n *node) []*node {
+	for t := p.Next(n.start); !n.parsed && !t.None() && !p.Exhausted(); t = p.otherPiece(t, forwards) {
+		if n.list = append(n.list, p.newNode(nodeString, t.Start, t.End, t.Text)); !opensSubstitution(t) {
 			break
 		}
-		n.list = append(n.list, inner, a.newNode(nodeString, t.Start, t.End, t.Text))
+		// `${a, b}`
+		inner := p.parseAssignment(p.after(t))
+		for p.Next(inner.end).Text == "," && !p.Exhausted() {
+			inner = p.parseAssignment(p.after(p.Next(inner.end)))
+		}
+		n.list = append(n.list, inner)
 	}
-	return n
+	n.parsed = true
+	return n.list
 }
 
 // parseChain adds the members, keys and calls that follow a primary expression.
-func (a *analysis) parseChain(primary *node) *node {
+func (p *parser) parseChain(primary *node) *node {
 	n := primary
 	if primary.kind == nodeBad && primary.text == "" || primary.kind == nodeFunction && primary.function.arrow {
 		return n
 	}
-	for end := n.end; ; {
-		t := a.Next(end)
-		if t.Text == "!" && t.Start == end {
-			t = a.after(t)
+	for end := n.end; !p.Exhausted(); {
+		t := p.Next(end)
+		if t.Text == "!" && (t.Start == end || p.Language != JavaScript && !p.LineBreakBetween(end, t.Start)) {
+			t = p.after(t)
 		}
-		if t.Text == "<" && a.Language != JavaScript {
-			if closer := a.skipType(t.Start); closer.Text == "(" {
+		if t.Text == "<" && p.Language != JavaScript {
+			if closer := p.skipType(t.Start); closer.Text == "(" {
 				t = closer
 			}
 		}
 		dotted := isDot(t)
 		if dotted {
-			t = a.after(t)
+			t = p.after(t)
 		}
 		var link *node
 		switch {
 		case dotted && t.IsName():
-			link = a.newNode(nodeMember, t.Start, t.End, t.Text)
+			link = p.newNode(nodeMember, t.Start, t.End, t.Text)
 		case t.Text == "[":
-			link = a.newNode(nodeKey, t.Start, a.closeEnd(t.Start), "")
+			link = p.newNode(nodeKey, t.Start, p.closeEnd(t.Start), "")
 		case t.Text == "(":
-			link = a.newNode(nodeCall, t.Start, a.closeEnd(t.Start), "")
+			link = p.newNode(nodeCall, t.Start, p.closeEnd(t.Start), "")
 		case t.IsString() && t.Text[0] == '`':
-			template := a.parseString(t)
-			link = a.newNode(nodeCall, t.Start, template.end, "")
+			template := p.parseString(t)
+			link = p.newNode(nodeCall, t.Start, template.end, "")
 			link.list, link.parsed = []*node{template}, true
 		default:
 			return n
 		}
 		if n == primary {
-			n = a.newNode(nodeChain, primary.start, 0, "")
+			n = p.newNode(nodeChain, primary.start, 0, "")
 			n.a = primary
 		}
 		end, n.end, n.list = link.end, link.end, append(n.list, link)
 	}
+	return n
 }
 
 // items returns what commas separate between a node's brackets.
-func (a *analysis) items(n *node) []*node {
-	if n.parsed {
-		return n.list
-	}
-	n.parsed = true
-	open, end := n.start, n.end
-	// Parentheses that only hold parentheses cost no depth.
-	for inner := a.Next(open + 1); n.kind == nodeGroup && inner.Text == "(" && a.past(inner.Start).End == end && a.closeEnd(inner.Start) < end; inner = a.after(inner) {
-		open, end = inner.Start, a.closeEnd(inner.Start)
-	}
-	for t := a.Next(open + 1); t.Start < end && !isCloser(t) && t.Text != ";" && !a.Exhausted(); {
-		var item *node
-		if n.kind == nodeObject {
-			item = a.parseProperty(t)
-		} else {
-			item = a.parseAssignment(t)
-		}
-		n.list = append(n.list, item)
-		if t = a.Next(item.end); t.Text != "," && t.End < end {
-			if !isCloser(t) && a.Close(open) < len(a.Text) {
-				t = a.Next(a.skipExpression(item.end))
-			}
-		}
-		if t.Text != "," {
-			break
-		}
-		t = a.after(t)
+func (p *parser) items(n *node) []*node {
+	if !n.parsed {
+		n.parsed, n.list = true, slices.Collect(p.eachItem(n))
 	}
 	return n.list
 }
 
-func (a *analysis) parseProperty(t token) *node {
-	n := a.newNode(nodeProperty, t.Start, t.End, "")
-	if n.a = a.newNode(nodeMember, t.Start, t.End, t.Text); t.Text == "[" {
-		n.a = a.newNode(nodeKey, t.Start, a.closeEnd(t.Start), "")
-	} else if !t.IsName() {
-		n.a = a.parsePrimary(t)
+// eachItem parses the items between a node's brackets one by one, and keeps none.
+func (p *parser) eachItem(n *node) iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		open, end := n.start, n.end
+		if n.kind == nodeGroup {
+			open, end = p.innermost(open, end)
+		}
+		for t := p.Next(open + 1); t.Start < end && !isCloser(t) && t.Text != ";" && !p.Exhausted(); t = p.after(t) {
+			var item *node
+			if n.kind == nodeObject {
+				item = p.parseProperty(t)
+			} else {
+				item = p.parseAssignment(t)
+			}
+			if !yield(item) {
+				return
+			}
+			if t = p.Next(item.end); t.Text != "," && t.End < end && !isCloser(t) && p.Close(open) < len(p.Text) {
+				t = p.Next(p.skipExpression(item.end))
+			}
+			if t.Text != "," {
+				return
+			}
+		}
 	}
-	switch next := a.Next(n.a.end); {
+}
+
+func (p *parser) parseProperty(t token) *node {
+	n := p.newNode(nodeProperty, t.Start, t.End, "")
+	if n.a = p.newNode(nodeMember, t.Start, t.End, t.Text); t.Text == "[" {
+		n.a = p.newNode(nodeKey, t.Start, p.closeEnd(t.Start), "")
+	} else if !t.IsName() {
+		n.a = p.parsePrimary(t)
+	}
+	switch next := p.Next(n.a.end); {
 	case next.Text == ":":
-		n.b = a.parseAssignment(a.after(next))
-	case next.Text == "(" && a.functionAt(next) != nil:
-		n.b = a.newNode(nodeFunction, t.Start, a.functionAt(next).end, "")
-		n.b.function = a.functionAt(next)
+		n.b = p.parseAssignment(p.after(next))
+	case next.Text == "(" && p.functionAt(next) != nil:
+		n.b = p.newNode(nodeFunction, t.Start, p.functionAt(next).end, "")
+		n.b.function = p.functionAt(next)
 	case t.IsName() && (next.Text == "," || next.Text == "}"):
-		n.b = a.newNode(nodeName, t.Start, t.End, t.Text)
+		n.b = p.newNode(nodeName, t.Start, t.End, t.Text)
 	default:
-		return a.newNode(nodeBad, t.Start, t.Start, "")
+		return p.newNode(nodeBad, t.Start, t.Start, "")
 	}
 	n.end = n.b.end
 	return n

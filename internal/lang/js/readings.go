@@ -16,59 +16,59 @@ type spot struct {
 	rewrite string
 }
 
-func reread(u *engine.Unit, s spot) {
-	u.Reread(span(s.at, s.at+len(s.rewrite)), func(text []byte) { copy(text[s.at:], s.rewrite) })
+func reread(u *engine.Unit, there spot) {
+	u.Reread(span(there.at, there.at+len(there.rewrite)), func(text []byte) { copy(text[there.at:], there.rewrite) })
 }
 
 // ambiguous follows a spot whose readings differ over a stretch of text. If that holds nothing which opens
 // or closes a token, the readings rejoin after it, and all such spots can share one copy.
-func (a *analysis) ambiguous(s spot, stretch string, rejoins bool) {
+func (s *search) ambiguous(there spot, stretch string, rejoins bool) {
 	balanced := strings.Count(stretch, "(") == strings.Count(stretch, ")")
 	switch {
-	case s.at < a.Settled():
+	case there.at < s.Settled():
 	case rejoins && balanced && !strings.ContainsAny(stretch, "\"'`/{}<"):
-		a.harmlessSpots = append(a.harmlessSpots, s)
+		s.harmlessSpots = append(s.harmlessSpots, there)
 	default:
-		reread(a.Unit, s)
+		reread(s.Unit, there)
 	}
 }
 
-func (a *analysis) rereadHarmlessSpots() {
-	if len(a.harmlessSpots) == 0 {
+func (s *search) rereadHarmlessSpots() {
+	if len(s.harmlessSpots) == 0 {
 		return
 	}
-	first := a.harmlessSpots[0].at
-	a.Reread(span(first, first+1), func(text []byte) {
-		for _, s := range a.harmlessSpots {
-			copy(text[s.at:], s.rewrite)
+	first := s.harmlessSpots[0].at
+	s.Reread(span(first, first+1), func(text []byte) {
+		for _, there := range s.harmlessSpots {
+			copy(text[there.at:], there.rewrite)
 		}
 	})
 }
 
 // atAwait handles await and yield where they may be plain names, and what follows depends on it.
-func (a *analysis) atAwait(at int) {
-	word, ok := a.word(at)
+func (s *search) atAwait(at int) {
+	word, ok := s.nameAt(at)
 	if !ok {
 		return
 	}
-	next := a.after(word)
-	matters := next.Class == ops.Regex || a.LineBreakBetween(word.End, next.Start)
+	next := s.after(word)
+	matters := next.Class == ops.Regex || s.LineBreakBetween(word.End, next.Start)
 	switch next.Text {
 	case "<", "++", "--", "{", "of":
 		matters = true
 	}
-	if word.Text == "yield" && !isDot(a.before(word)) && (matters || startsDifferently(next)) && a.isDeepInGenerator(word) {
-		a.ambiguous(spot{at, "await"}, "", false)
+	if word.Text == "yield" && !isDot(s.before(word)) && (matters || startsDifferently(next)) && s.isDeepInGenerator(word) {
+		s.ambiguous(spot{at, "await"}, "", false)
 	}
-	if !matters || isDot(a.before(word)) || a.isKeywordHere(word) {
+	if !matters || isDot(s.before(word)) || s.isKeywordHere(word) {
 		return
 	}
-	s := spot{at, "_"}
+	there := spot{at, "_"}
 	if slash := strings.LastIndexByte(next.Text, '/'); next.Class == ops.Regex && slash > 0 {
-		after := a.after(next).Text
-		a.ambiguous(s, next.Text[1:slash], after == "." || after == ";" || after == ")" || after == ",")
+		after := s.after(next).Text
+		s.ambiguous(there, next.Text[1:slash], after == "." || after == ";" || after == ")" || after == ",")
 	} else {
-		a.ambiguous(s, "", false)
+		s.ambiguous(there, "", false)
 	}
 }
 
@@ -78,17 +78,17 @@ func startsDifferently(t token) bool {
 }
 
 // isDeepInGenerator reports whether a yield may lie too deep for the tokenizer to have seen its generator.
-// It counts the tokens that may still be open, each of which accounts for a few of the tokenizer's frames.
-func (a *analysis) isDeepInGenerator(word token) bool {
+// It counts the tokens that may still be open, each of which accounts for a few of the tokenizer'there frames.
+func (s *search) isDeepInGenerator(word token) bool {
 	const deep = 64
-	f := a.enclosingFunction(word.Start)
+	f := s.enclosingFunction(word.Start)
 	if f == nil || !f.generator {
 		return false
 	}
 	open := 0
-	for t := a.before(word); t.Start > f.body && open < deep && !a.Exhausted(); t = a.before(a.groupStart(t)) {
+	for t := s.before(word); t.Start > f.body && open < deep && !s.Exhausted(); t = s.before(s.groupStart(t)) {
 		if t.Text == ";" {
-			t = a.Next(max(0, a.Enclosing('{', t.Start)))
+			t = s.Next(max(0, s.Enclosing('{', t.Start)))
 		}
 		if isOpener(t) || opensSubstitution(t) || t.Text == "?" || t.Text == "<" || t.Text == "class" {
 			open++
@@ -98,34 +98,37 @@ func (a *analysis) isDeepInGenerator(word token) bool {
 }
 
 // atLet handles a let that ends its line where it cannot start a declaration, and so is a name.
-func (a *analysis) atLet(at int) {
-	if end := at + len("let "); a.Language != JavaScript || end < len(a.Text) && a.Text[end-1] == ' ' && blob.IsWord(a.Text[end]) {
+func (s *search) atLet(at int) {
+	if end := at + len("let "); s.Language != JavaScript || end < len(s.Text) && s.Text[end-1] == ' ' && blob.IsWord(s.Text[end]) {
 		return
 	}
-	word, ok := a.word(at)
+	word, ok := s.nameAt(at)
 	if !ok {
 		return
 	}
-	prev, next := a.before(word), a.after(word)
-	if isDot(prev) || !a.LineBreakBetween(word.End, next.Start) {
+	prev, next := s.before(word), s.after(word)
+	if isDot(prev) || !s.LineBreakBetween(word.End, next.Start) {
 		return
 	}
-	isBody := prev.Text == "else" || prev.Text == "do" || prev.Text == ":" || prev.Text == ")" && !a.endsOperand(prev)
+	isBody := prev.Text == "else" || prev.Text == "do" || prev.Text == ":" || prev.Text == ")" && !s.endsOperand(prev)
 	if isBody || next.IsName() && JavaScript.Keywords[next.Text] {
-		a.ambiguous(spot{at, "_"}, "", false)
+		s.ambiguous(spot{at, "_"}, "", false)
 	}
 }
 
+// maxLookBack bounds the search for the function that a word is in. Past it both readings are checked, so it loses nothing.
+const maxLookBack = 256
+
 // isKeywordHere reports whether await stands directly in an async function, or yield in a generator.
-func (a *analysis) isKeywordHere(word token) bool {
-	f := a.enclosingFunction(word.Start)
+func (s *search) isKeywordHere(word token) bool {
+	f := s.enclosingFunction(word.Start)
 	t := word
-	for range 256 {
-		if t = a.before(a.groupStart(t)); t.Text == ";" {
-			t = a.Next(max(0, a.Enclosing('{', t.Start)))
+	for range maxLookBack {
+		if t = s.before(s.groupStart(t)); t.Text == ";" {
+			t = s.Next(max(0, s.Enclosing('{', t.Start)))
 		}
 		if t.Text == "=>" {
-			f = a.functionOfArrow(t)
+			f = s.functionOfArrow(t)
 		}
 		switch {
 		case f == nil && (t.None() || t.Start == 0) || t.Text == "class" || t.Text == "function":
@@ -137,15 +140,15 @@ func (a *analysis) isKeywordHere(word token) bool {
 	return false
 }
 
-func (a *analysis) atHTMLComment(at int) {
-	if at > 0 && a.Map.At(at-1) == ops.Comment && !strings.HasSuffix(a.Text[:at], "*/") {
+func (s *search) atHTMLComment(at int) {
+	if at > 0 && s.Map.At(at-1) == ops.Comment && !strings.HasSuffix(s.Text[:at], "*/") {
 		return
 	}
-	s := spot{at, "<! -"}
-	if a.Text[at] == '-' {
-		s.rewrite = "- >"
+	there := spot{at, "<! -"}
+	if s.Text[at] == '-' {
+		there.rewrite = "- >"
 	}
-	line := a.Text[at+len(s.rewrite) : max(at+len(s.rewrite), a.Map.RunEnd(at))]
-	a.Work += len(line) >> 4
-	a.ambiguous(s, line, true)
+	line := s.Text[at+len(there.rewrite) : max(at+len(there.rewrite), s.Map.RunEnd(at))]
+	s.Work += len(line) >> 4
+	s.ambiguous(there, line, true)
 }

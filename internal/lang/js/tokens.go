@@ -9,23 +9,14 @@ type token = lex.Token
 
 func span(start, end int) lex.Span { return lex.Span{Start: start, End: end} }
 
-func (a *analysis) before(t token) token { return a.Prev(t.Start) }
+func (p *parser) before(t token) token { return p.Prev(t.Start) }
 
-func (a *analysis) after(t token) token { return a.Next(t.End) }
-
-// around returns the tokens before and after an operand, beyond any parentheses that only hold it.
-func (a *analysis) around(start, end int) (prev, next token) {
-	prev, next = a.Prev(start), a.Next(end)
-	for prev.Text == "(" && next.Text == ")" && !a.endsOperand(a.before(prev)) && !a.isControlHead(prev.Start) && !a.Exhausted() {
-		prev, next = a.before(prev), a.after(next)
-	}
-	return prev, next
-}
+func (p *parser) after(t token) token { return p.Next(t.End) }
 
 // past returns the token after the bracket that closes the one at open.
-func (a *analysis) past(open int) token { return a.Next(a.closeEnd(open)) }
+func (p *parser) past(open int) token { return p.Next(p.closeEnd(open)) }
 
-func (a *analysis) closeEnd(open int) int { return min(a.Close(open)+1, len(a.Text)) }
+func (p *parser) closeEnd(open int) int { return min(p.Close(open)+1, len(p.Text)) }
 
 func isDot(t token) bool { return t.Text == "." || t.Text == "?." }
 
@@ -69,194 +60,179 @@ func isModifier(word string) bool {
 }
 
 // isControlHead reports whether the parenthesis at open belongs to an if, a loop or the like.
-func (a *analysis) isControlHead(open int) bool {
-	word := a.Prev(open)
+func (p *parser) isControlHead(open int) bool {
+	word := p.Prev(open)
 	if word.Text == "await" {
-		word = a.before(word)
+		word = p.before(word)
 	}
-	return controls(word.Text) && !isDot(a.before(word))
+	return controls(word.Text) && !isDot(p.before(word))
 }
 
 // endsOperand reports whether a token can be the last of an operand.
-func (a *analysis) endsOperand(t token) bool {
+func (p *parser) endsOperand(t token) bool {
 	switch t.Class {
 	case ops.Identifier:
-		return !leads(t.Text) && !controls(t.Text) && !declares(t.Text) || isDot(a.before(t))
+		return !leads(t.Text) && !controls(t.Text) && !declares(t.Text) || isDot(p.before(t))
 	case ops.String:
 		return !opensSubstitution(t)
 	case ops.Number, ops.Regex:
 		return true
 	case ops.Operator:
-		return t.Text == "]" || t.Text == ")" && !a.isControlHead(max(0, a.Open(t.Start)))
+		return t.Text == "]" || t.Text == ")" && !p.isControlHead(max(0, p.Open(t.Start)))
 	}
 	return false
 }
 
 // separated reports whether only a line break, with no semicolon, ends a statement between two tokens.
-func (a *analysis) separated(left, right token) bool {
+func (p *parser) separated(left, right token) bool {
 	starts := right.IsName() && right.Text != "in" && right.Text != "instanceof" && right.Text != "as" ||
 		right.Class == ops.Number || right.IsString() && right.Text[0] != '`' && right.Text[0] != '}' ||
 		right.Text == "!" || right.Text == "~" || right.Text == "++" || right.Text == "--"
-	return starts && a.LineBreakBetween(left.End, right.Start) && (left.Text == "}" || left.Text == "++" || left.Text == "--" || a.endsOperand(left))
+	return starts && p.LineBreakBetween(left.End, right.Start) && (left.Text == "}" || left.Text == "++" || left.Text == "--" || p.endsOperand(left))
 }
 
 // startsStatement reports whether a token is the first of a statement that runs whenever its block does.
-func (a *analysis) startsStatement(t token) bool {
-	prev := a.before(t)
-	return prev.None() || prev.Text == ";" || prev.Text == "{" || prev.Text == "}" || a.separated(prev, t)
+func (p *parser) startsStatement(t token) bool {
+	prev := p.before(t)
+	return prev.None() || prev.Text == ";" || prev.Text == "{" || prev.Text == "}" || p.separated(prev, t)
 }
 
 // groupStart returns the first token of the brackets or template that t ends, or else t.
-func (a *analysis) groupStart(t token) token {
-	if isCloser(t) {
-		if open := a.Open(t.Start); open >= 0 {
-			return a.Next(open)
+func (p *parser) groupStart(t token) token {
+	if !isCloser(t) {
+		for closesSubstitution(t) && !p.Exhausted() {
+			t = p.otherPiece(t, backwards)
 		}
-		return token{Class: ops.Unknown}
+		return t
 	}
-	for depth := 0; closesSubstitution(t) || depth > 0 && !t.None() && !a.Exhausted(); t = a.before(t) {
-		if closesSubstitution(t) {
-			if depth == 0 || !opensSubstitution(t) {
-				depth++
-			}
-		} else if opensSubstitution(t) {
-			if depth--; depth == 0 {
-				break
-			}
-		}
+	if open := p.Open(t.Start); open >= 0 {
+		return p.Next(open)
 	}
-	return t
+	return token{Class: ops.Unknown}
 }
 
-// skipExpression returns where the expression that starts at pos ends, without understanding it.
-func (a *analysis) skipExpression(pos int) int {
-	if end, known := a.ends[pos]; known {
-		return end
+// groupEnd returns the last token of the brackets or template that t starts, or else t.
+func (p *parser) groupEnd(t token) token {
+	if isOpener(t) {
+		return p.Prev(p.closeEnd(t.Start))
 	}
-	// The bodies of arrows inside the expression end where it does.
-	var bodies []int
-	last, depth := token{Class: ops.Unknown, Start: pos, End: pos}, 0
-	for t := a.Next(pos); !t.None() && !a.Exhausted(); t = a.after(last) {
-		if closesSubstitution(t) {
-			depth--
-		}
-		if depth < 0 || depth == 0 && (t.Text == "," || t.Text == ";" || isCloser(t) || !last.None() && a.separated(last, t)) {
-			break
-		}
-		if depth == 0 && last.Text == "=>" {
-			bodies = append(bodies, t.Start)
-		}
-		if opensSubstitution(t) {
-			depth++
-		}
-		if last = t; isOpener(t) {
-			last = a.Prev(a.closeEnd(t.Start))
-		}
-	}
-	for _, body := range bodies {
-		remember(&a.ends, body, last.End)
-	}
-	return last.End
-}
-
-// skipType returns the first token after the type that starts at pos.
-func (a *analysis) skipType(pos int) token {
-	t, angles, expecting := a.Next(pos), 0, true
-	for range 96 {
-		next := a.after(t)
-		switch text := t.Text; {
-		case text == "<":
-			angles, expecting = angles+1, true
-		case angles > 0 && (text == ">" || text == ">>" || text == ">>>"):
-			angles, expecting = angles-len(text), false
-		case isOpener(t) && (expecting || angles > 0 || text == "["):
-			if next, expecting = a.past(t.Start), false; text == "(" && next.Text == "=>" {
-				next, expecting = a.after(next), true
-			}
-		case text == "|" || text == "&" || text == "." || text == "typeof" || text == "keyof" || text == "is" || text == "readonly":
-			expecting = true
-		case angles > 0 && text != ";" && !t.None() || expecting && t.Class != ops.Operator && !t.None():
-			expecting = false
-		default:
-			return t
+	for opensSubstitution(t) && !p.Exhausted() {
+		next := p.otherPiece(t, forwards)
+		if next.None() {
+			return p.Prev(len(p.Text))
 		}
 		t = next
 	}
 	return t
 }
 
+// skipExpression returns where the expression that starts at pos ends, without understanding it.
+func (p *parser) skipExpression(pos int) int {
+	if end, known := p.ends[pos]; known {
+		return end
+	}
+	// The bodies of arrows inside the expression end where it does.
+	var bodies []int
+	last := token{Class: ops.Unknown, Start: pos, End: pos}
+	for t := p.Next(pos); !t.None() && !p.Exhausted(); t = p.after(last) {
+		if t.Text == "," || t.Text == ";" || isCloser(t) || closesSubstitution(t) || !last.None() && p.separated(last, t) {
+			break
+		}
+		if last.Text == "=>" {
+			bodies = append(bodies, t.Start)
+		}
+		if last = p.groupEnd(t); last.End < t.End {
+			last = t
+		}
+	}
+	for _, body := range bodies {
+		note(p, &p.ends, body, last.End)
+	}
+	return last.End
+}
+
+// stride is how many tokens a walk passes between the spots at which it notes where it ended. Any later walk over
+// the same tokens is then short.
+const stride = 16
+
 // listHead returns what starts the list that a comma belongs to: an opening bracket, a keyword such as
 // var, or else whatever precedes the statement.
-func (a *analysis) listHead(comma token) token {
+func (p *parser) listHead(comma token) token {
 	var commas []int
 	right, t := comma, comma
-	for steps := 0; !a.Exhausted(); steps++ {
+	for steps := 0; !p.Exhausted(); steps++ {
 		if t.Text == "," {
-			if head, known := a.heads[t.Start]; known {
+			if head, known := p.heads[t.Start]; known {
 				t = head
 				break
 			}
-			if steps >= 16 {
+			if steps >= stride {
 				commas, steps = append(commas, t.Start), 0
 			}
 		}
-		if t = a.before(right); t.None() || t.Text == ";" || isOpener(t) || opensSubstitution(t) || a.separated(t, right) && !declares(t.Text) ||
-			(declares(t.Text) || t.Text == "import" && right.Text != "(" && right.Text != ".") && !isDot(a.before(t)) {
+		if t = p.before(right); t.None() || t.Text == ";" || isOpener(t) || opensSubstitution(t) || p.separated(t, right) && !declares(t.Text) ||
+			(declares(t.Text) || t.Text == "import" && right.Text != "(" && right.Text != ".") && !isDot(p.before(t)) {
 			break
 		}
-		right = a.groupStart(t)
+		right = p.groupStart(t)
 	}
 	if len(commas) > 0 {
 		for _, at := range append(commas, comma.Start) {
-			remember(&a.heads, at, t)
+			note(p, &p.heads, at, t)
 		}
 	}
 	return t
 }
 
 // chainStart returns the first token of the members, keys and calls that t is one of.
-func (a *analysis) chainStart(t token) token {
-	for !a.Exhausted() {
-		prev := a.before(t)
+func (p *parser) chainStart(t token) token {
+	for !p.Exhausted() {
+		prev := p.before(t)
 		switch {
 		case isDot(prev):
-			if prev = a.before(prev); prev.Text == "!" {
-				prev = a.before(prev)
+			if prev = p.before(prev); prev.Text == "!" {
+				prev = p.before(prev)
 			}
 		case t.Text != "(" && t.Text != "[" && (!t.IsString() || t.Text[0] != '`'):
 			return t
 		case prev.Text == "}":
-			if f := a.functionOfBlock(a.Open(prev.Start)); f == nil || f.arrow || a.startsStatement(a.Next(f.start)) {
+			if f := p.functionOfBlock(p.Open(prev.Start)); f == nil || f.arrow || p.startsStatement(p.Next(f.start)) {
 				return t
 			}
-		case !a.endsOperand(prev):
+		case !p.endsOperand(prev):
 			return t
 		}
-		start := a.groupStart(prev)
+		start := p.groupStart(prev)
 		if start.None() {
 			return t
 		}
 		if t = start; t.Text == "{" {
-			if f := a.functionOfBlock(t.Start); f != nil && !f.arrow {
-				return a.Next(f.start)
+			if f := p.functionOfBlock(t.Start); f != nil && !f.arrow {
+				return p.Next(f.start)
 			}
 		}
 	}
 	return t
 }
 
-// expressionStart returns the first token of the expression that an operand starting with t is part of. It
-// gives up, and returns a token inside it, if that is far away.
-func (a *analysis) expressionStart(t token) token {
-	colons := 0
+// expressionStart returns the first token of the expression that an operand starting with t is part of.
+func (p *parser) expressionStart(t token) token {
 	var afterColon token
-	for range 64 {
-		prev := a.before(t)
-		if prev.None() || prev.Text == "," || prev.Text == ";" || prev.Text == "=>" || prev.Text == "..." || isOpener(prev) || assigns(prev.Text) ||
-			opensSubstitution(prev) || a.separated(prev, t) || prev.Text == ")" && !a.endsOperand(prev) ||
-			prev.Text == "}" && t.Class != ops.Operator || prev.Text == "return" || prev.Text == "else" || prev.Text == "of" {
+	var passed []int
+	colons := 0
+	for steps := 1; !p.Exhausted(); steps++ {
+		if first, known := p.starts[t.Start]; known && colons == 0 {
+			t = first
 			break
 		}
+		if steps%stride == 0 && colons == 0 {
+			passed = append(passed, t.Start)
+		}
+		prev := p.before(t)
+		if p.precedesExpression(prev, t) {
+			break
+		}
+		// a ? b : c
 		if prev.Text == ":" {
 			if colons++; colons == 1 {
 				afterColon = t
@@ -264,19 +240,28 @@ func (a *analysis) expressionStart(t token) token {
 		} else if prev.Text == "?" && colons > 0 {
 			colons--
 		}
-		if t = a.groupStart(prev); t.None() {
+		if t = p.groupStart(prev); t.None() {
 			return prev
 		}
 	}
 	if colons > 0 { // That colon belongs to a key or a label.
-		return afterColon
+		t = afterColon
+	}
+	for _, at := range passed {
+		note(p, &p.starts, at, t)
 	}
 	return t
 }
 
-func remember[K comparable, V any](m *map[K]V, key K, jsValue V) {
-	if *m == nil {
-		*m = map[K]V{}
+// precedesExpression reports whether no expression without a comma or an assignment holds both of two tokens.
+func (p *parser) precedesExpression(prev, t token) bool {
+	switch prev.Text {
+	case ",", ";", "=>", "...", "(", "[", "{", "return", "else", "of":
+		return true
+	case ")":
+		return !p.endsOperand(prev) || p.separated(prev, t)
+	case "}":
+		return t.Class != ops.Operator || p.separated(prev, t)
 	}
-	(*m)[key] = jsValue
+	return prev.None() || assigns(prev.Text) || opensSubstitution(prev) || p.separated(prev, t)
 }

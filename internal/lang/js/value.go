@@ -2,12 +2,8 @@ package js
 
 import (
 	"math"
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+	"slices"
 
-	"vyred/internal/blob"
 	"vyred/internal/lex"
 	"vyred/internal/value"
 )
@@ -17,6 +13,7 @@ type valueKind uint8
 const (
 	isUnknown valueKind = iota
 	isUndefined
+	isNull
 	isBool
 	isNumber
 	isString // Perhaps with unknown parts.
@@ -27,15 +24,32 @@ const (
 	isEntity
 )
 
-// value is what is known about the outcome of an expression.
+// form says what holds the bytes of a string, or the items of a list.
+type form uint8
+
+const (
+	asWritten form = iota
+	asBuffer
+	asTypedArray
+	// asArray is a long array literal of bytes, which is kept as a string to save memory.
+	asArray
+	// asCharacters is an unknown list of the characters of a string.
+	asCharacters
+	// asNumber is an unknown number.
+	asNumber
+)
+
+// jsValue is what is known about the outcome of an expression.
 type jsValue struct {
 	kind valueKind
-	// binary says that each byte of a string is one character. buffer says that a string or list is a
-	// Buffer or typed array.
-	binary, buffer bool
-	// unsure says that the value is one of several that are possible.
+	form form
+	// binary says that each byte of a string is one character. Otherwise the string is in UTF-8.
+	binary bool
+	// unsure says that the value may also be something else, which is not known.
 	unsure bool
-	number float64
+	// counter says that a number is made of nothing but the turns of a loop.
+	counter bool
+	number  float64
 	// data is a string's value, or the concealed name by which an entity was reached.
 	data *value.Datum
 	// trail says where anything but a string came from.
@@ -45,7 +59,7 @@ type jsValue struct {
 	function *function
 	frame    *frame // What a function or object closes over.
 	entity   *entity
-	// at is where an entity was last named.
+	// at is where an entity was last named, or the code that gives an unknown.
 	at lex.Span
 }
 
@@ -53,14 +67,29 @@ type list struct {
 	items []jsValue
 	// shared says that the list belongs to a variable outside the function being folded.
 	shared bool
+	// vague says that items holds only what the list may hold, in no order.
+	vague bool
+	// visiting keeps a list that holds itself from being walked for ever.
+	visiting bool
+	// born is the number of the attempt in which the list was made.
+	born int32
 }
 
-func text(d *value.Datum) jsValue { return jsValue{kind: isString, data: d} }
+func text(d *value.Datum) jsValue {
+	return jsValue{kind: isString, data: d, unsure: d.Unsure, binary: d.Unknown()}
+}
 
-func literalText(s string) jsValue { return text(value.New([]byte(s), nil)) }
+// ascii returns a string that has no history.
+func ascii(s string) jsValue {
+	return jsValue{kind: isString, data: value.New([]byte(s), nil), binary: true}
+}
 
 func number(n float64, trail *value.Trail) jsValue {
 	return jsValue{kind: isNumber, number: n, trail: trail}
+}
+
+func unknownNumber(trail *value.Trail) jsValue {
+	return jsValue{form: asNumber, trail: trail.Residue()}
 }
 
 func boolean(b bool) jsValue {
@@ -70,8 +99,10 @@ func boolean(b bool) jsValue {
 	return jsValue{kind: isBool}
 }
 
-func listOf(items []jsValue, trail *value.Trail) jsValue {
-	return jsValue{kind: isList, list: &list{items: items}, trail: trail}
+func abandoned(limit value.Limit) jsValue { return jsValue{trail: value.Abandoned(limit)} }
+
+func (ev *evaluator) listOf(items []jsValue, trail *value.Trail) jsValue {
+	return jsValue{kind: isList, list: &list{items: items, born: ev.attempts}, trail: trail}
 }
 
 func (v jsValue) origin() *value.Trail {
@@ -81,252 +112,155 @@ func (v jsValue) origin() *value.Trail {
 	return v.trail
 }
 
-// decoded reports whether the value is, or was made from, decoded data.
-func (v jsValue) decoded() bool {
-	return v.kind != isNumber && v.kind != isEntity && v.origin().Decoded()
-}
+func (v jsValue) isNumeric() bool { return v.kind == isNumber || v.form == asNumber }
+
+func (v jsValue) isNullish() bool { return v.kind == isUndefined || v.kind == isNull }
+
+// holdsBytes reports whether a string or list is a Buffer or an array of bytes.
+func (v jsValue) holdsBytes() bool { return v.form >= asBuffer && v.form <= asArray }
+
+// decoded reports whether the value is, or was made from, decoded data. A number can run nothing, so it never is.
+func (v jsValue) decoded() bool { return !v.isNumeric() && v.kind != isEntity && v.origin().Decoded() }
 
 // notable reports whether the value can lead to a finding.
-func (v jsValue) notable() bool { return v.kind == isEntity || v.decoded() }
+func (v jsValue) notable() bool {
+	return v.kind == isEntity && (v.entity.guarded || v.entity.isCallable()) || v.decoded() || v.origin().Limit() != ""
+}
 
 // known reports whether the value is a string with no unknown part.
 func (v jsValue) known() bool { return v.kind == isString && !v.data.Partial }
 
-// derived returns an unknown value that was made from v.
-func (v jsValue) derived() jsValue {
-	if v.decoded() {
-		return jsValue{trail: v.origin()}
+// exact reports whether nothing about the value is unknown, as far as can be seen without opening it.
+func (v jsValue) exact() bool {
+	return v.kind != isUnknown && (v.kind != isString || v.known()) && (v.kind != isList || !v.list.vague)
+}
+
+// varies reports whether the value is a constant that stands for several.
+func (v jsValue) varies() bool {
+	if v.kind == isString {
+		return !v.data.Unknown() && (v.unsure || v.data.Varies())
 	}
-	return jsValue{}
+	return v.unsure && v.kind != isUnknown && v.kind != isEntity
+}
+
+func (v jsValue) namedAt(at lex.Span) jsValue {
+	if v.kind != isUnknown || v.at.Empty() {
+		v.at = at
+	}
+	return v
+}
+
+// derived returns an unknown value that was made from some others.
+func (ev *evaluator) derived(from ...jsValue) (out jsValue) {
+	for _, v := range from {
+		if v.kind == isList {
+			v = ev.element(v)
+		}
+		if !v.isNumeric() {
+			out.trail = out.trail.Or(v.origin().Residue())
+		}
+	}
+	return out
 }
 
 // element returns the most notable of the things that iterating over v gives.
-func (v jsValue) element() jsValue {
-	if v.kind == isList {
-		for _, item := range v.list.items[:min(len(v.list.items), maxAlternatives)] {
-			if item.notable() {
-				return item
-			}
-		}
+func (ev *evaluator) element(v jsValue) jsValue {
+	if v.kind != isList {
+		return ev.derived(v)
 	}
-	return v.derived()
+	out := jsValue{trail: v.trail.Residue()}
+	if v.list.visiting || !ev.descend() {
+		return out
+	}
+	v.list.visiting = true
+	defer func() { v.list.visiting = false; ev.ascend() }()
+	ev.Work += len(v.list.items) / 8
+	for _, item := range v.list.items {
+		if item.kind == isList {
+			item = ev.derived(item)
+		}
+		if item.notable() {
+			item.unsure = true
+			return item
+		}
+		out.trail = out.trail.Or(item.origin().Residue())
+	}
+	return out
 }
 
-// either returns the more notable of two possible values.
-func either(x, y jsValue) jsValue {
-	if y.kind == isEntity && x.kind != isEntity || y.notable() && !x.notable() {
+// either returns what is known of a value that is one of two.
+func (ev *evaluator) either(x, y jsValue) jsValue {
+	if y.at = x.at; x == y {
+		return x
+	}
+	if y.kind == isEntity && x.kind != isEntity || ev.isTelling(y) && !ev.isTelling(x) {
 		x, y = y, x
 	}
-	if !x.notable() && (x.kind != isString || y.kind != isString) {
-		return jsValue{}
+	switch {
+	case x.kind == isString && y.kind == isString:
+		x.data, x.unsure = value.Either(x.data, y.data), x.unsure || y.unsure
+	case x.kind == isEntity || ev.isTelling(x) || y.isNullish() && x.kind != isUnknown:
+		x.unsure = true
+	case x.isNullish() && y.kind != isUnknown:
+		x, x.unsure = y, true
+	case x.isNumeric() && y.isNumeric():
+		return unknownNumber(x.trail.Or(y.trail))
+	default:
+		return ev.derived(x, y)
 	}
-	x.unsure = true
 	return x
 }
 
-func (a *analysis) truthy(v jsValue) (truth, known bool) {
+// isTelling reports whether a value is notable, or is a name that leads to a sink.
+func (ev *evaluator) isTelling(v jsValue) bool {
+	return v.notable() || v.known() && v.data.Short(maxName) && ev.leadsToSink(lex.View(ev.bytes(v)))
+}
+
+func (ev *evaluator) truthy(v jsValue) (truth, known bool) {
 	switch v.kind {
 	case isUnknown:
 		return false, false
-	case isUndefined, isBool, isNumber:
-		return v.number != 0 && !math.IsNaN(v.number), true
+	case isUndefined, isNull, isBool, isNumber:
+		return v.number != 0 && !math.IsNaN(v.number), !v.unsure || v.kind == isNumber
 	case isString:
-		return v.buffer || !v.data.Short(0), v.known()
+		return v.holdsBytes() || len(ev.bytes(v)) > 0, v.known()
 	}
 	// A global may be missing where the code runs.
 	return true, v.kind != isEntity
 }
 
-func (a *analysis) bytes(v jsValue) []byte { return a.Value(v.data) }
-
-// string returns the value if it is a known string. It shares memory with the value.
-func (a *analysis) string(v jsValue) (string, bool) {
-	if !v.known() {
-		return "", false
-	}
-	return lex.View(a.bytes(v)), true
-}
-
-func (a *analysis) toNumber(v jsValue) (float64, bool) {
-	switch v.kind {
-	case isBool, isNumber:
-		return v.number, true
-	case isUndefined:
-		return math.NaN(), true
-	case isString, isList:
-		s, known := a.string(a.toString(v))
-		if s = strings.TrimSpace(s); s == "" {
-			return 0, known
-		}
-		return parseNumber(s), known
-	}
-	return 0, false
-}
-
-func parseNumber(s string) float64 {
-	const maxDigits = 64
-	if len(s) > maxDigits {
-		return math.NaN()
-	}
-	if n, err := strconv.ParseInt(strings.TrimSuffix(s, "n"), 0, 64); err == nil {
-		return float64(n)
-	}
-	if n, err := strconv.ParseFloat(s, 64); err == nil {
-		return n
-	}
-	return math.NaN()
-}
-
-func toInt32(n float64) int32 {
-	if n > -1<<62 && n < 1<<62 {
-		return int32(int64(n))
-	}
-	return 0
-}
-
-func (a *analysis) toString(v jsValue) jsValue {
+// elements returns the items of a list, the bytes of a buffer, or the characters of a string. If it cannot, it
+// returns what is known of any one of them.
+func (ev *evaluator) elements(v jsValue) (items []jsValue, ok bool) {
 	switch {
-	case v.kind == isString:
-		v.buffer = false
-		return v
-	case v.kind == isUndefined:
-		return literalText("undefined")
-	case v.kind == isBool:
-		return literalText(strconv.FormatBool(v.number != 0))
-	case v.kind == isNumber:
-		return literalText(strconv.FormatFloat(v.number, 'f', -1, 64))
-	case v.kind == isList && v.buffer:
-		return a.toString(a.toBuffer(v))
+	case !v.exact() || v.kind != isList && v.kind != isString:
+		return []jsValue{ev.element(v)}, false
 	case v.kind == isList:
-		return a.join(v, literalText(","))
-	case v.kind == isFunction && v.data != nil:
-		return literalText("function " + string(a.Value(v.data)) + "() { [native code] }")
-	}
-	return text(value.Unknown(v.derived().trail))
-}
-
-// toBuffer returns the bytes that a list of numbers, or a string of one-byte characters, stands for.
-func (a *analysis) toBuffer(v jsValue) jsValue {
-	out := jsValue{kind: isString, binary: true, buffer: true}
-	switch v.kind {
-	case isString:
-		out.data = v.data
-	case isList:
-		bytes, trail := make([]byte, len(v.list.items)), v.trail
-		a.Work += len(bytes) / 4
-		for i, item := range v.list.items {
-			if item.kind != isNumber {
-				return jsValue{trail: trail.Or(item.origin())}.derived()
-			}
-			bytes[i], trail = byte(toInt32(item.number)), trail.Or(item.trail)
-		}
-		if !trail.Has(value.StepCharCodes) {
-			trail = trail.Then(value.StepCharCodes)
-		}
-		out.data = value.New(bytes, trail)
-	default:
-		return v.derived()
-	}
-	return out
-}
-
-// units gives access to the characters of a known string.
-type units struct {
-	narrow []byte
-	wide   []uint16
-}
-
-func (u units) len() int { return len(u.narrow) + len(u.wide) }
-
-func (u units) at(i int) int {
-	if u.wide != nil {
-		return int(u.wide[i])
-	}
-	return int(u.narrow[i])
-}
-
-func (a *analysis) units(v jsValue) units {
-	bytes := a.bytes(v)
-	a.allow(len(bytes))
-	if v.binary || len(bytes) == 1 {
-		return units{narrow: bytes}
-	}
-	u, known := a.characters[v.data]
-	if !known {
-		a.Work += len(bytes) >> 4
-		if u.narrow = blob.Narrow(bytes); len(u.narrow) == len(bytes) && utf8.RuneCount(bytes) < len(bytes) && utf8.Valid(bytes) {
-			u = units{wide: utf16.Encode([]rune(string(bytes)))}
-		}
-		if len(bytes) > 16 {
-			remember(&a.characters, v.data, u)
-		}
-	}
-	return u
-}
-
-// substring returns the characters [from, to) of v, which keep its trail.
-func (a *analysis) substring(v jsValue, u units, from, to int, trail *value.Trail) jsValue {
-	if u.wide != nil {
-		a.Work += (to - from) >> 2
-		return text(value.New([]byte(string(utf16.Decode(u.wide[from:to]))), trail))
-	}
-	return jsValue{kind: isString, data: value.New(u.narrow[from:to:to], trail), binary: true, buffer: v.buffer}
-}
-
-// elements returns the items of a list, the bytes of a buffer, or the characters of a string.
-func (a *analysis) elements(v jsValue) ([]jsValue, bool) {
-	const maxElements = 4 << 20
-	if v.kind == isList {
-		a.allow(len(v.list.items))
+		ev.allow(len(v.list.items))
 		return v.list.items, true
 	}
-	if !v.known() {
-		return nil, false
+	return ev.split(v, true)
+}
+
+// split returns the bytes of a buffer or the characters of a string: whole ones, or else units of UTF-16.
+func (ev *evaluator) split(v jsValue, whole bool) (items []jsValue, ok bool) {
+	u := ev.units(v)
+	// Each is likely to be mapped to a string of its own.
+	if !ev.CanHold(3*valueSize*u.len()) || !ev.CanFold() {
+		return []jsValue{{trail: v.data.Trail.Or(value.Abandoned(limitMemory)).Residue()}}, false
 	}
-	u := a.units(v)
-	if a.Work += min(u.len(), maxElements); u.len() > maxElements || a.Exhausted() {
-		return nil, false
-	}
-	items := make([]jsValue, u.len())
-	for i := range items {
-		if v.buffer {
-			items[i] = number(float64(u.at(i)), v.data.Trail)
-		} else {
-			items[i] = a.substring(v, u, i, i+1, v.data.Trail)
+	ev.Work += 2 * u.len()
+	items = slices.Grow(items, u.len())
+	for i := 0; i < u.len(); i++ {
+		if v.holdsBytes() {
+			items = append(items, number(float64(u.at(i)), v.data.Trail))
+			continue
 		}
+		from := i
+		if whole && u.pairAt(i) {
+			i++
+		}
+		items = append(items, u.cut(from, i+1, v.data.Trail))
 	}
 	return items, true
-}
-
-func (a *analysis) concat(x, y jsValue) jsValue {
-	x, y = a.toString(x), a.toString(y)
-	switch {
-	case x.data.Unknown() && y.data.Unknown():
-		return text(value.Unknown(x.origin().Or(y.origin())))
-	case x.data.Short(0):
-		return y
-	case y.data.Short(0):
-		return x
-	}
-	return jsValue{kind: isString, data: a.Concat(x.data, y.data), binary: x.binary && y.binary, unsure: x.unsure || y.unsure}
-}
-
-func (a *analysis) join(v, separator jsValue) jsValue {
-	out := literalText("")
-	if !a.descend() {
-		return jsValue{}
-	}
-	defer a.ascend()
-	for i, item := range v.list.items {
-		if a.Exhausted() {
-			return out.derived()
-		}
-		if a.Work++; i > 0 {
-			out = a.concat(out, separator)
-		}
-		if item.kind != isUndefined {
-			out = a.concat(out, item)
-		}
-	}
-	return out
 }

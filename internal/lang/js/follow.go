@@ -1,0 +1,212 @@
+package js
+
+import (
+	"strings"
+
+	"vyred/internal/rules"
+)
+
+// A value that may lead to a sink is followed forwards to its uses, which are queued as candidates.
+
+// visit evaluates the chain of members and calls that a token is part of, and follows its value.
+func (s *search) visit(t token, level effort) jsValue {
+	if s.evaluated[int32(t.Start)] >= level {
+		return jsValue{}
+	}
+	start := s.chainStart(t)
+	if s.evaluated[int32(start.Start)] >= level {
+		return jsValue{}
+	}
+	n := s.parseChain(s.parsePrimary(start))
+	if n.end <= t.Start { // The receiver makes no sense, but its members still do.
+		if dot := s.before(t); isDot(dot) {
+			t = dot
+		}
+		n = s.parseChain(s.newNode(nodeBad, t.Start, t.Start, "receiver"))
+	}
+	note(&s.parser, &s.evaluated, int32(start.Start), level)
+	return s.follow(n, level)
+}
+
+// settle runs the evaluation of a candidate. If that gives up on decoding a literal it runs it again with all its
+// effort, and failing that reports the limit.
+func (s *search) settle(evaluate func(), level effort) {
+	s.begin(level)
+	if evaluate(); s.lost != nil && level < deep {
+		s.begin(deep)
+		evaluate()
+	}
+	if s.lost != nil {
+		s.Stop(s.lost.At, s.lost.Limit())
+	}
+}
+
+// follow evaluates an expression as a candidate of its own, and queues the places that its value goes to.
+func (s *search) follow(n *node, level effort) (v jsValue) {
+	s.settle(func() { v = s.eval(n, nil) }, level)
+	if v.kind == isEntity {
+		s.checkEscape(v, n)
+	}
+	if s.isFollowed(v) || v.decoded() {
+		s.flow(n, v)
+	}
+	return v
+}
+
+// isFollowed reports whether uses of a value may reach a sink without being candidates themselves.
+func (s *search) isFollowed(v jsValue) bool {
+	if v.kind == isEntity {
+		e := v.entity
+		s.jQuery = s.jQuery || e == s.jQueryFunction
+		return e.guarded && e != s.jQueryObject || e.loader != nil || e.path == "atob" || v.data != nil
+	}
+	if !v.known() || !v.data.Short(maxName) {
+		return false
+	}
+	name := string(s.bytes(v))
+	return s.leadsToSink(name) || strings.HasSuffix(name, "HTML")
+}
+
+// flow looks at what surrounds an expression. It may queue too much, since each place is evaluated afresh.
+func (s *search) flow(n *node, v jsValue) {
+	boundary := s.before(s.expressionStart(s.Next(n.start)))
+	followed := s.isFollowed(v)
+	if assigns(boundary.Text) {
+		if whole := s.expression(boundary.End); whole.start != n.start || whole.end != n.end {
+			v = s.eval(whole, nil)
+		}
+		s.storedIn(s.assignee(boundary), v)
+		return
+	}
+	if boundary.Text == "," && followed {
+		boundary = s.listHead(boundary)
+	}
+	s.escaped = s.escaped || v.entity == s.document
+	switch {
+	case s.groups(boundary):
+		outer, _ := s.around(boundary.Start, s.closeEnd(boundary.Start))
+		s.queue = append(s.queue, s.after(outer))
+	case !followed:
+	case opensSubstitution(boundary):
+		s.queue = append(s.queue, s.groupStart(boundary))
+	case boundary.Text == "[" && v.kind == isString:
+		s.queue = append(s.queue, boundary)
+	case boundary.Text != "(":
+	case s.before(boundary).Text == "with" && v.kind == isEntity:
+		s.visitWith(boundary, v.entity)
+	case !s.isControlHead(boundary.Start):
+		s.passedTo(boundary, v)
+	}
+}
+
+func (s *search) storedIn(target token, v jsValue) {
+	switch {
+	// this.shell = require("child_process")
+	case target.IsName() && isDot(s.before(target)):
+		s.escaped = s.escaped || v.entity == s.document
+		if s.assigned[target.Text] || !v.notable() || v.entity == s.global || v.entity == s.jQueryObject {
+			return
+		}
+		if remember(&s.assigned, target.Text, true); v.kind == isEntity && v.entity != s.document {
+			for _, at := range s.occurrences(target.Text, 0, len(s.Text)) {
+				if name := s.Next(int(at)); isDot(s.before(name)) && s.after(name).Text != "=" {
+					delete(s.evaluated, int32(s.chainStart(name).Start))
+					s.queue = append(s.queue, name)
+				}
+			}
+		}
+	case !s.isFollowed(v):
+	case target.IsName():
+		s.followUses(s.resolve(target.Text, target.Start), v)
+	case isCloser(target):
+		s.followPattern(s.groupStart(target), target.Start)
+	}
+}
+
+// followPattern follows each name in a pattern that is given something of note.
+func (s *search) followPattern(first token, end int) {
+	for t := first; t.Start < end && !s.Exhausted(); t = s.after(t) {
+		if next := s.after(t).Text; !t.IsName() || next == ":" || next == "as" || next == "." || t.Text == "as" || t.Text == "from" || t.Text == "type" {
+			continue
+		}
+		b := s.resolve(t.Text, t.Start)
+		if b.kind == undeclared && !s.isDestructured(t) {
+			continue
+		}
+		pos := max(end, b.at+1)
+		if writes := s.writesOf(b); len(writes) > 0 && int(writes[0].at) == t.Start {
+			pos = max(pos, s.writeEnd(writes[0]))
+		}
+		if v := s.valueAt(b, pos); s.isFollowed(v) {
+			// const { ["ev" + "al"]: run } = window
+			if s.followUses(b, v); v.data != nil && v.kind == isEntity && v.entity.isSink() && v.at.End > 0 {
+				s.report(v, v.at.End, rules.Fact{Escapes: true})
+			}
+		}
+	}
+}
+
+func (s *search) followUses(b *binding, v jsValue) {
+	if b.followed {
+		return
+	}
+	b.followed = true
+	s.uses(b, func(name, next token) bool {
+		prev, _ := s.beside(name)
+		switch member := s.after(next).Text; {
+		case name.Start == b.at || next.Text == "=":
+			return false
+		case v.kind != isEntity:
+			return true
+		// cp.exec, cp.default, cp?.[key]
+		case isDot(next) && (!v.entity.isSink() || len(v.entity.members) > 0):
+			return v.entity.has(member) || member == "default" || member == "[" || isEscaped(member)
+		// run.call(…), run?.(…)
+		case isDot(next):
+			return member == "call" || member == "apply" || member == "bind" || member == "("
+		// run(…), list.map(run), run`…`, other = run, list.forEach(run, self)
+		case v.entity.isSink():
+			return next.Text == "(" || next.Text == ")" || next.IsString() || prev.Text == "=" || next.Text == "," && prev.Text == "("
+		}
+		return v.entity != s.global || next.Text == "[" || prev.Text == "="
+	}, func(name token) bool {
+		s.queue = append(s.queue, name)
+		return true
+	})
+}
+
+// passedTo follows a value into the call whose arguments open at a parenthesis.
+func (s *search) passedTo(open token, v jsValue) {
+	callee := s.before(open)
+	if callee.Text == "call" && isDot(s.before(callee)) {
+		callee = s.before(s.before(callee))
+	}
+	// (function (d) { … })(document), (d => …)(document)
+	f := s.functionIn(s.groupStart(callee))
+	if callee.Text == "}" {
+		f = s.functionOfBlock(s.Open(callee.Start))
+	}
+	reflects := callee.Text == "get" || callee.Text == "getOwnPropertyDescriptor"
+	switch {
+	case f != nil:
+		s.followPattern(f.params, s.groupEnd(f.params).End)
+	// The global object and the document are passed around too often to look into every call.
+	case v.entity == s.global || v.entity == s.document:
+		if reflects {
+			s.queue = append(s.queue, open)
+		}
+	case v.kind != isString || v.origin().Altered() || reflects || s.argumentWords[string(s.bytes(v))] || isLoader(callee.Text):
+		s.queue = append(s.queue, open)
+	}
+}
+
+func (s *search) visitWith(open token, object *entity) {
+	body := s.past(open.Start)
+	end := s.skipExpression(body.Start)
+	s.with, s.withObject = span(body.Start, end), object
+	for t := body; t.Start < end && !s.Exhausted(); t = s.after(t) {
+		if object.has(t.Text) {
+			s.queue = append(s.queue, t)
+		}
+	}
+}

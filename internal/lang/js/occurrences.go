@@ -1,0 +1,121 @@
+package js
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"vyred/internal/cpu"
+	"vyred/internal/lex"
+	"vyred/ops"
+)
+
+// A name is found by a vector search of the stretch that is asked about. Once such searches have cost as much as
+// listing every name of the text would, that is done.
+
+const (
+	// searchesPerIndex is how many searches of the whole text take as long as indexing it.
+	searchesPerIndex = 64
+	// shortSearch is a stretch that is searched faster than an open buffer's list of a name is mended.
+	shortSearch = 4 << 10
+)
+
+// occurrences returns where a name is a whole token that starts in [from, to).
+func (r *resolver) occurrences(name string, from, to int) []int32 {
+	info := r.info(name)
+	if !info.allKnown {
+		switch pattern, matched := r.words[name]; {
+		case matched:
+			for _, m := range r.matches {
+				if m.Pattern == pattern && r.isWhole(int(m.Start), len(name)) {
+					info.all = append(info.all, m.Start)
+				}
+			}
+		case r.searched > searchesPerIndex*len(r.Text)+1<<16:
+			info.all = r.indexed(name)
+		case from == 0 && to >= len(r.Text) || r.Remembers() && to-from > shortSearch:
+			info.all = r.List(name, func(dst []int32, from, to int) []int32 { return r.search(dst, name, from, to) })
+		default:
+			return r.search(nil, name, from, to)
+		}
+		info.allKnown = true
+	}
+	low, _ := slices.BinarySearch(info.all, int32(from))
+	high, _ := slices.BinarySearch(info.all, int32(to))
+	return info.all[low:max(low, high)]
+}
+
+// byRarity lists the characters of names from the commonest to the rarest. All others are rarer still.
+const byRarity = "etrnisaoclupdmfhgv0b1y_x2wk"
+
+// search looks at the places where a name's rarest character and its farther end both fit.
+func (r *resolver) search(dst []int32, name string, from, to int) []int32 {
+	const costOfPlace = 32
+	first := 0
+	for i := range len(name) {
+		if uint(strings.IndexByte(byRarity, name[i])) > uint(strings.IndexByte(byRarity, name[first])) {
+			first = i
+		}
+	}
+	second := len(name) - 1
+	if first > second-first {
+		first, second = 0, first
+	}
+	pairs := cpu.Pairs{First: [2]byte{name[first], name[first]}, Second: [2]byte{name[second], name[second]}, Distance: second - first}
+	r.places = pairs.Find(r.places[:0], r.Bytes, r.Map, ops.Identifier, from+first, min(to, len(r.Text)-len(name)+1)+first)
+	r.searched += to - from + costOfPlace*len(r.places)
+	for _, place := range r.places {
+		if at := int(place) - first; r.spells(at, name) {
+			dst = append(dst, int32(at))
+		}
+	}
+	return dst
+}
+
+func (r *resolver) spells(at int, name string) bool {
+	return strings.HasPrefix(r.Text[at:], name) && r.isWhole(at, len(name))
+}
+
+func (r *resolver) isWhole(at, length int) bool {
+	return r.Map.At(at) == ops.Identifier && (at == 0 || r.Map.At(at-1) != ops.Identifier) &&
+		(at+length == len(r.Text) || r.Map.At(at+length) != ops.Identifier)
+}
+
+// nameIndex holds the offset of every name in a text, in order within each bucket of their hashes.
+type nameIndex struct {
+	// Bucket i is offsets[ends[i]:ends[i+1]].
+	ends, offsets []int32
+}
+
+var nameSeed = maphash.MakeSeed()
+
+func (x *nameIndex) bucket(name string) int {
+	return int(maphash.String(nameSeed, name) & uint64(len(x.ends)-3))
+}
+
+func (r *resolver) indexed(name string) (all []int32) {
+	const bytesPerBucket = 32
+	x := &r.index
+	if x.ends == nil {
+		x.ends = make([]int32, 1<<bits.Len(uint(len(r.Text)/bytesPerBucket))+2)
+		for start, end := range lex.RunsOf(r.Map, ops.Identifier, 0, len(r.Text)) {
+			x.ends[x.bucket(r.Text[start:end])+2]++
+		}
+		for i := 2; i < len(x.ends); i++ {
+			x.ends[i] += x.ends[i-1]
+		}
+		x.offsets = make([]int32, x.ends[len(x.ends)-1])
+		for start, end := range lex.RunsOf(r.Map, ops.Identifier, 0, len(r.Text)) {
+			next := &x.ends[x.bucket(r.Text[start:end])+1]
+			x.offsets[*next] = int32(start)
+			*next++
+		}
+	}
+	i := x.bucket(name)
+	all = x.offsets[x.ends[i]:x.ends[i+1]]
+	if other := func(at int32) bool { return !r.spells(int(at), name) }; slices.ContainsFunc(all, other) {
+		all = slices.DeleteFunc(slices.Clone(all), other)
+	}
+	return all
+}

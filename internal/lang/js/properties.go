@@ -1,0 +1,102 @@
+package js
+
+import "strings"
+
+// A property is followed from where it is assigned to where it is read, if both spell the same path from the same root.
+
+// propertyPath names a property such as state.code or this.shell.
+type propertyPath struct {
+	// root is a variable. For this, owner is the offset of the class or object, or name that of the constructor.
+	root  *binding
+	owner int
+	names string
+}
+
+// pathOf returns the path of the first links of a chain, if they are all plain members of a variable or of this.
+func (ev *evaluator) pathOf(n *node, links int) (path propertyPath, ok bool) {
+	root := ev.bare(n.a)
+	if root.kind != nodeName {
+		return path, false
+	}
+	var names strings.Builder
+	for _, link := range n.list[:links] {
+		if ev.Work++; link.kind != nodeMember {
+			return path, false
+		}
+		names.WriteString("." + link.text)
+	}
+	if path.names = names.String(); root.text == "this" {
+		path.root, path.owner = ev.ownerOfThis(root.start)
+	} else {
+		path.root = ev.resolve(root.text, root.start)
+	}
+	return path, true
+}
+
+// ownerOfThis tells the classes of a text apart: by the variable of a constructor, or else by where their members start.
+func (ev *evaluator) ownerOfThis(pos int) (constructor *binding, members int) {
+	f := ev.enclosingFunction(pos)
+	for f != nil && f.arrow {
+		pos, f = f.start, ev.enclosingFunction(f.start)
+	}
+	open := ev.Enclosing('{', pos)
+	if f != nil {
+		if b := ev.bindingOf(f); b != nil {
+			return b, 0
+		}
+		pos, open = f.start, ev.Enclosing('{', f.start)
+	}
+	if ev.holdsMembers(open) {
+		pos = open
+	}
+	// A.prototype.run = function, A.prototype = {
+	if equals := ev.Prev(pos); equals.Text == "=" {
+		if first := ev.chainStart(ev.before(equals)); first.IsName() && ev.after(ev.after(first)).Text == "prototype" {
+			return ev.resolve(first.Text, first.Start), 0
+		}
+	}
+	return nil, open
+}
+
+// assignedTo returns something notable that is assigned to the property which a chain names up to a link, or an unknown.
+func (ev *evaluator) assignedTo(n *node, link int) jsValue {
+	name := n.list[link]
+	if name.kind != nodeMember || link >= longChain && !ev.assigned[name.text] || link+1 < len(n.list) && n.list[link+1].kind == nodeCall && !ev.assigned[name.text] {
+		return jsValue{}
+	}
+	path, ok := ev.pathOf(n, link+1)
+	if !ok {
+		return jsValue{}
+	}
+	if known := ev.properties[path]; known != nil {
+		return *known
+	}
+	note(&ev.parser, &ev.properties, path, inProgress)
+	from, to := 0, len(ev.Text)
+	if path.root != nil && ev.bare(n.a).text != "this" {
+		from, to = path.root.scope.Start, min(to, path.root.scope.End)
+	} else if path.root == nil && path.owner >= 0 {
+		from, to = path.owner, ev.closeEnd(path.owner)
+	}
+	for _, at := range ev.occurrences(name.text, from, to) {
+		t := ev.Next(int(at))
+		if op := ev.after(t); (op.Text == "=" || op.Text == "+=" || op.Text == "||=" || op.Text == "??=") && isDot(ev.before(t)) && !ev.Exhausted() {
+			target := ev.parseChain(ev.parsePrimary(ev.chainStart(t)))
+			if target.kind != nodeChain {
+				continue
+			}
+			if other, ok := ev.pathOf(target, len(target.list)); ok && other == path {
+				if v := ev.eval(ev.expression(op.End), nil); v.notable() {
+					v.unsure = true
+					ev.properties[path] = &v
+					return v
+				}
+			}
+		}
+	}
+	// A deeper look may find more.
+	if ev.effort != deep {
+		delete(ev.properties, path)
+	}
+	return jsValue{}
+}

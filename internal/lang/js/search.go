@@ -1,0 +1,289 @@
+package js
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"vyred/internal/blob"
+	"vyred/internal/cpu"
+	"vyred/internal/engine"
+	"vyred/internal/rules"
+	"vyred/ops"
+)
+
+// checker holds the patterns of one set of rows, and what to do at a match of each.
+type checker struct {
+	*world
+	patterns []ops.Pattern
+	handlers [][]handler
+	// words maps each name whose every occurrence in code is matched to its pattern.
+	words map[string]int32
+}
+
+type handler func(s *search, at int)
+
+// search goes through the matches in one unit, dismisses nearly all by their neighbours, and has the rest evaluated.
+type search struct {
+	evaluator
+	// queue holds the tokens that values were followed to.
+	queue   []token
+	helpers map[*function]bool
+	// methods holds the calls of methods with everyday names, such as write and append. They matter only if the
+	// document escaped, child_process was loaded or jQuery is used.
+	methods         []method
+	escaped, jQuery bool
+	// passed is the end of the last escaped name, literal or sum that was dealt with whole.
+	passed        int
+	harmlessSpots []spot
+	// lastClosers holds what lastCloser gave.
+	lastClosers map[string]int
+}
+
+type method struct {
+	at    int32
+	owner *entity
+}
+
+// gaps are the bytes that a blank or a comment can start with.
+var gaps = strings.Split(" ,\t,\n,\r,\v,\f,/,\xC2,\xE1,\xE2,\xE3,\xEF", ",")
+
+// followedBy returns patterns for a text before one of some others, whatever blanks or comments lie between them.
+// After a gap that is not one space, it is left to the handler to look.
+func followedBy(text string, nexts ...string) (patterns []string) {
+	for _, next := range slices.Concat(nexts, gaps) {
+		if patterns = append(patterns, text+" "+next); next != " " {
+			patterns = append(patterns, text+next)
+		}
+	}
+	return patterns
+}
+
+func (c *checker) add(classes ops.ClassSet, handle handler, texts ...string) {
+	for _, text := range texts {
+		pattern := ops.Pattern{Text: text, Word: blob.IsWord(text[0]) && blob.IsWord(text[len(text)-1]), Classes: classes}
+		i := slices.IndexFunc(c.patterns, func(p ops.Pattern) bool { return p.Text == text })
+		if i < 0 {
+			i, c.patterns, c.handlers = len(c.patterns), append(c.patterns, pattern), append(c.handlers, nil)
+		}
+		if c.patterns[i].Classes |= classes; pattern.Word && classes.Has(ops.Identifier) {
+			c.words[text] = int32(i)
+		}
+		c.handlers[i] = append(c.handlers[i], handle)
+	}
+}
+
+var (
+	names     = ops.Classes(ops.Identifier)
+	literals  = ops.Classes(ops.String)
+	operators = ops.Classes(ops.Operator)
+)
+
+func compile(language *engine.Language, rows []*rules.Row) engine.Checker {
+	c := &checker{world: newWorld(rows), words: map[string]int32{}}
+	c.addRows(rows)
+	c.add(names, (*search).atGlobal, "window", "self", "globalThis", "global", "document", "ownerDocument", "contentDocument")
+	// These are everyday words, so only their keys are looked at.
+	for _, name := range []string{"top", "parent", "frames", "opener", "this"} {
+		c.add(names, (*search).atGlobalKey, followedBy(name, "[", ")", "?.[")...)
+	}
+	c.add(names|literals, (*search).atConstructor, "constructor")
+	c.add(names|literals, (*search).atDecoder, "atob", "unescape", "decodeURIComponent", "decodeURI", "fromCharCode", "fromCodePoint", "Buffer", "TextDecoder",
+		"inflate", "inflateSync", "inflateRawSync", "gunzipSync")
+	c.add(names|literals, (*search).atJoin, "join")
+	c.add(names|literals, (*search).atShift, "shift")
+	c.add(names, (*search).atEscapedName, `\u`)
+	c.add(names, (*search).atAwait, "await", "yield")
+	c.add(names, (*search).atLet, "let")
+	c.add(ops.Classes(ops.Comment), (*search).atHTMLComment, "<!--", "-->")
+	c.add(literals, (*search).atEscapedString, `\x`, `\u00`, `\u{`, `\1`)
+	c.add(literals, (*search).atRelativePath, `".`, `'.`)
+	c.add(names, (*search).atEdit, "replace", "replaceAll", "concat", "slice", "substring", "substr", "toLowerCase", "normalize")
+	c.add(literals, (*search).atPieceOfName, `HTML"`, `HTML'`, "HTML`")
+	c.add(literals, (*search).atSubstitution, followedBy("${", `"`, `'`, "(")...)
+	c.add(operators, (*search).atPlus, followedBy("+", `"`, `'`, "`", "(")...)
+	c.add(operators, (*search).atOffset, followedBy("-", "0x", "(")...)
+	c.add(operators, (*search).atCoercion, followedBy("!", "[")...)
+	if language != TypeScript {
+		c.add(operators, (*search).atAngle, "<")
+	}
+	return c
+}
+
+// addRows gives the trigger of each row the handler for its shape.
+func (c *checker) addRows(rows []*rules.Row) {
+	type trigger struct {
+		word   string
+		entity *entity
+	}
+	done := map[trigger]bool{}
+	once := func(classes ops.ClassSet, word string, e *entity, handle handler) {
+		if t := (trigger{word, e}); !done[t] {
+			done[t] = true
+			c.add(classes, handle, word)
+		}
+	}
+	for _, row := range rows {
+		e := c.entityOf(row)
+		switch {
+		case row.Use == rules.IsModule && row.BySpelling:
+			once(names, row.Path, e, func(s *search, at int) { s.atSink(e, at) })
+		case row.Use == rules.Imports:
+			once(names, row.Trigger, nil, (*search).atRequire)
+		case !row.IsSink() || row.Use == rules.RunsAtInstall:
+			if row.Use == rules.IsModule && c.modules[row.Module] != nil && c.modules[row.Module].guarded {
+				once(names|literals, row.Trigger, nil, (*search).atModule)
+			}
+		case row.Module != "":
+			once(literals, row.Trigger, nil, (*search).atModule)
+			// The rest of a module's functions are found by following the module.
+			if row.Use == rules.RunsCommand && c.modules[row.Module] == c.childProcess {
+				once(names|literals, row.LastName(), e, func(s *search, at int) { s.atSink(e, at) })
+			}
+		case c.argumentWords[row.Trigger]:
+			once(literals, row.Trigger, nil, (*search).atArgumentWord)
+		case strings.Contains(row.Path, "()"):
+			once(names, row.Trigger, e, (*search).atWrapperMethod)
+		default:
+			once(names|literals, row.Trigger, e, func(s *search, at int) { s.atSink(e, at) })
+		}
+	}
+}
+
+func (c *checker) Patterns() []ops.Pattern { return c.patterns }
+
+func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
+	if len(matches) == 0 && u.Language == JavaScript {
+		return
+	}
+	s := searches.Get().(*search)
+	s.Unit, s.world, s.globals, s.words, s.matches = u, c.world, c.guardedGlobals, c.words, matches
+	defer s.release()
+	if u.Language != JavaScript {
+		s.checkSlashes()
+	}
+	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
+		if u.Exhausted() {
+			return
+		}
+		for _, handle := range c.handlers[m.Pattern] {
+			handle(s, int(m.Start))
+		}
+		if len(s.queue) > 0 || s.Held > lightLoad {
+			s.drain()
+		}
+	}
+	if len(s.rotations) > 0 {
+		s.visitKeys()
+	}
+	for _, m := range s.methods {
+		if (m.owner == s.document && s.escaped || m.owner == s.childProcess && s.loaded || m.owner == s.jQueryObject && s.jQuery) && !u.Exhausted() {
+			level := deep
+			if m.owner == s.jQueryObject {
+				level = shallow
+			}
+			s.visit(s.Next(int(m.at)), level)
+			s.drain()
+		}
+	}
+	s.rereadHarmlessSpots()
+}
+
+// lightLoad is how much memory a search may hold before it looks at what it can drop.
+const lightLoad = 4 << 20
+
+// drain visits what has been queued, and then drops what has piled up. A queue, and not recursion, keeps a long
+// series of aliases cheap.
+func (s *search) drain() {
+	for i := 0; len(s.queue) > 0 && !s.Exhausted(); i++ {
+		t := s.queue[0]
+		s.queue = s.queue[1:]
+		s.visit(t, shallow)
+		s.forget()
+	}
+	if s.forget(); !s.CanHold(s.Held) {
+		s.names, s.scoped, s.loopEnds, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil
+		s.Held = s.spare
+	}
+}
+
+// forget drops what only saves time, once the parser has.
+func (s *search) forget() {
+	if s.tidy(); s.spare == 0 {
+		s.objects, s.properties = nil, nil
+		if len(s.queue) == 0 {
+			s.evaluated = nil
+		}
+	}
+}
+
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+// release keeps the storage that most files need for the next.
+func (s *search) release() {
+	clear(s.nodes)
+	var next search
+	next.nodes, next.methods, next.places = s.nodes[:0], s.methods[:0], s.places[:0]
+	next.expressions, next.functions, next.owners = emptied(s.expressions), emptied(s.functions), emptied(s.owners)
+	next.names, next.evaluated = emptied(s.names), emptied(s.evaluated)
+	*s = next
+	searches.Put(s)
+}
+
+// emptied returns a map cleared, or nil if it is so large that clearing it again and again would cost more.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	const small = 64
+	if len(m) > small {
+		return nil
+	}
+	clear(m)
+	return m
+}
+
+// nameAt returns the name at a match, unless the match is in a string or is only part of a name.
+func (s *search) nameAt(at int) (token, bool) {
+	if s.Map.At(at) != ops.Identifier || at > 0 && s.Map.At(at-1) == ops.Identifier {
+		return token{}, false
+	}
+	return s.Next(at), true
+}
+
+// wordAt returns the word at a match.
+func (s *search) wordAt(at int) string {
+	end := at
+	for end < len(s.Text) && blob.IsWord(s.Text[end]) {
+		end++
+	}
+	return s.Text[at:end]
+}
+
+// wholeString returns the literal that a matched word fills.
+func (s *search) wholeString(at int) (literal token, ok bool) {
+	start, end := at-1, at+len(s.wordAt(at))
+	if s.Map.At(at) != ops.String || start < 0 || end == len(s.Text) || s.Text[start] != s.Text[end] || !strings.ContainsAny(s.Text[end:end+1], "\"'`") {
+		return token{}, false
+	}
+	// A quote inside a long literal is told from a short literal without walking to the start.
+	if start > 2 && s.Map.At(start-1) == ops.String && s.Text[start-1] != '{' {
+		return token{}, false
+	}
+	literal = s.At(at)
+	return literal, literal.Start == start
+}
+
+// memberAt returns the token that names a member at a match, which is the name or a key's bracket, the dot or
+// bracket before it, and the token after the member. For a name that is no member, link is none.
+func (s *search) memberAt(at int) (name, link, next token) {
+	if name, ok := s.nameAt(at); ok {
+		if link = s.before(name); !isDot(link) {
+			link = token{}
+		}
+		return name, link, s.after(name)
+	}
+	if literal, whole := s.wholeString(at); whole {
+		if open, closer := s.beside(literal); open.Text == "[" && closer.Text == "]" {
+			return open, open, s.after(closer)
+		}
+	}
+	return name, link, next
+}
