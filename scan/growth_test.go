@@ -79,7 +79,7 @@ type grower struct {
 var fragile = map[string]*regexp.Regexp{
 	"javascript": regexp.MustCompile(`await\s*/|yield|<!--|-->|let\n`),
 	"python":     regexp.MustCompile(`(?i)\br?fr?["']|coding[:=]`),
-	"php":        regexp.MustCompile("\"[^\"]*\\$[^\"]*\"|`|<<<"),
+	"php":        regexp.MustCompile("\"[^\"]*\\$[^\"]*\"|`|<<<|#\\[|__halt_compiler"),
 	"java":       regexp.MustCompile(`\\u`),
 }
 

@@ -26,6 +26,14 @@ func (d *Datum) Seams() []int32 {
 	return seams
 }
 
+// Joints counts the marks of seams that Concat copies when d is its second string.
+func (d *Datum) Joints() (n int) {
+	for s := d.seams; s != nil; s = s.prev {
+		n++
+	}
+	return n
+}
+
 // Joined returns the sum of a long run of constants, which meet at some offsets.
 func Joined(bytes []byte, trail *Trail, seams []int32) *Datum {
 	return &Datum{bytes: bytes, Trail: trail.Then(StepConcat), seams: &seam{run: &seams}}

@@ -128,14 +128,23 @@ func (r *Reader) call(callee Value, arguments []Value, whole lex.Span) Value {
 	}
 	if callee.Kind == Func {
 		v := r.callOwn(callee.fn, arguments)
-		r.handOn(arguments, whole)
+		if r.handOn(arguments, whole); callee.unsure && v.Kind == Text && !v.Data.Partial {
+			return v.Doubted()
+		}
 		return v
 	}
 	r.handOn(arguments, whole)
 	// os.getenv("A") gives what its name does. rearrange(b64decode("…")) still gives what was concealed.
 	trail := undecoded(callee.residue())
-	if len(arguments) > 0 && arguments[0].Kind == Text && !arguments[0].Data.Partial {
-		trail = trail.Or(arguments[0].residue())
+	if len(arguments) == 0 || arguments[0].Kind != Text && arguments[0].Kind != Unknown || arguments[0].Data == nil {
+		return traced(trail)
+	}
+	switch first := arguments[0].Data; {
+	case !first.Trail.Decoded():
+	case first.Partial:
+		return Value{Data: value.Unknown(first.Trail.Or(trail))}
+	default:
+		trail = trail.Or(first.Trail)
 	}
 	return traced(trail)
 }

@@ -55,6 +55,10 @@ func (r *Reader) report(row *rules.Row, c *Call, evidence lex.Span) {
 	if row.Use == rules.RunsCommand && c.Arg(0).Kind == List && (r.checker.Indented || c.Arg(0).unsure && r.checker.StringOperators) {
 		fact.Args[0].Kind = rules.Anything
 	}
+	// exec(rearrange(b64decode(text)))
+	if code := c.Arg(0); row.Use == rules.RunsCode && row.EvenConstant && code.Kind == Unknown && code.Data != nil {
+		fact.Args[0].Data = code.Data
+	}
 	if r.postpones(&fact) {
 		return
 	}

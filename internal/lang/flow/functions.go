@@ -53,7 +53,10 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 		case r.Accept("="):
 			p.Default = r.Expression().Doubted()
 		case r.AtName() && angles <= 0 && (p.Name == "" || r.checker.TypeFirst):
-			typ, _ := r.Lookup(p.Name)
+			var typ Value
+			if p.Name != "" {
+				typ, _ = r.Lookup(p.Name)
+			}
 			p = Parameter{r.Advance().Text, Instance(typ)}
 		case r.Tok.Class == ops.Operator && r.Tok.Text != "(" && r.Tok.Text != "[" && r.Tok.Text != "{",
 			r.Tok.IsName() && r.Following().Text != "(" && r.Following().Text != ".", r.checker.TypeFirst && r.Tok.IsName():

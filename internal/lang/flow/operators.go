@@ -92,10 +92,7 @@ func (r *Reader) Concatenate(a, b Value) Value {
 	}
 	left, right := r.datum(a), r.datum(b)
 	v := Value{Kind: Text, Binary: a.Binary || b.Binary}
-	size, seams := len(r.Value(left))+len(r.Value(right)), 1
-	if right.Trail.Has(value.StepConcat) && !right.Trail.Decoded() {
-		seams = len(r.Value(right))
-	}
+	size := len(r.Value(left)) + len(r.Value(right))
 	switch {
 	case left.Short(0) && !left.Varies():
 		v.Data = right
@@ -105,7 +102,7 @@ func (r *Reader) Concatenate(a, b Value) Value {
 		v.Data = right.Doubted()
 	case !r.canFold(size):
 		return abandoned(limitWork, a, b)
-	case size > maxWord && !r.hasRoom(seams*seamSize, true):
+	case size > maxWord && !r.hasRoomForSeams(right):
 		return abandoned(limitMemory, a, b)
 	default:
 		if v.Data = r.Concat(left, right); !v.Data.Trail.Decoded() {
@@ -115,6 +112,14 @@ func (r *Reader) Concatenate(a, b Value) Value {
 		}
 	}
 	return v
+}
+
+// hasRoomForSeams allows for those of the two strings, of their sum, and of the sum before it.
+func (r *Reader) hasRoomForSeams(right *value.Datum) bool {
+	const copies = 8
+	joints := right.Joints()
+	r.Work += joints >> 1
+	return r.hasRoom(copies*seamSize*joints, true)
 }
 
 func (r *Reader) negate(op string, v Value) Value {

@@ -85,8 +85,10 @@ type cursor struct {
 	class        *class
 	block        *block
 	// brackets counts those that are open in the current statement, and column is its indentation.
-	statementStart, brackets, column int
-	returned                         Alternatives
+	brackets, column int
+	// previousStart and statementStart are the offsets of the last statement and the current one.
+	previousStart, statementStart int
+	returned                      Alternatives
 }
 
 func (r *Reader) readFile() {
@@ -232,6 +234,9 @@ func (r *Reader) breaksLine(from, to int) bool {
 
 // LineEnded reports whether a line break before the current token ends the expression.
 func (r *Reader) LineEnded() bool { return r.Tok.NewLine && (r.brackets == 0 || !r.checker.Indented) }
+
+// PreviousStatement returns the first token of the statement before the current one.
+func (r *Reader) PreviousStatement() Token { return r.Peek(r.previousStart) }
 
 // Bracketed reports whether a bracket of the current statement is open.
 func (r *Reader) Bracketed() bool { return r.brackets > 0 }

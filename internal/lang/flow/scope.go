@@ -46,7 +46,7 @@ func (r *Reader) childOf(s *scope) *scope {
 
 // owner returns the scope that binds a name, or nil, and the member of an imported module that comes before it.
 func (r *Reader) owner(name string) (*scope, *Name) {
-	r.Work += r.scope.depth >> 4
+	r.Work += r.scope.depth >> 2
 	for s := r.scope; s != nil; s = s.parent {
 		if _, bound := s.names[name]; bound {
 			return s, nil

@@ -19,7 +19,7 @@ func (r *Reader) statements() (last Value) {
 	for !r.Tok.Closes() {
 		r.branch(base)
 		start, loose, kept, commands := r.Tok.Start, r.loose, r.kept, len(r.commands)
-		r.statementStart = start
+		r.previousStart, r.statementStart = r.statementStart, start
 		if v := r.statement(); r.Tok.Start != start {
 			last = v
 		} else {

@@ -15,7 +15,8 @@ type Kind uint8
 
 // The kinds of Value.
 const (
-	// Unknown may still have Data, for its trail.
+	// Unknown may still have Data, for its trail. That is decoded only for what an unknown function makes of decoded
+	// data, which counts only if it is run as code.
 	Unknown Kind = iota
 	// Text is a string or bytes, perhaps with unknown parts.
 	Text
@@ -42,7 +43,7 @@ type Value struct {
 	Binary bool
 	// numeric says that an Each is a number, and element that the value is an item of variable Var.
 	numeric, element bool
-	// unsure says that a List may have other items.
+	// unsure says that a List may have other items, or that a Func may be another.
 	unsure bool
 	// Span is the last name of a Ref, Func or Command, and otherwise the whole expression.
 	lex.Span
@@ -85,7 +86,7 @@ func (v Value) residue() *value.Trail {
 		return v.list.residue
 	case v.Data == nil || v.Kind == Ref || v.Kind == Command:
 		return nil
-	case v.numeric:
+	case v.numeric, v.Kind == Unknown:
 		return undecoded(v.Data.Trail)
 	}
 	return v.Data.Trail.Residue()
@@ -133,7 +134,7 @@ func (v Value) Doubted() Value {
 	switch v.Kind {
 	case Text, Each:
 		v.Data = v.Data.Doubted()
-	case List:
+	case List, Func:
 		v.unsure = true
 	case Number, Truth:
 		v.Kind, v.Num = Unknown, 0
@@ -170,7 +171,7 @@ func (r *Reader) Either(a, b Value) Value {
 	case a.Kind == Text && b.Kind == Text && a.Data == b.Data:
 	case a.Kind == Text && (b.Kind == Text || b.Kind == Unknown && b.Data != nil):
 		r.Work += 4
-		a.Data = value.Either(a.Data, b.Data)
+		a.Data = value.Either(a.Data, r.datum(b))
 	case a.Kind == List && b.Kind == List:
 		return r.eitherList(a, b)
 	case a.Kind == b.Kind && (a.Kind == Number || a.Kind == Truth) && a.Num == b.Num:

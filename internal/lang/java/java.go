@@ -62,10 +62,11 @@ func folds(n *flow.Name) {
 	n.Define("String String.{valueOf,copyValueOf}", toString)
 	n.Define("ByteArrayInputStream", flow.Same)
 	n.Define("StringBuilder StringBuffer", func(r *flow.Reader, c *flow.Call) flow.Value {
+		// Any code that is handed a builder may add to it.
 		if len(c.Args) == 0 || c.Args[0].Kind == flow.Number {
-			return flow.Plain("")
+			return flow.Plain("").Doubted()
 		}
-		return r.Concatenate(flow.Plain(""), c.Args[0])
+		return r.Concatenate(flow.Plain(""), c.Args[0]).Doubted()
 	})
 	n.Define("String.format", flow.Printf)
 	n.Define("String.join", func(r *flow.Reader, c *flow.Call) flow.Value {

@@ -163,7 +163,8 @@ func declares(r *flow.Reader) bool {
 
 // declaration reads a variable or a method after its type. typed is what any value of that type is.
 func declaration(r *flow.Reader, typed flow.Value) {
-	name := r.Advance().Text
+	name, at := r.Tok.Text, r.Tok.Start
+	r.Advance()
 	if r.Accept("(") {
 		parameters := r.Parameters(")")
 		if r.Tok.Text == "throws" {
@@ -187,5 +188,18 @@ func declaration(r *flow.Reader, typed flow.Value) {
 	if v.Kind == flow.Unknown && typed.Kind != flow.Unknown {
 		v = typed
 	}
+	if r.InClass() && (v.Kind == flow.Text || v.Kind == flow.List) && !isFinal(r, at) {
+		v = v.Doubted()
+	}
 	r.Declare(name, v)
+}
+
+// isFinal reports whether the declaration of a field, whose name is at an offset, keeps other classes from setting it.
+func isFinal(r *flow.Reader, name int) bool {
+	for t := r.Prev(name); !t.None() && !strings.Contains(";{}=", t.Text); t = r.Prev(t.Start) {
+		if t.Text == "final" {
+			return true
+		}
+	}
+	return false
 }

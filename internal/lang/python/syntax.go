@@ -95,7 +95,7 @@ func execStatement(r *flow.Reader) (flow.Value, bool) {
 }
 
 func definition(r *flow.Reader) {
-	keyword := r.Advance().Text
+	decorated, keyword := r.PreviousStatement().Text == "@", r.Advance().Text
 	if !r.AtName() {
 		return
 	}
@@ -116,8 +116,10 @@ func definition(r *flow.Reader) {
 	if keyword == "class" {
 		r.DeclareClass(name, bases...)
 		r.ClassSuite(r.Suite())
+	} else if f := r.Defer(parameters, r.Suite()); decorated {
+		r.Declare(name, f.Doubted())
 	} else {
-		r.Declare(name, r.Defer(parameters, r.Suite()))
+		r.Declare(name, f)
 	}
 }
 
