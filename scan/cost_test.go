@@ -151,6 +151,7 @@ func costlyFiles() map[string]costlyShapes {
 			"pug":            "<template lang=pug>\n«p(v-html=\"a\" :b=\"c\") !{d} #{e}\n»</template>",
 			"pug templates":  "«<template lang=pug>p(/* </template>»",
 			"pug attributes": "<template lang=pug>\np(«/* a=b + »)</template>",
+			"imports":        `<script>«import a§ from "xss";»</script>«<p v-html="a">»`,
 			"nested pug":     "<template lang=pug>\n«p(a=#[»</template>",
 		}),
 		"a.svelte": page(costlyShapes{}, map[string]shape{"directives": "«{@html a}»", "bindings": "<p« bind:innerHTML={a}»>"}),

@@ -13,17 +13,20 @@ import (
 	"vyred/ops"
 )
 
-// checker holds the rows of a dialect's directives, by their paths in lower case.
+// checker holds the rows of a dialect's directives, by their paths in lower case, and the modules that have sanitizers.
 type checker struct {
-	dialect dialect
-	rows    map[string]*rules.Row
+	dialect    dialect
+	rows       map[string]*rules.Row
+	sanitizers map[string]bool
 }
 
 func compile(d dialect, language string, rows []*rules.Row) *checker {
-	c := &checker{d, map[string]*rules.Row{}}
+	c := &checker{d, map[string]*rules.Row{}, map[string]bool{}}
 	for _, row := range rows {
 		if row.Language == language && !row.Own {
 			c.rows[strings.ToLower(row.Path)] = row
+		} else if row.Use == rules.Sanitizes {
+			c.sanitizers[row.Module] = true
 		}
 	}
 	return c
@@ -38,6 +41,8 @@ type page struct {
 	reader *reader
 	// grouped is the last tag that was asked for.
 	grouped lex.Span
+	// imports is nil until sanitizerImports is asked.
+	imports []byte
 }
 
 func (c *checker) Check(u *engine.Unit, _ []ops.Match) {
@@ -187,10 +192,13 @@ func (p *page) reportGiven(fact rules.Fact, given code) {
 		return
 	}
 	// The line break ends a comment.
-	const object, property, before, after = "_.", "innerHTML", "=(", "\n)"
+	const object, property, before, after = "_.", "innerHTML", "=(", "\n);"
 	const lead = len(object + property + before)
+	// Each directive gets a copy of the imports to read.
+	imports := p.sanitizerImports()
+	p.Work += len(imports)
 	p.ReportWith(fact, engine.Argument{
-		Language: js.TypeScript, Text: slices.Concat([]byte(object+property+before), given.text, []byte(after)),
+		Language: js.TypeScript, Text: slices.Concat([]byte(object+property+before), given.text, []byte(after), imports),
 		StandIn: lex.Span{Start: len(object), End: len(object + property)},
 		Place: func(s lex.Span) lex.Span {
 			return given.place(lex.Span{Start: min(max(0, s.Start-lead), len(given.text)-1), End: min(max(1, s.End-lead), len(given.text))})
