@@ -115,17 +115,20 @@ func TestABackendThatFailsInASliceFailsTheScan(t *testing.T) {
 }
 
 func TestEachLimitIsReportedByName(t *testing.T) {
-	padding := strings.Repeat(" ", 1<<20)
+	padding, deep := strings.Repeat(" ", 1<<20), payload
+	for range 20 {
+		deep = toBase64(deep)
+	}
 	for name, c := range map[string]struct {
 		source string
 		limit  string
 		// found is a finding that the limit must not cost.
 		found string
 	}{
-		"layers that wait": {"f(" + strings.Repeat("atob(", 20) + `"` + strings.Repeat("QUFB", 100) + `"` + strings.Repeat(")", 21) + "; eval(x)", string(engine.LimitLayers), "eval:warning"},
-		"a long layer":     {`"` + squeezed(payload+strings.Repeat(" ", 30<<20)) + `"` + padding, string(engine.LimitMemory), "document-write:error"},
-		"matches":          {`eval(x); "` + strings.Repeat("a", 10) + `"; x` + strings.Repeat("<", 3<<20), string(engine.LimitMemory), "eval:warning"},
-		"busy layers":      {shape(`«"`+squeezed(strings.Repeat(`"%41",`, 2000))+`";»eval(x)`).times(1000) + padding, string(engine.LimitWork), "eval:warning"},
+		"layers":       {"f(" + strings.Repeat("atob(", 20) + `"` + deep + `"` + strings.Repeat(")", 21) + "; eval(x)", string(engine.LimitLayers), "eval:warning"},
+		"a long layer": {`"` + squeezed(payload+strings.Repeat(" ", 30<<20)) + `"` + padding, string(engine.LimitMemory), "document-write:error"},
+		"matches":      {`eval(x); "` + strings.Repeat("a", 10) + `"; x` + strings.Repeat("<", 3<<20), string(engine.LimitMemory), "eval:warning"},
+		"busy layers":  {shape(`«"`+squeezed(strings.Repeat(`"%41",`, 2000))+`";»eval(x)`).times(1000) + padding, string(engine.LimitWork), "eval:warning"},
 	} {
 		found := findings(t, "a.js", c.source)
 		if !has(found, c.found) || !slices.ContainsFunc(found, func(f scan.Finding) bool { return f.Message == c.limit }) {
