@@ -38,7 +38,7 @@ func (u *Unit) ReportWith(fact rules.Fact, arg Argument) {
 
 // restate turns a fact about the stand-in into one about the real sink, and reports whether it is such a fact.
 func (a *argument) restate(fact *rules.Fact) bool {
-	if a == nil || !fact.Span.Holds(a.standIn) {
+	if a == nil || !fact.Holds(a.standIn) {
 		return false
 	}
 	*fact = rules.Fact{Row: a.row, Span: a.standIn, Name: a.name, Args: fact.Args}
