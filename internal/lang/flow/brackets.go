@@ -173,7 +173,8 @@ func (r *Reader) index(v, key Value) (item Value) {
 	case word != "":
 		item = r.entry(v, word)
 		// An entry with a constant key is a variable of its own.
-		if v.Var != "" && len(v.Var) < maxWord {
+		if v.Var != "" {
+			r.Work += len(v.Var) >> 4
 			name := v.Var + "[" + word + "]"
 			if stored := r.variable(name); stored.rank() > 0 {
 				item = stored

@@ -100,7 +100,7 @@ func (r *Reader) eachWith(op string, a, b Value) Value {
 	switch {
 	case !known:
 		d := unfolded(a, step)
-		if !a.Data.Partial && !r.CanFold() {
+		if !a.Data.Partial && codes == nil {
 			d.Trail = d.Trail.Or(value.Abandoned(limitWork))
 		}
 		return Value{Kind: Each, Data: value.Unknown(d.Trail.Or(undecoded(b.residue()))), numeric: true}

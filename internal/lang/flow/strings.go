@@ -89,18 +89,23 @@ func Reverse(r *Reader, c *Call) Value {
 	return v
 }
 
+// maxRepeated is the length past which a text that is repeated is stood in for by its two ends.
+const maxRepeated = 64 << 10
+
 // Repeat is the action of a function of a text and how often it is to be had.
 func Repeat(r *Reader, c *Call) Value {
 	text, known := r.Constant(c.Arg(0))
 	times, counted := r.Integer(c.Arg(1))
-	if !known || !counted {
+	switch size := len(text) * max(0, times); {
+	case !known || !counted:
 		return Value{}
+	case size > maxRepeated:
+		return r.Concatenate(r.Concatenate(c.Arg(0), Value{}), c.Arg(0))
+	case !r.affords(size):
+		return abandoned(limitWork, c.Arg(0))
+	default:
+		r.Work += size >> 4
 	}
-	// Padding conceals nothing, however much of it there is.
-	if size := len(text) * max(0, times); !r.affords(size) || size > len(r.Text)+maxWord {
-		return Value{}
-	}
-	r.Work += len(text) * max(0, times) >> 4
 	return r.Edit(c.Arg(0), value.StepReplace, func([]byte) ([]byte, bool) { return bytes.Repeat(text, max(0, times)), true })
 }
 
