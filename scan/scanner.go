@@ -1,8 +1,8 @@
 // Package scan finds dangerous calls in source code, also where encodings hide them. It takes bytes and gives findings:
 // it opens no file, runs nothing that it scans, and never uses the network.
 //
-// Make one [Scanner] with [New], and give [Scanner.Scan] a batch of [Input]s, each in the [Language] that [Detect] names.
-// Each [Result] holds the [Finding]s of its input. An editor keeps a [Document] for each buffer instead, which scans
+// Make one [Scanner] with [New], and give [Scanner.Scan] a batch of [Input] values, each in the [Language] that [Detect] names.
+// Each [Result] holds a [Finding] for each thing to tell of its input. An editor keeps a [Document] for each buffer instead, which scans
 // only what an edit touched. [Peel] shows what a blob holds.
 //
 // # Backends
