@@ -138,7 +138,9 @@ func percentDecoder(decode func(in []uint16) (out []uint16, ok bool)) func(*eval
 		switch {
 		case !ok:
 			return thrown(v, ops.DecodeURL)
-		case v.varies() && !v.decoded() && !blob.HasNeedlessEscape(ops.DecodeURL, ev.bytes(v)) && !bytes.Contains(ev.bytes(v), []byte("%u")):
+		case bytes.Contains(ev.bytes(v), []byte("%u")):
+			return ev.stepped(v, ops.DecodeUnicode, wide)
+		case v.varies() && !v.decoded() && !blob.HasNeedlessEscape(ops.DecodeURL, ev.bytes(v)):
 			return fromUnits(wide, v.data.Trail)
 		}
 		return ev.stepped(v, ops.DecodeURL, wide)

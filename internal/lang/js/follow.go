@@ -25,6 +25,15 @@ func (s *search) visit(t token, level effort) jsValue {
 		n = s.parseChain(s.newNode(nodeBad, t.Start, t.Start, "receiver"))
 	}
 	note(&s.parser, &s.evaluated, int32(start.Start), level)
+	// (Buffer).from(…)
+	for !s.Exhausted() {
+		prev, next := s.around(n.start, n.end)
+		if outer := s.after(prev); outer.Start >= n.start || !isDot(next) && next.Text != "(" && next.Text != "[" {
+			break
+		} else if n = s.parseChain(s.parsePrimary(outer)); n.kind != nodeChain {
+			break
+		}
+	}
 	return s.follow(n, level)
 }
 
