@@ -92,6 +92,62 @@ func TestDialectsHonourSuppressionAndUserSinks(t *testing.T) {
 	}
 }
 
+func TestDialectsHonourUserSanitizers(t *testing.T) {
+	s, err := scan.New(scan.Options{Sanitizers: []scan.Sanitizer{{Name: "clean", Rules: []string{scan.RuleShellExec}}, {Name: "tidy", Rules: []string{scan.RuleEval}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range dialects {
+		sink := strings.Replace(d.sink, `"-c");`, `"-c").arg(x);`, 1)
+		for name, want := range map[string]string{"clean": "shell-exec:hint", "tidy": "shell-exec:warning"} {
+			source := d.opening + regexp.MustCompile(`\$?x\)`).ReplaceAllString(sink, name+"($0)")
+			if found := scanWith(t, s, d.file, source).Findings; labels(found) != want {
+				t.Errorf("%s: want %s, got:%s", source, want, describe(found))
+			}
+		}
+	}
+}
+
+// Neither the size of a helper, nor how deep helpers call each other, nor the length of a list may hide a finding.
+func TestDialectsFollowValuesAtAnySize(t *testing.T) {
+	for _, c := range []struct {
+		file   string
+		source shape
+		n      int
+		want   string
+	}{
+		{"a.py", "def name(s):\n«    a§ = b(§)\n»    return s[::-1]\ngetattr(os, name('metsys'))(x)", 20_000, "shell-exec:error"},
+		{"a.py", "def h0(s): return s[::-1]\n«def h§(s): return h¶(s)\n»getattr(os, h200('metsys'))(x)", 200, "shell-exec:error"},
+		{"a.py", "t = [«'a§', »'sys' + 'tem']\ngetattr(os, t[20000])(x)", 20_000, "shell-exec:error"},
+		{"a.py", "subprocess.run(['env', «'A§=b', »'sh', '-c', x])", 200, "shell-exec:warning"},
+		{"a.py", "«a§, »run = «§, »os.system\nrun(x)", 200, "shell-exec:warning"},
+		{"a.py", "t = [«'a', »x]\nos.system(t[400000])", 400_000, "decode-limit:error shell-exec:warning"},
+		{"a.php", "<?php $f = base64_decode('«!»c3lzdGVt'); $f($x);", 20_000, "shell-exec:error"},
+		{"a.go", "func f() {«if a { b := 1; »exec.Command(`sh`, `-c`, x)«}»}", 900, "shell-exec:warning"},
+		{"A.java", "class A { Map<«B, »C> f(Runtime r) { r.exec(x); } }", 200, "shell-exec:warning"},
+		{"A.java", `class A { void f() { /* \u002a/« »Runtime.getRuntime().exec(x); /* */ } }`, 20_000, "shell-exec:error"},
+		{"a.rs", "use «a::{»b«}»; fn f() { Command::new(\"sh\").arg(\"-c\").arg(x); }", 900, "shell-exec:warning"},
+	} {
+		if found := findings(t, c.file, c.source.times(c.n)); labels(found) != c.want {
+			t.Errorf("%s\nwant %s, got:%s", c.source, c.want, describe(found))
+		}
+	}
+}
+
+// A builder's later calls are no part of what identifies its finding.
+func TestBuildersKeepTheirSeed(t *testing.T) {
+	seed := func(source string) [16]byte {
+		found := findings(t, "a.rs", source)
+		if len(found) != 1 {
+			t.Fatalf("%s has:%s", source, describe(found))
+		}
+		return found[0].Seed
+	}
+	if seed(`Command::new("sh").arg("-c").arg(a);`) != seed(`Command::new("sh").arg("-c").arg(a).arg(b).output();`) {
+		t.Error("a later word changed the seed")
+	}
+}
+
 func TestDialectFindingsPointAtTheirCause(t *testing.T) {
 	for _, c := range []struct{ file, source, finding, written, decoded string }{
 		{"a.py", "x = 1; os.system(x)", "shell-exec:warning", "system", ""},

@@ -48,6 +48,8 @@ var originWords = map[value.Origins]string{value.Network: "from the network", va
 // dialectWriter writes sources in a language that package flow reads. In its samples, @ is an unknown value.
 type dialectWriter struct {
 	file, unknown, plus string
+	// imports are those that sinks needs.
+	imports string
 	// function and list have a % for their content. Each call is in a function, which only its trigger gets read.
 	function, list string
 	// name returns the import that a path of a module needs, and how it is then spelled.
@@ -101,7 +103,7 @@ func init() {
 			},
 		},
 		rules.Go: {
-			file: "a.go", unknown: "x", plus: "+", function: "func f(x string) { % }", list: "[]string{%}",
+			file: "a.go", unknown: "x", plus: "+", function: "func f(x string) { % }", list: "[]string{%}", imports: "import \"html/template\"\n",
 			sinks:   map[string]string{rules.RuleShellExec: `exec.Command("sh", "-c", %)`, rules.RuleInnerHTML: "template.HTML(%)"},
 			samples: map[string][]string{"html/template.CSS": outside, "html/template.URL": outside, "html/template.Srcset": outside},
 			name: func(module, member string) (string, string) {
@@ -142,6 +144,7 @@ func init() {
 
 func (w dialectWriter) test(t *testing.T, row *rules.Row) {
 	imports, spelling := w.name(row.Module, row.Path)
+	imports += w.imports
 	switch row.Use {
 	case rules.IsModule:
 		w.testModule(t, row)

@@ -93,13 +93,18 @@ var dialectShapes = map[string]map[string]shape{
 	"python": {
 		"templates": `«f"{»a«}"»`, "lambdas": "«lambda: »1", "comprehensions": "«[»a« for a in b]»", "functions": "«def f(): »1",
 		"adjacent strings": `«"a"»`, "doubling lists": "«a = [a, a]\n»",
+		"branches": "y = 'a'\n«if a: y = 'b§'\n»", "classes": "«class A§(object): b = 1\n»", "entries": "d = {«'k§': 'v',»}\n«d['k§']\n»",
+		"helpers": "def h0(s): return s\n«def h§(s): return s + 'a'\nh§('b')\n»", "splits": "y = '«a,»'\n«y.split(',')\n»",
+		"copies": "y = [«'a',»]\n«z = y + ['b']\n»", "keywords": "f(«a§=b,»)", "parameters": "def g(«a§,»): pass",
 	},
 	"go": {
 		"functions": "«func() {»«}»", "slice types": "«[]»a", "function types": "«func(»«)»", "appends": "«a = append(a, 1, b)\n»",
-		"declarations": "«var (»«)»",
+		"declarations": "«var (»«)»", "branches": "y := []string{}\n«if a { y = append(y, \"b\") }\n»",
 	},
-	"rust": {"closures": "«|a| »1", "functions": "«fn f() {»«}»", "imports": "«use a::{»«}»", "branches": "«if a {} else »{}", "patterns": "«let (»«)»"},
-	"java": {"functions": "«void f() {»«}»", "casts": "«(char) »1", "constructors": "«new »A()", "escaped names": `«\u0061 »`},
+	"rust": {"closures": "«|a| »1", "functions": "«fn f() {»«}»", "imports": "«use a::{»«}»", "branches": "«if a {} else »{}", "patterns": "«let (»«)»",
+		"builder": `let mut c = Command::new("ls");«c.arg("a");»`, "builders": `«let c§ = Command::new("ls");»`},
+	"java": {"functions": "«void f() {»«}»", "casts": "«(char) »1", "constructors": "«new »A()", "escaped names": `«\u0061 »`,
+		"type arguments": "«a<b,»c", "fields": "class A {«String a§ = \"b\";»}"},
 	"php": {
 		"templates": `«"{$a(»«)}"»`, "functions": "«function f() {»«}»", "appends": "«$a .= 'bc';»", "prepends": "«$a = 'b' . $a;»",
 		"characters": "«$a .= chr(97);»", "attributes": "«#[»«]»",

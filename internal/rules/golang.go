@@ -9,7 +9,7 @@ var golang = []Row{
 	{Use: StartsProgram, Module: "os/exec", Path: "Command"},
 	{Use: StartsProgram, Module: "os/exec", Path: "CommandContext", Arg: 1},
 	// The fields Path and Args of a literal.
-	{Use: StartsProgram, Module: "os/exec", Path: "Cmd", Words: 2, RepeatsName: true},
+	{Use: StartsProgram, Module: "os/exec", Path: "Cmd", Trigger: "exec", Words: 2, RepeatsName: true},
 	{Use: StartsProgram, Module: "os", Path: "StartProcess", Words: 2, RepeatsName: true},
 	{Use: StartsProgram, Module: "syscall", Path: "Exec ForkExec StartProcess", Words: 2, RepeatsName: true},
 	{Use: Sanitizes, Module: "github.com/alessio/shellescape al.essio.dev/pkg/shellescape", Path: "Quote QuoteCommand", Clears: forShell},

@@ -101,7 +101,7 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	var spots []int32
 	for _, m := range matches {
 		if int(m.Pattern) < c.spots {
-			spots = append(spots, int32(m.Start))
+			spots = append(spots, m.Start)
 		} else {
 			c.reportQuoted(u, int(m.Start), c.patterns[m.Pattern].Text)
 		}

@@ -19,7 +19,7 @@ const (
 	seamSize     = 24
 	nameSize     = 56
 	bindingSize  = 160
-	functionSize = 160
+	functionSize = 224
 )
 
 // Descend goes one level deeper, which Ascend must undo, or reports the limit and false. What lies deeper is then

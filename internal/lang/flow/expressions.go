@@ -16,6 +16,9 @@ func (r *Reader) Expression() Value { return r.assignment(r.Operation()) }
 // Operation is Expression without assignments.
 func (r *Reader) Operation() Value { return r.binary(choice) }
 
+// Sum is Operation without comparisons and what binds less tightly.
+func (r *Reader) Sum() Value { return r.binary(bitwiseOR) }
+
 func (r *Reader) assignment(target Value) Value {
 	op, assigns := strings.CutSuffix(r.Tok.Text, "=")
 	if !assigns || len(op) > 1 || !strings.Contains(":+-^.", op) || !r.Descend() {
@@ -96,12 +99,12 @@ func (r *Reader) binary(weakest int) Value {
 	joined := false
 	var branches Alternatives
 	for p := r.precedence(); p >= weakest; p = r.precedence() {
-		switch op := r.Advance().Text; {
-		case p == choice:
+		switch op := r.Advance().Text; p {
+		case choice:
 			v = r.conditional(op, v, &branches)
-		case p == logical:
+		case logical:
 			v = r.Either(v, r.binary(p+1))
-		case p == comparison:
+		case comparison:
 			v = Value{}
 			r.binary(p + 1)
 		default:

@@ -103,7 +103,7 @@ func (r *Reader) Braced(parameters []Parameter) Value {
 func (r *Reader) Defer(parameters []Parameter, body lex.Span) Value {
 	f := &Function{Parameters: parameters, body: body, scope: r.functionScope(), class: r.class}
 	f.watched = slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Default.Kind == Ref && p.Default.Ref.guards })
-	if r.inlining == 0 {
+	if r.deferred++; r.inlining == 0 {
 		r.Held += functionSize
 		r.waiting = append(r.waiting, f)
 	}

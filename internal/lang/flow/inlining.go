@@ -24,14 +24,17 @@ type summary struct {
 	result Value
 	// senses says that the function calls a sink, a decoder or a name that it is given.
 	senses bool
+	// complete says that all which the function can see was known by then, and that it defines no other.
+	complete bool
 }
 
 func (r *Reader) summarize(f *Function) *summary {
 	if f.summary == nil {
-		sensed := r.sensed
-		f.summary = &summary{}
+		sensed, deferred := r.sensed, r.deferred
+		f.summary, r.Held = &summary{}, r.Held+functionSize+datumSize
 		f.summary.result = r.inline(f, nil)
 		f.summary.senses = r.sensed > sensed
+		f.summary.complete = r.deferred == deferred && f.scope.body == r.globals.body && r.pastTop
 	}
 	return f.summary
 }
@@ -104,6 +107,7 @@ func isOnlyInflated(trail *value.Trail) bool {
 
 func (r *Reader) putOff(f *Function) Value {
 	if f.mark == nil {
+		r.Held += datumSize
 		f.mark = value.Unknown(value.Abandoned(value.Limit(putOff + strconv.Itoa(f.body.Start))))
 	}
 	return Value{Data: f.mark}

@@ -46,7 +46,7 @@ func (r *Reader) NewList(items ...Value) Value {
 }
 
 func (r *Reader) add(l *list, v Value) {
-	r.Work++
+	r.Work += 2
 	l.keys, l.element = nil, nil
 	if v.Kind == Number && v.Key == "" && v.Num < 256 && (v.Num >= 0 || v.Num >= -128 && r.checker.SignedBytes) && l.items == nil && l.rest == nil {
 		l.codes = append(l.codes, byte(v.Num))
@@ -109,8 +109,12 @@ func (r *Reader) Copied(v Value) Value {
 	if v.Kind == List {
 		l := *v.list
 		v.list.items, v.list.codes = slices.Clip(l.items), slices.Clip(l.codes)
+		// The next item will move them all.
 		if len(l.items) == cap(l.items) {
-			r.Work += len(l.items) >> 1
+			if !r.canFold(len(l.items)) || !r.CanHold(2*valueSize*len(l.items)) {
+				return r.NewList(abandoned(limitWork, v)).Doubted()
+			}
+			r.Work += 3 * len(l.items)
 		}
 		r.Work += (len(l.codes) - min(len(l.codes), 64*(cap(l.codes)-len(l.codes)))) >> 5
 		v.list, v.Var = &l, ""

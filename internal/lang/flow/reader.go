@@ -62,9 +62,11 @@ type Reader struct {
 	// depth is that of the recursion, inlining that of calls whose bodies are being read again, and following
 	// that of the wanted ones among them.
 	depth, inlining, following int
-	// sensed counts the calls of sinks and decoders, kept the lists that outlive their statements, and escapes
-	// the values that outlive their functions.
-	sensed, kept, escapes int
+	// sensed counts the calls of sinks and decoders, deferred the functions that were met, kept the lists that
+	// outlive their statements, and escapes the values that outlive their functions.
+	sensed, deferred, kept, escapes int
+	// pastTop says that the code outside all functions has been read.
+	pastTop bool
 	// loose is the part of Held that the current statement takes.
 	loose int
 	// comparisons is a span in which no < starts type arguments.
@@ -94,7 +96,9 @@ type cursor struct {
 func (r *Reader) readFile() {
 	for again := true; again; again = r.grantWishes() {
 		r.release(r.Held)
+		r.pastTop = false
 		r.readTop()
+		r.pastTop = true
 		r.readFunctions()
 	}
 	r.inspectDecoded()
@@ -122,8 +126,12 @@ func (r *Reader) readFunctions() {
 			skipped = append(skipped, f)
 			continue
 		}
-		held, waiting, escapes := r.Held, len(r.waiting), r.escapes
-		r.enter(f, nil)
+		held, waiting, escapes, sensed := r.Held, len(r.waiting), r.escapes, r.sensed
+		// A function that sensed nothing gives no finding, whatever fields have been set since.
+		if s := f.summary; s == nil || !s.complete || s.senses {
+			result := r.enter(f, nil)
+			f.summary = &summary{result: result, senses: r.sensed > sensed}
+		}
 		if r.reportCommands(0, true); len(r.waiting) == waiting && r.escapes == escapes {
 			r.release(r.Held - held)
 		}

@@ -165,7 +165,8 @@ func (r *Reader) Parts(v Value, cut func(data []byte, yield func([]byte)) bool) 
 	parts := r.NewList()
 	parts.unsure = !v.Data.Constant()
 	ok := cut(data, func(piece []byte) {
-		if parts.list.rest == nil {
+		if r.Work++; parts.list.rest == nil {
+			r.Work += 8
 			d := v.Data.Step(value.StepSlice, slices.Clip(piece))
 			d.Partial = d.Partial && bytes.Contains(piece, []byte(value.Hole))
 			r.add(parts.list, Value{Kind: Text, Data: d, Binary: v.Binary})

@@ -3,6 +3,7 @@ package golang
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"vyred/internal/engine"
@@ -25,7 +26,7 @@ var Go = &engine.Language{
 	Unclosed: flow.Unclosed,
 	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Folds: folds, Methods: methods(), Measures: engine.WordSet("Len Close"), Clues: "DecodeString",
+			Folds: folds, Methods: methods(), Measures: engine.WordSet("Len Close"), Clues: "DecodeString", Spots: spots,
 			Place:   func(_ *flow.Name, module string) string { return path.Base(module) },
 			Members: []string{"."}, Concat: "+",
 			Lines: true, BlockScopes: true, Tuples: true, Pointers: true,
@@ -33,6 +34,16 @@ var Go = &engine.Language{
 		}).Compile(rows)
 	},
 }
+
+// spots drops the triggers of html/template, which are common names, from a file that does not import it.
+func spots(u *engine.Unit, found []int32) []int32 {
+	if len(found) == 0 || !strings.Contains(u.Text, "import") || strings.Contains(u.Text, "html/template") {
+		return found
+	}
+	return slices.DeleteFunc(found, func(at int32) bool { return templateWords[u.Next(int(at)).Text] })
+}
+
+var templateWords = engine.WordSet("template HTML JS")
 
 // packages holds the import paths that have folds. Like those of the rows, each is known by its last element.
 var packages = engine.WordSet(`os/exec encoding/base64 encoding/base32 encoding/hex compress/gzip compress/zlib compress/flate

@@ -119,7 +119,7 @@ func a85decode(r *flow.Reader, c *flow.Call) flow.Value {
 	adobe, _ := c.Option(-1, "adobe")
 	return flow.OnHost(flow.StepBase85, func(data []byte) ([]byte, bool) {
 		if adobe.Num != 0 {
-			framed := false
+			var framed bool
 			if data, framed = bytes.CutSuffix(data, []byte("~>")); !framed {
 				return nil, false
 			}

@@ -90,7 +90,7 @@ func execStatement(r *flow.Reader) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	callee := r.Named(r.Advance())
-	code := r.Expression()
+	code := r.Sum() // exec code in scope
 	return r.Invoke(&flow.Call{Whole: lex.Span{Start: callee.Start, End: r.Last.End}}, callee, code), true
 }
 
