@@ -118,6 +118,7 @@ func TestDialectsFollowValuesAtAnySize(t *testing.T) {
 	}{
 		{"a.py", "def name(s):\n«    a§ = b(§)\n»    return s[::-1]\ngetattr(os, name('metsys'))(x)", 20_000, "shell-exec:error"},
 		{"a.py", "def h0(s): return s[::-1]\n«def h§(s): return h¶(s)\n»getattr(os, h200('metsys'))(x)", 200, "shell-exec:error"},
+		{"a.py", "def h0(s): exec(s)\n«def h§(s): h¶(s); h¶(s)\n»h60('a = 1')", 60, "eval:warning"},
 		{"a.py", "t = [«'a§', »'sys' + 'tem']\ngetattr(os, t[20000])(x)", 20_000, "shell-exec:error"},
 		{"a.py", "subprocess.run(['env', «'A§=b', »'sh', '-c', x])", 200, "shell-exec:warning"},
 		{"a.py", "«a§, »run = «§, »os.system\nrun(x)", 200, "shell-exec:warning"},

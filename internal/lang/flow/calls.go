@@ -157,7 +157,7 @@ func (r *Reader) handOn(arguments []Value, whole lex.Span) {
 			argument.list.shared = true
 		// PHP's functions may take a variable by reference.
 		case r.checker.StringOperators:
-			if argument.Kind == Text && strings.HasPrefix(argument.Var, "$") && !argument.element {
+			if argument.Kind == Text && !argument.Data.Unsure && strings.HasPrefix(argument.Var, "$") && !argument.element {
 				r.Assign(argument.Var, argument.Doubted())
 			}
 		case argument.Kind == Ref && argument.Ref.passes && !r.Stored():

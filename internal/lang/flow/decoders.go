@@ -34,7 +34,10 @@ type Reading func(data []byte) (clean []byte, ok bool)
 // as the op does.
 func Decode(op ops.ID, read Reading) Action {
 	return func(r *Reader, c *Call) Value {
-		r.sensed++
+		// Escapes in a literal are found whatever becomes of it.
+		if !value.IsEscaping(op) {
+			r.sensed++
+		}
 		d := r.bytes(c.Arg(0))
 		if read != nil && !d.Unknown() && (!d.Partial || value.IsEscaping(op)) {
 			data := r.Value(d)

@@ -39,7 +39,6 @@ func sanitized(v Value, row *rules.Row) Value {
 }
 
 func (r *Reader) report(row *rules.Row, c *Call, evidence lex.Span) {
-	r.sensed++
 	if row.Use == rules.Imports && !c.Arg(0).Decoded() && c.Hidden == nil && c.Arg(0).residue().Limit() == "" {
 		return
 	}
@@ -51,6 +50,11 @@ func (r *Reader) report(row *rules.Row, c *Call, evidence lex.Span) {
 	}
 	spells := row.Use == rules.StartsProgram || row.Use == rules.RunsCommand || row.When != nil
 	fact.Args, fact.Receiver = r.args(c.Args, spells, 0), r.args(c.made, spells, 0)
+	// No caller can make a sink of preg_replace("/a/", $b, $c) or of assert($a > 1).
+	if first := c.Arg(0); row.When != nil && !row.When(&fact) && (first.Kind != Unknown || first.Var == "" && first.Data == nil) {
+		return
+	}
+	r.sensed++
 	// Python's shells take no list, and what may be a list may also be a line.
 	if row.Use == rules.RunsCommand && c.Arg(0).Kind == List && (r.checker.Indented || c.Arg(0).unsure && r.checker.StringOperators) {
 		fact.Args[0].Kind = rules.Anything

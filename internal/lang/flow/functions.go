@@ -20,9 +20,8 @@ type Function struct {
 	watched bool
 
 	summary *summary
-	// followed is its result for unknown arguments, and mark stands for a result that was put off.
-	followed *Value
-	mark     *value.Datum
+	// mark stands for a result that was put off.
+	mark *value.Datum
 }
 
 // Parameter is a name, with what is known of it when no argument says more.

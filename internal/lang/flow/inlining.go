@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
 
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -47,7 +49,7 @@ func (r *Reader) callOwn(f *Function, arguments []Value) Value {
 	telling := slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object || v.Kind == Number })
 	switch {
 	case r.wanted[f.body.Start] || r.following > 0:
-		return r.follow(f, arguments, telling)
+		return r.follow(f, arguments)
 	case !telling && !r.hasSpot(f.body) && f.summary == nil:
 		return r.putOff(f)
 	}
@@ -58,12 +60,12 @@ func (r *Reader) callOwn(f *Function, arguments []Value) Value {
 	switch {
 	case s.senses && slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 1 && v.Kind != Object }):
 		if r.CanFold() {
-			return r.inline(f, arguments)
+			return r.recall(f, arguments)
 		}
 		r.stopOnce(limitWork)
 	// self.remember(b64decode(text)) may store what it is given.
 	case slices.ContainsFunc(arguments, func(v Value) bool { return v.rank() > 3 && !v.numeric }) && r.CanFold():
-		return r.inline(f, arguments)
+		return r.recall(f, arguments)
 	case s.result.Kind == Ref || s.result.Kind == Object:
 		return s.result
 	}
@@ -71,20 +73,87 @@ func (r *Reader) callOwn(f *Function, arguments []Value) Value {
 }
 
 // follow gives the value of a call that a sink may depend on.
-func (r *Reader) follow(f *Function, arguments []Value, telling bool) Value {
-	telling = telling || slices.ContainsFunc(arguments, func(v Value) bool { return v.Data != nil })
-	switch {
-	case !telling && f.followed != nil && r.following > 0:
-		return *f.followed
-	case !r.CanFold():
+func (r *Reader) follow(f *Function, arguments []Value) Value {
+	if !r.CanFold() {
 		return abandoned(limitWork)
 	}
 	r.following++
-	v := r.inline(f, arguments)
-	if r.following--; !telling {
-		f.followed = &v
+	defer func() { r.following-- }()
+	return r.recall(f, arguments)
+}
+
+// calling identifies a call by what is known of its arguments.
+type calling struct {
+	f         *Function
+	arguments uint64
+	following bool
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// recall is inline, but reads a body once for like calls from other bodies that are being read again. Functions that
+// call each other would else be read in every order.
+func (r *Reader) recall(f *Function, arguments []Value) Value {
+	if r.inlining == 0 {
+		if !r.pastTop {
+			clear(r.recalled) // A variable that they use may have changed.
+		}
+		return r.inline(f, arguments)
 	}
-	return v
+	var h maphash.Hash
+	h.SetSeed(hashSeed)
+	r.hashValues(&h, arguments, true)
+	key := calling{f, h.Sum64(), r.following > 0}
+	v, known := r.recalled[key]
+	if !known {
+		const most = 1 << 14
+		if v = r.inline(f, arguments); r.recalled == nil || len(r.recalled) > most {
+			r.recalled = map[calling]Value{}
+		}
+		if v.Kind != Command {
+			r.recalled[key] = v
+		}
+	}
+	return r.Copied(v)
+}
+
+// hashValues tells a list by its items if it opens them, and else by its place in memory.
+func (r *Reader) hashValues(h *maphash.Hash, values []Value, opens bool) {
+	type traits struct {
+		kind            Kind
+		binary, unsure  bool
+		key             string
+		num, steps      int
+		ref             *Name
+		fn              *Function
+		class           *class
+		list            *list
+		varies, partial bool
+		at              lex.Span
+		origins         value.Origins
+		limit           value.Limit
+	}
+	for _, v := range values {
+		r.Work += 4
+		t := traits{kind: v.Kind, binary: v.Binary, unsure: v.unsure, key: v.Key, ref: v.Ref, fn: v.fn, class: v.class, list: v.list}
+		switch {
+		case v.Kind == Number || v.Kind == Truth:
+			t.num = v.Num
+		case v.Kind == List && opens && v.list.codes == nil:
+			t.list, t.num = nil, v.list.len()
+			r.hashValues(h, v.list.items, false)
+		case v.list != nil:
+			t.num = v.list.len()
+		}
+		if d := v.Data; d != nil {
+			stored, _ := d.Stored()
+			r.Work += len(stored) >> 6
+			h.Write(stored)
+			t.steps, t.varies, t.partial = d.Trail.Steps(), d.Varies(), d.Partial
+			t.at, t.origins, t.limit = d.Trail.Span(), d.Trail.Origins(), d.Trail.Limit()
+		}
+		maphash.WriteComparable(h, t)
+	}
 }
 
 func (r *Reader) inline(f *Function, arguments []Value) Value {

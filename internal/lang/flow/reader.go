@@ -57,7 +57,8 @@ type Reader struct {
 	wanted map[int]bool
 	asked  []int
 	// running holds the offsets of the bodies that are being read.
-	running []int
+	running  []int
+	recalled map[calling]Value
 
 	// depth is that of the recursion, inlining that of calls whose bodies are being read again, and following
 	// that of the wanted ones among them.
@@ -294,7 +295,9 @@ func (r *Reader) Suite() lex.Span {
 			depth++
 		case class == ops.Operator:
 			depth = max(0, depth-1)
-		case class == ops.Whitespace && depth == 0:
+		case class != ops.Whitespace:
+			pos = r.Map.RunEnd(pos) - 1
+		case depth == 0:
 			indent, first := r.indentation(pos + 1)
 			if first < r.limit && indent <= r.column && !strings.Contains("\r\n#)]}", r.Text[first:first+1]) && r.breaksLine(pos-2, pos+1) {
 				span.End = pos
