@@ -63,9 +63,8 @@ func (j *judge) markup(arg Arg) assessment {
 			j.run(d, HTML)
 			if a.danger == concealed {
 				a.remark = ", and is given a decoded script, frame or handler"
-			} else if a.danger == harmless {
-				a = assessment{danger: plain}
 			}
+			a = a.graver(assessment{danger: plain})
 		case a.danger == concealed: // Honest pages keep prose and images in base64.
 			a = assessment{danger: plain}
 		case d.Constant():

@@ -125,7 +125,7 @@ func isLoader(name string) bool {
 // unknownCall takes what is made of decoded data to be decoded data.
 func (ev *evaluator) unknownCall(c *call) jsValue {
 	out := ev.derived(c.callee)
-	if ev.effort == deep || c.frame != nil || c.evaluated {
+	if ev.effort >= deep || c.frame != nil || c.evaluated {
 		out.trail = out.trail.Or(ev.derived(ev.arguments(c)...).trail)
 	}
 	return out
@@ -189,7 +189,7 @@ func (ev *evaluator) unknownMethod(c *call, receiver *node, method string) (jsVa
 			out.trail = out.trail.Then(value.StepReverse)
 		}
 	case "map":
-		if mapper := ev.argument(c, 0); ev.effort == deep && (mapper.function != nil || mapper.kind == isEntity) {
+		if mapper := ev.argument(c, 0); ev.effort >= deep && (mapper.function != nil || mapper.kind == isEntity) {
 			mapped := ev.applied(c, mapper, out, unknownNumber(nil), out)
 			out.trail = mapped.origin().Residue().Or(out.trail)
 		}
@@ -209,6 +209,7 @@ func (ev *evaluator) unknownMethod(c *call, receiver *node, method string) (jsVa
 		return ev.toString(out), true
 	case "replace":
 		return ev.toString(ev.unknownCall(c)), true
+	case "slice", "substring", "substr", "subarray", "charAt", "at":
 	case "charCodeAt", "codePointAt":
 		return unknownNumber(v.origin()), true
 	case "indexOf", "includes", "test", "startsWith", "endsWith":

@@ -61,7 +61,7 @@ func (s *search) atEscapedName(at int) {
 	if e := s.byName[plain]; e.isAssigned() && !isDot(s.before(name)) {
 		s.checkAssignment(jsValue{kind: isEntity, entity: e, at: span(name.Start, name.End), data: concealed}, name.Start, name.End, nil)
 	}
-	s.visit(name, deep)
+	s.visit(name, thorough)
 }
 
 // maxEscapedName is the length of the longest name when each of its characters is written as \u{00000000}.
@@ -79,6 +79,19 @@ func (s *search) atEscapedString(at int) {
 		s.followImport(prev)
 	} else if len(literal.Text) <= maxEscapedName && !closesSubstitution(literal) {
 		s.visit(literal, shallow)
+	} else {
+		s.seed(literal.Start)
+	}
+}
+
+// atEncoding handles the "base64" of from(text, "base64"), whatever has that method.
+func (s *search) atEncoding(at int) {
+	if name, ok := s.nameAt(at); ok && s.after(name).Text == "." && s.after(s.after(name)).Text == "decode" {
+		s.visitDecoder(name)
+	} else if literal, whole := s.wholeString(at); whole {
+		if comma, _ := s.beside(literal); comma.Text == "," && s.before(s.listHead(comma)).Text == "from" {
+			s.visitDecoder(s.before(s.listHead(comma)))
+		}
 	}
 }
 

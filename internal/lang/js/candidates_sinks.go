@@ -30,7 +30,7 @@ func (s *search) atSink(e *entity, at int) {
 	case s.document.members[name.Text] == e:
 		// document.write, ownerDocument.write
 		if strings.HasSuffix(s.receiverOf(dot).Text, "ocument") {
-			s.visit(name, deep)
+			s.visit(name, thorough)
 		} else {
 			s.methods = append(s.methods, method{int32(at), s.document})
 		}
@@ -42,9 +42,12 @@ func (s *search) atSink(e *entity, at int) {
 		if s.mayCount(e, s.after(name)) || s.global.members[s.receiverOf(dot).Text] == s.global && s.after(name).Text != "(" {
 			s.visit(name, shallow)
 		}
+	// What any object has needs no look at the object.
+	case s.anyObject.members[name.Text] == e:
+		s.visit(name, shallow)
 	// Any object's member may be called Function: types.Function
 	case e != s.function || s.after(name).Text == "(" || s.after(name).Text == ")" || !isDot(s.after(name)) && s.global.has(s.receiverOf(dot).Text):
-		s.visit(name, deep)
+		s.visit(name, thorough)
 	}
 }
 
@@ -56,7 +59,7 @@ func (s *search) mayCount(e *entity, open token) bool {
 	first := s.firstIn(s.after(open))
 	switch row := e.sinks[0]; {
 	// setTimeout(function () { … }), $(() => …)
-	case first.Text == ")" || first.Text == "function" || first.Text == "async" || first.Text == "this" && row.Use == rules.RunsIfString:
+	case first.Text == ")" || first.Class == ops.Number || first.Text == "function" || first.Text == "async" || first.Text == "this" && row.Use == rules.RunsIfString:
 		return false
 	// $(node), $("#id")
 	case e == s.jQueryFunction:
@@ -105,6 +108,9 @@ func (s *search) isReference(e *entity, name token) bool {
 	switch after := s.after(next).Text; {
 	case next.Text == "(" && (e.isConditional() || e.is(rules.RunsIfString)) && !s.mayCount(e, next):
 		return false
+	// $.each(…), $[key]
+	case e == s.jQueryFunction && next.Text != "(":
+		return false
 	// eval(…), eval<T>(…)
 	case next.Text == "(" || next.Text == "<":
 		return !s.declaresMethod(name, next)
@@ -123,8 +129,6 @@ func (s *search) isReference(e *entity, name token) bool {
 		return false
 	case e.path == "eval":
 		return !s.isMemberName(name)
-	case e == s.jQueryFunction:
-		return false
 	}
 	// const F = Function, make(Function), a || Function, a ? Function : b
 	return prev.Text == "=" && next.Text != "|" || prev.Text == "(" || prev.Text == "||" || prev.Text == "," && next.Text == ")" || prev.Text == "?"
@@ -254,7 +258,7 @@ func (s *search) atSinkInString(e *entity, at int) {
 	// window["eval"]
 	case prev.Text == "[" && (s.endsOperand(owner) || isDot(owner)):
 		if assigns(s.after(next).Text) == e.isAssigned() {
-			s.visit(prev, deep)
+			s.visit(prev, thorough)
 		}
 	// const name = "eval", node[rich ? "innerHTML" : "textContent"]
 	case prev.Text == "=" && owner.IsName() && !isDot(s.before(owner)), prev.Text == "?", prev.Text == ":" && next.Text != "," && next.Text != "}":

@@ -24,6 +24,7 @@ type evaluator struct {
 	// doubts counts the values met so far that stand for several.
 	doubts int
 	folder
+	tracer
 
 	// evaluated holds the effort with which the chain at an offset was evaluated outside any helper.
 	evaluated map[int32]effort
@@ -32,10 +33,12 @@ type evaluator struct {
 	// loaded says that child_process was.
 	loaded bool
 
+	// concealedKeys holds the offsets of the keys that are known to be concealed names.
+	concealedKeys map[int]bool
 	// with is the body of the with statement that was last met, and withObject its object.
 	with       lex.Span
 	withObject *entity
-	// assigned holds the names of the properties that are known to be given something notable.
+	// assigned holds the names of the properties that may be given something notable.
 	assigned   map[string]bool
 	properties map[propertyPath]*jsValue
 	objects    map[*node]map[string]*node
@@ -55,8 +58,11 @@ type effort uint8
 const (
 	// shallow is for what may be a sink or a disguise, which honest code is full of. It works out constants.
 	shallow effort = iota + 1
-	// deep is for what a sink is given. It also follows unknown values into and out of local functions and properties.
+	// deep is for what a sink is given. It also follows unknown values into and out of the local functions and
+	// properties that something decoded can reach.
 	deep
+	// thorough is for what the name of a sink is a member of, and follows unknown values everywhere.
+	thorough
 )
 
 // begin starts the evaluation of a candidate.
@@ -140,12 +146,17 @@ func (ev *evaluator) compound(n *node, f *frame) (v jsValue) {
 	case nodeChain:
 		if v = ev.chain(n, f); f == nil {
 			ev.inspect(v)
+			ev.seedIfDecoded(v, n)
 		}
 	case nodeUnary:
 		v = ev.unary(n.text, ev.eval(n.a, f))
 	case nodeBinary:
 		v = ev.eval(n.list[0], f)
 		for _, operand := range n.list[1:] {
+			// No arithmetic makes a constant of an unknown.
+			if level := precedence(operand.text); f == nil && ev.effort == shallow && v.form == asNumber && level > bitwiseXOR && operand.text != "+" {
+				continue
+			}
 			v = ev.binary(operand.text, v, operand.a, f)
 		}
 		if n.list[1].text == "+" {
@@ -201,7 +212,14 @@ func (ev *evaluator) folded(v jsValue, n *node, f *frame) jsValue {
 		v.data = v.data.Relocate(whole)
 	}
 	ev.inspect(v)
+	ev.seedIfDecoded(v, n)
 	return v
+}
+
+func (ev *evaluator) seedIfDecoded(v jsValue, n *node) {
+	if v.decoded() {
+		ev.seed(n.start)
+	}
 }
 
 // inspect has a decoded string searched for payloads.

@@ -32,8 +32,8 @@ type folding struct {
 	summaryEffort effort
 	// calls counts how often it was folded for a candidate, and active how many of those calls are running.
 	candidate, calls, active int32
-	// decodes says that a decoder is named in it.
-	decodes bool
+	// decodes says that a decoder is named in it, and gives that something decoded may be returned.
+	decodes, gives bool
 
 	table    *stringTable
 	examined bool // Whether table is known.
@@ -41,7 +41,7 @@ type folding struct {
 
 // Only repetition can make folding cost more than the text is long, so only that has an allowance: some steps, and
 // more for each item of the longest data. A shallow fold that runs out while it decodes a literal is done again deeply.
-const shallowSteps, deepSteps, stepsPerItem = 2000, 1 << 20, 120
+const shallowSteps, shallowItems, deepSteps, stepsPerItem = 2000, 256, 1 << 20, 120
 
 // maxGuesses is how often a candidate folds a function for arguments that are partly unknown. After that it goes by
 // the summary, which has all that the function can decode.
@@ -58,9 +58,9 @@ func (ev *evaluator) repeat() func() {
 }
 
 func (ev *evaluator) affordable() bool {
-	allowed := stepsPerItem*ev.longest + shallowSteps
-	if ev.effort == deep {
-		allowed += deepSteps
+	allowed := shallowSteps + stepsPerItem*min(ev.longest, shallowItems)
+	if ev.effort >= deep {
+		allowed = deepSteps + stepsPerItem*ev.longest
 	}
 	return ev.Work-ev.started < allowed && ev.CanFold()
 }
@@ -87,6 +87,8 @@ func (ev *evaluator) invoke(c *call) (v jsValue, ok bool) {
 		return jsValue{}, !fn.generator
 	}
 	args := ev.arguments(c)
+	telling := slices.ContainsFunc(args, ev.isTelling)
+	written := slices.ContainsFunc(args, func(v jsValue) bool { return v.known() || v.kind == isList || v.kind == isNumber })
 	exact := !c.vague && !slices.ContainsFunc(args, func(v jsValue) bool { return !v.exact() })
 	blank := !slices.ContainsFunc(args, func(v jsValue) bool { return v.kind != isUnknown || v.trail != nil })
 	if fn.candidate != ev.candidate {
@@ -98,14 +100,15 @@ func (ev *evaluator) invoke(c *call) (v jsValue, ok bool) {
 	// A recursion that an unknown test ends is as unknown as a loop.
 	guessing := !exact || fn.active > 0 && (ev.attempt > 0 || c.frame != nil && c.frame.returned)
 	switch {
-	case blank && len(args) > 0 && ev.effort != deep:
+	// A call is folded for the constant that it may give, or for what it may decode or pass on.
+	case !(exact && (written || ev.effort >= deep) || c.callee.frame != nil || fn.decodes && written || telling && ev.effort >= deep || ev.follows(&fn.gives)):
 		return jsValue{}, false
 	case blank && c.callee.frame == nil && (len(args) > 0 || ev.after(fn.params).Text == ")"):
 		v = ev.summary(fn)
-	case guessing && (fn.calls > maxGuesses || ev.effort != deep && !fn.decodes && !ev.affordable()):
-		v = ev.derived(append(slices.Clip(args), ev.summaryIfDeep(c))...)
+	case guessing && (fn.calls > maxGuesses || ev.effort < deep && !fn.decodes && !ev.affordable()):
+		v = ev.derived(append(slices.Clip(args), ev.summaryOf(c))...)
 	case !guessing && fn.calls > 1 && !ev.affordable():
-		v = unfinished(ev.derived(append(slices.Clip(args), ev.summaryIfDeep(c))...))
+		v = unfinished(ev.derived(append(slices.Clip(args), ev.summaryOf(c))...))
 	default:
 		v = ev.runFunction(fn, c.callee.frame, args, c.vague)
 	}
@@ -124,8 +127,8 @@ func (ev *evaluator) isIdle(c *call) bool {
 	})
 }
 
-func (ev *evaluator) summaryIfDeep(c *call) jsValue {
-	if ev.effort != deep || c.callee.frame != nil {
+func (ev *evaluator) summaryOf(c *call) jsValue {
+	if !ev.follows(&c.callee.function.gives) || c.callee.frame != nil {
 		return jsValue{}
 	}
 	return ev.summary(c.callee.function)

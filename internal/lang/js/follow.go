@@ -1,9 +1,15 @@
 package js
 
 import (
+	"bytes"
 	"strings"
 
+	"vyred/internal/blob"
+	"vyred/internal/cpu"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
+	"vyred/internal/value"
+	"vyred/ops"
 )
 
 // A value that may lead to a sink is followed forwards to its uses, which are queued as candidates.
@@ -41,13 +47,27 @@ func (s *search) visit(t token, level effort) jsValue {
 // effort, and failing that reports the limit.
 func (s *search) settle(evaluate func(), level effort) {
 	s.begin(level)
-	if evaluate(); s.lost != nil && level < deep {
+	if evaluate(); s.lost != nil && level < deep && !s.holdsFile(s.lost.At) {
 		s.begin(deep)
 		evaluate()
 	}
-	if s.lost != nil {
-		s.Stop(s.lost.At, s.lost.Limit())
+	// Base64 is searched as it stands, whatever loop decodes it, unless that loop also deciphers it.
+	if t := s.lost; t != nil && (t.Has(value.StepXOR) || !isBase64(s.Bytes[t.At.Start:t.At.End])) && !s.holdsFile(t.At) {
+		s.Stop(t.At, t.Limit())
 	}
+}
+
+// holdsFile reports whether a literal starts as an image, a module or the like does in base64. No cipher was applied
+// to that, and the engine checks its structure.
+func (s *search) holdsFile(literal lex.Span) bool {
+	const headLen = 64
+	head := s.Bytes[literal.Start:min(literal.End, literal.Start+headLen)]
+	if _, content, isURL := bytes.Cut(head, []byte(";base64,")); isURL {
+		head = content
+	}
+	head, _ = cpu.Transform(ops.DecodeBase64JS, nil, head)
+	_, isFile := blob.CarrierOf(head)
+	return isFile
 }
 
 // follow evaluates an expression as a candidate of its own, and queues the places that its value goes to.
@@ -56,8 +76,12 @@ func (s *search) follow(n *node, level effort) (v jsValue) {
 	if v.kind == isEntity {
 		s.checkEscape(v, n)
 	}
-	if s.isFollowed(v) || v.decoded() {
+	followed := s.isFollowed(v)
+	if followed {
 		s.flow(n, v)
+	}
+	if v.decoded() || followed && (v.kind == isString && v.origin().Altered() || v.kind == isEntity && v.data != nil) {
+		s.seed(n.start)
 	}
 	return v
 }
@@ -79,7 +103,6 @@ func (s *search) isFollowed(v jsValue) bool {
 // flow looks at what surrounds an expression. It may queue too much, since each place is evaluated afresh.
 func (s *search) flow(n *node, v jsValue) {
 	boundary := s.before(s.expressionStart(s.Next(n.start)))
-	followed := s.isFollowed(v)
 	if assigns(boundary.Text) {
 		if whole := s.expression(boundary.End); whole.start != n.start || whole.end != n.end {
 			v = s.eval(whole, nil)
@@ -87,7 +110,7 @@ func (s *search) flow(n *node, v jsValue) {
 		s.storedIn(s.assignee(boundary), v)
 		return
 	}
-	if boundary.Text == "," && followed {
+	if boundary.Text == "," {
 		boundary = s.listHead(boundary)
 	}
 	s.escaped = s.escaped || v.entity == s.document
@@ -95,7 +118,6 @@ func (s *search) flow(n *node, v jsValue) {
 	case s.groups(boundary):
 		outer, _ := s.around(boundary.Start, s.closeEnd(boundary.Start))
 		s.queue = append(s.queue, s.after(outer))
-	case !followed:
 	case opensSubstitution(boundary):
 		s.queue = append(s.queue, s.groupStart(boundary))
 	case boundary.Text == "[" && v.kind == isString:
@@ -113,11 +135,13 @@ func (s *search) storedIn(target token, v jsValue) {
 	// this.shell = require("child_process")
 	case target.IsName() && isDot(s.before(target)):
 		s.escaped = s.escaped || v.entity == s.document
-		if s.assigned[target.Text] || !v.notable() || v.entity == s.global || v.entity == s.jQueryObject {
+		path, ok := s.pathTo(target)
+		if !ok || s.paths[path] || v.kind != isEntity || v.entity == s.global || v.entity == s.jQueryObject {
 			return
 		}
-		if remember(&s.assigned, target.Text, true); v.kind == isEntity && v.entity != s.document {
-			for _, at := range s.occurrences(target.Text, 0, len(s.Text)) {
+		remember(&s.paths, path, true)
+		if remember(&s.assigned, target.Text, true); v.entity != s.document {
+			for _, at := range s.mentionsOf(path, target.Text) {
 				if name := s.Next(int(at)); isDot(s.before(name)) && s.after(name).Text != "=" {
 					delete(s.evaluated, int32(s.chainStart(name).Start))
 					s.queue = append(s.queue, name)
@@ -159,7 +183,7 @@ func (s *search) followUses(b *binding, v jsValue) {
 	if b.followed {
 		return
 	}
-	b.followed = true
+	b.followed, b.history = true, nil
 	s.uses(b, func(name, next token) bool {
 		prev, _ := s.beside(name)
 		switch member := s.after(next).Text; {
@@ -179,6 +203,8 @@ func (s *search) followUses(b *binding, v jsValue) {
 		}
 		return v.entity != s.global || next.Text == "[" || prev.Text == "="
 	}, func(name token) bool {
+		// It may have been looked at before the variable was known to matter.
+		delete(s.evaluated, int32(name.Start))
 		s.queue = append(s.queue, name)
 		return true
 	})

@@ -73,20 +73,28 @@ const longChain = 8
 func (ev *evaluator) chain(n *node, f *frame) jsValue {
 	doubts := ev.doubts
 	v := ev.eval(n.a, f)
-	receiver := ev.bare(n.a)
+	receiver, skipped := ev.bare(n.a), false
 	if receiver.kind == nodeChain && len(receiver.list) > 0 {
 		receiver = receiver.list[len(receiver.list)-1]
 	}
 	for i := 0; i < len(n.list); i++ {
 		link := n.list[i]
 		if ev.Work++; f == nil && len(n.list) > longChain {
-			note(&ev.parser, &ev.evaluated, int32(link.start), deep)
+			note(&ev.parser, &ev.evaluated, int32(link.start), thorough)
 		}
 		if link.kind == nodeCall {
 			v, receiver = ev.call(&call{callee: v, link: link, whole: span(n.start, link.end), frame: f}, receiver), link
 			continue
 		}
+		// The key of an unknown object matters only if it is a concealed name, which is followed here as a candidate.
+		if link.kind == nodeKey && v.kind == isUnknown && f == nil && ev.depth > 1 && !ev.concealedKeys[link.start] && len(ev.rotations) == 0 && ev.effort != thorough {
+			v, receiver, skipped = ev.derived(v), link, true
+			continue
+		}
 		k := ev.linkKey(v, link, f)
+		if k.concealed != nil && ev.leadsToSink(k.name) {
+			remember(&ev.concealedKeys, link.start, true)
+		}
 		v = ev.owner(v, receiver, k)
 		if i+1 < len(n.list) && n.list[i+1].kind == nodeCall {
 			c := &call{callee: v, link: n.list[i+1], whole: span(n.start, n.list[i+1].end), frame: f}
@@ -95,8 +103,11 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 				continue
 			}
 		}
+		if ev.effort == deep {
+			ev.trace()
+		}
 		wasOpen := v.kind == isUnknown || v.kind == isObject || v.entity == ev.global
-		if v, receiver = ev.member(v, k), link; wasOpen && !v.notable() && (ev.effort == deep || ev.assigned[k.name]) {
+		if v, receiver = ev.member(v, k), link; wasOpen && !v.notable() && (ev.effort == thorough || ev.assigned[k.name]) {
 			if stored := ev.assignedTo(n, i); stored.notable() {
 				v = stored.namedAt(k.at)
 			}
@@ -106,7 +117,7 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 			v = jsValue{}
 		}
 	}
-	if f == nil && v.kind != isEntity {
+	if f == nil && v.kind != isEntity && !skipped {
 		note(&ev.parser, &ev.evaluated, int32(n.start), ev.effort)
 	}
 	if v.kind == isUnknown && receiver.kind == nodeMember {

@@ -51,6 +51,7 @@ func (ev *evaluator) stringMethod(c *call, method string) jsValue {
 			ev.Work += min(len(u.wide), to-from) >> 2
 			return u.cut(from, to, sliced(v.data.Trail))
 		}
+		return ev.toString(ev.derived(v))
 	case "indexOf":
 		return ev.indexOf(c)
 	case "includes", "startsWith", "endsWith":

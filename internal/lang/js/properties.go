@@ -1,6 +1,9 @@
 package js
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A property is followed from where it is assigned to where it is read, if both spell the same path from the same root.
 
@@ -14,6 +17,9 @@ type propertyPath struct {
 
 // pathOf returns the path of the first links of a chain, if they are all plain members of a variable or of this.
 func (ev *evaluator) pathOf(n *node, links int) (path propertyPath, ok bool) {
+	if links == 0 {
+		return path, false
+	}
 	root := ev.bare(n.a)
 	if root.kind != nodeName {
 		return path, false
@@ -31,6 +37,23 @@ func (ev *evaluator) pathOf(n *node, links int) (path propertyPath, ok bool) {
 		path.root = ev.resolve(root.text, root.start)
 	}
 	return path, true
+}
+
+// pathTo is pathOf for the chain that leads to the name of a member.
+func (ev *evaluator) pathTo(name token) (propertyPath, bool) {
+	n := ev.parseChain(ev.parsePrimary(ev.chainStart(name)))
+	return ev.pathOf(n, slices.IndexFunc(n.list, func(link *node) bool { return link.start == name.Start })+1)
+}
+
+// mentionsOf returns where the last name of a path stands, in as much of the text as can reach its root.
+func (ev *evaluator) mentionsOf(path propertyPath, name string) []int32 {
+	within := span(0, len(ev.Text))
+	if path.root != nil {
+		within = span(path.root.scope.Start, min(within.End, path.root.scope.End))
+	} else if path.owner >= 0 {
+		within = span(path.owner, ev.closeEnd(path.owner))
+	}
+	return ev.occurrences(name, within.Start, within.End)
 }
 
 // ownerOfThis tells the classes of a text apart: by the variable of a constructor, or else by where their members start.
@@ -61,41 +84,32 @@ func (ev *evaluator) ownerOfThis(pos int) (constructor *binding, members int) {
 // assignedTo returns something notable that is assigned to the property which a chain names up to a link, or an unknown.
 func (ev *evaluator) assignedTo(n *node, link int) jsValue {
 	name := n.list[link]
-	if name.kind != nodeMember || link >= longChain && !ev.assigned[name.text] || link+1 < len(n.list) && n.list[link+1].kind == nodeCall && !ev.assigned[name.text] {
+	// A method is seldom assigned, and every call has one.
+	if isMethod := link+1 < len(n.list) && n.list[link+1].kind == nodeCall; name.kind != nodeMember || !ev.assigned[name.text] && (isMethod || link >= longChain) {
 		return jsValue{}
 	}
 	path, ok := ev.pathOf(n, link+1)
-	if !ok {
+	if !ok || ev.effort < thorough && !ev.paths[path] {
 		return jsValue{}
 	}
 	if known := ev.properties[path]; known != nil {
 		return *known
 	}
 	note(&ev.parser, &ev.properties, path, inProgress)
-	from, to := 0, len(ev.Text)
-	if path.root != nil && ev.bare(n.a).text != "this" {
-		from, to = path.root.scope.Start, min(to, path.root.scope.End)
-	} else if path.root == nil && path.owner >= 0 {
-		from, to = path.owner, ev.closeEnd(path.owner)
-	}
-	for _, at := range ev.occurrences(name.text, from, to) {
+	for _, at := range ev.mentionsOf(path, name.text) {
 		t := ev.Next(int(at))
-		if op := ev.after(t); (op.Text == "=" || op.Text == "+=" || op.Text == "||=" || op.Text == "??=") && isDot(ev.before(t)) && !ev.Exhausted() {
-			target := ev.parseChain(ev.parsePrimary(ev.chainStart(t)))
-			if target.kind != nodeChain {
-				continue
-			}
-			if other, ok := ev.pathOf(target, len(target.list)); ok && other == path {
+		if op := ev.after(t); assigns(op.Text) && isDot(ev.before(t)) && !ev.Exhausted() {
+			if other, ok := ev.pathTo(t); ok && other == path {
 				if v := ev.eval(ev.expression(op.End), nil); v.notable() {
 					v.unsure = true
-					ev.properties[path] = &v
+					remember(&ev.properties, path, &v)
 					return v
 				}
 			}
 		}
 	}
 	// A deeper look may find more.
-	if ev.effort != deep {
+	if ev.effort < deep {
 		delete(ev.properties, path)
 	}
 	return jsValue{}

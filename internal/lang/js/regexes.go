@@ -158,7 +158,7 @@ func (ev *evaluator) replace(c *call, all bool) jsValue {
 	v, replacement := ev.inUTF8(c.callee), ev.argument(c, 1)
 	matches, failure := ev.find(v, ev.argument(c, 0), all)
 	if failure != nil {
-		if replacement.function != nil && ev.effort == deep {
+		if replacement.function != nil && ev.effort >= deep {
 			replacement = ev.anyTurn(c, replacement, ev.toString(*failure), jsValue{})
 		}
 		return ev.toString(ev.derived(*failure, replacement))

@@ -62,9 +62,11 @@ type binding struct {
 	// scanned says that writes is known.
 	scanned bool
 
-	// followed is the search's, and history the evaluator's.
-	followed bool
-	history  *history
+	// followed is the search's, and the rest the evaluator's.
+	followed, reached bool
+	mark              mark
+	field             string
+	history           *history
 }
 
 // nameInfo is what has been learnt about all uses of one name.

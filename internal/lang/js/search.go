@@ -17,6 +17,8 @@ type checker struct {
 	*world
 	patterns []ops.Pattern
 	handlers [][]handler
+	// disguises counts the first patterns, whose matches are gone through before the others'.
+	disguises int32
 	// words maps each name whose every occurrence in code is matched to its pattern.
 	words map[string]int32
 }
@@ -81,15 +83,10 @@ var (
 
 func compile(language *engine.Language, rows []*rules.Row) engine.Checker {
 	c := &checker{world: newWorld(rows), words: map[string]int32{}}
-	c.addRows(rows)
-	c.add(names, (*search).atGlobal, "window", "self", "globalThis", "global", "document", "ownerDocument", "contentDocument")
-	// These are everyday words, so only their keys are looked at.
-	for _, name := range []string{"top", "parent", "frames", "opener", "this"} {
-		c.add(names, (*search).atGlobalKey, followedBy(name, "[", ")", "?.[")...)
-	}
-	c.add(names|literals, (*search).atConstructor, "constructor")
 	c.add(names|literals, (*search).atDecoder, "atob", "unescape", "decodeURIComponent", "decodeURI", "fromCharCode", "fromCodePoint", "Buffer", "TextDecoder",
-		"inflate", "inflateSync", "inflateRawSync", "gunzipSync")
+		"inflate", "inflateSync", "inflateRaw", "inflateRawSync", "gunzipSync", "unzipSync", "ungzip", "brotliDecompressSync", "createDecipheriv", "createDecipher",
+		"decrypt", "base64Decode", "base64_decode", "b64decode", "decodeBase64", "fromBase64", "hexDecode", "decodeHex", "fromHex")
+	c.add(names|literals, (*search).atEncoding, "base64", "Base64", "base64url", "hex")
 	c.add(names|literals, (*search).atJoin, "join")
 	c.add(names|literals, (*search).atShift, "shift")
 	c.add(names, (*search).atEscapedName, `\u`)
@@ -107,6 +104,15 @@ func compile(language *engine.Language, rows []*rules.Row) engine.Checker {
 	if language != TypeScript {
 		c.add(operators, (*search).atAngle, "<")
 	}
+	c.disguises = int32(len(c.patterns))
+
+	c.addRows(rows)
+	c.add(names, (*search).atGlobal, "window", "self", "globalThis", "global", "document", "ownerDocument", "contentDocument")
+	// These are everyday words, so only their keys are looked at.
+	for _, name := range []string{"top", "parent", "frames", "opener", "this"} {
+		c.add(names, (*search).atGlobalKey, followedBy(name, "[", ")", "?.[")...)
+	}
+	c.add(names|literals, (*search).atConstructor, "constructor")
 	return c
 }
 
@@ -162,23 +168,16 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	if u.Language != JavaScript {
 		s.checkSlashes()
 	}
-	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
-		if u.Exhausted() {
-			return
-		}
-		for _, handle := range c.handlers[m.Pattern] {
-			handle(s, int(m.Start))
-		}
-		if len(s.queue) > 0 || s.Held > lightLoad {
-			s.drain()
-		}
-	}
+	// What is decoded anywhere must be known before any sink is judged.
+	c.handle(s, matches, true)
+	clear(s.evaluated)
+	c.handle(s, matches, false)
 	if len(s.rotations) > 0 {
 		s.visitKeys()
 	}
 	for _, m := range s.methods {
 		if (m.owner == s.document && s.escaped || m.owner == s.childProcess && s.loaded || m.owner == s.jQueryObject && s.jQuery) && !u.Exhausted() {
-			level := deep
+			level := thorough
 			if m.owner == s.jQueryObject {
 				level = shallow
 			}
@@ -189,19 +188,37 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	s.rereadHarmlessSpots()
 }
 
+func (c *checker) handle(s *search, matches []ops.Match, disguises bool) {
+	for m := range cpu.Fetching(matches, s.Bytes, s.Map) {
+		if (m.Pattern < c.disguises) != disguises {
+			continue
+		}
+		if s.Exhausted() {
+			return
+		}
+		for _, handle := range c.handlers[m.Pattern] {
+			handle(s, int(m.Start))
+		}
+		if len(s.queue) > 0 || s.Held > lightLoad {
+			s.drain()
+		}
+	}
+}
+
 // lightLoad is how much memory a search may hold before it looks at what it can drop.
 const lightLoad = 4 << 20
 
 // drain visits what has been queued, and then drops what has piled up. A queue, and not recursion, keeps a long
 // series of aliases cheap.
 func (s *search) drain() {
-	for i := 0; len(s.queue) > 0 && !s.Exhausted(); i++ {
+	for len(s.queue) > 0 && !s.Exhausted() {
 		t := s.queue[0]
 		s.queue = s.queue[1:]
 		s.visit(t, shallow)
 		s.forget()
 	}
-	if s.forget(); !s.CanHold(s.Held) {
+	// The marks of a trace cannot be made again.
+	if s.forget(); !s.CanHold(s.Held) && s.traced == nil {
 		s.names, s.scoped, s.loopEnds, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil
 		s.Held = s.spare
 	}

@@ -49,6 +49,10 @@ func (ev *evaluator) valueAt(b *binding, pos int) jsValue {
 		return abandoned(limitNesting)
 	}
 	defer ev.ascend()
+	if b.kind == hoisted {
+		return ev.initial(b)
+	}
+	ev.follows(&b.reached) // A new mark starts the history afresh.
 	h := ev.historyOf(b)
 	k := sort.Search(len(b.writes), func(i int) bool { return int(b.writes[i].at) >= pos })
 	if k > 0 && ev.writeEnd(b.writes[k-1]) > pos {
@@ -80,7 +84,12 @@ func (ev *evaluator) weigh(b *binding, h *history, k, pos int, v jsValue) jsValu
 	if h.weighed == nil {
 		h.weighed = &weighed{skip: make([]int32, len(h.states)), foreign: -1}
 	}
-	if !ev.isTelling(v) {
+	sought := ev.follows(&b.reached) || b.followed
+	if !sought && (v.kind != isString && v.kind != isList || ev.effort == shallow) {
+		v.unsure = true
+		return v
+	}
+	if sought && !ev.isTelling(v) {
 		v = ev.firstTelling(b, h, first, k, v)
 	}
 	if k < len(b.writes) && !h.weighing {
@@ -94,10 +103,10 @@ func (ev *evaluator) weigh(b *binding, h *history, k, pos int, v jsValue) jsValu
 		if !own && after < user.start {
 			last = len(b.writes)
 		}
-		if !ev.isTelling(v) {
+		if sought && !ev.isTelling(v) {
 			v = ev.firstTelling(b, h, k+1, last, v)
 		}
-		if own && ev.foreignState(b, h, user) > k && !ev.isTelling(v) {
+		if own && ev.foreignState(b, h, user, sought) > k && !ev.isTelling(v) {
 			v = ev.state(b, h, h.weighed.foreign)
 		}
 		h.weighing = false
@@ -161,14 +170,17 @@ func (ev *evaluator) firstTelling(b *binding, h *history, from, to int, otherwis
 }
 
 // foreignState returns the last telling state that a write in another function than the binding's own gives it, or 0.
-func (ev *evaluator) foreignState(b *binding, h *history, own *function) int {
+func (ev *evaluator) foreignState(b *binding, h *history, own *function, sought bool) int {
 	w := h.weighed
 	if w.foreign >= 0 {
 		return w.foreign
 	}
 	for w.foreign = len(b.writes); w.foreign > 0 && !ev.Exhausted(); w.foreign-- {
 		if ev.functionAround(ev.Next(int(b.writes[w.foreign-1].at))) != own {
-			if w.anyForeign = true; ev.isTelling(ev.state(b, h, w.foreign)) {
+			if w.anyForeign = true; !sought {
+				w.foreign = 0
+				break
+			} else if ev.isTelling(ev.state(b, h, w.foreign)) {
 				break
 			}
 		}
@@ -294,6 +306,9 @@ func (ev *evaluator) update(b *binding, i int, v jsValue) (jsValue, int) {
 	if v.isNumeric() {
 		return unknownNumber(v.trail), 0
 	}
+	if v.kind != isString && v.kind != isList && !ev.follows(&b.reached) {
+		return ev.either(v, jsValue{}), 0
+	}
 	code := ev.code(b.writes[i])
 	f := &frame{}
 	if loop := ev.loopOf(b, i); !loop.None() {
@@ -360,7 +375,7 @@ func (ev *evaluator) initial(b *binding) jsValue {
 		if b.function.params.Text == "(" {
 			index = ev.position(b.function.params, pat.root.Start)
 		}
-		return ev.destructure(ev.argumentOf(b.function, index), pat)
+		return ev.destructure(ev.argumentOf(b, index), pat)
 	}
 	if of := ev.initializer(pat.root); of.Text == "of" {
 		return ev.destructure(ev.element(ev.eval(ev.expression(of.End), nil)), pat)
@@ -385,7 +400,8 @@ func (ev *evaluator) importedBy(keyword token) jsValue {
 
 // argumentOf returns what a function is seen to be given: by the call that it is written in, by a promise,
 // or, in a deep search, by a call of its name.
-func (ev *evaluator) argumentOf(f *function, index int) (v jsValue) {
+func (ev *evaluator) argumentOf(param *binding, index int) (v jsValue) {
+	f := param.function
 	argument := func(open token, index int) jsValue {
 		if args := ev.items(ev.newNode(nodeCall, open.Start, ev.closeEnd(open.Start), "")); index < len(args) {
 			return ev.eval(args[index], nil)
@@ -397,7 +413,7 @@ func (ev *evaluator) argumentOf(f *function, index int) (v jsValue) {
 	}
 	// promise.then(code => …), list.forEach(code => …)
 	open, _ := ev.around(f.start, f.end)
-	if method := ev.before(open); index == 0 && isDot(ev.before(method)) && (method.Text == "then" || ev.effort == deep && (method.Text == "map" || method.Text == "forEach")) {
+	if method := ev.before(open); index == 0 && isDot(ev.before(method)) && (method.Text == "then" || ev.effort >= deep && (method.Text == "map" || method.Text == "forEach")) {
 		receiver := ev.parseChain(ev.parsePrimary(ev.chainStart(method)))
 		if i := sort.Search(len(receiver.list), func(i int) bool { return receiver.list[i].start >= method.Start }); receiver.kind == nodeChain {
 			receiver.list = receiver.list[:i]
@@ -407,18 +423,18 @@ func (ev *evaluator) argumentOf(f *function, index int) (v jsValue) {
 		}
 		return v
 	}
-	if ev.effort != deep {
+	if !ev.follows(&param.reached) {
 		return jsValue{}
 	}
 	if b := ev.bindingOf(f); b != nil {
 		ev.uses(b, func(_, next token) bool { return next.Text == "(" && next != f.params }, func(name token) bool {
 			_, open := ev.beside(name)
-			if given := argument(open, index); given.notable() {
+			if given := argument(open, index); ev.isTelling(given) {
 				v = given
 			} else {
 				v.trail = v.trail.Or(ev.derived(given).trail)
 			}
-			return !v.notable()
+			return !ev.isTelling(v)
 		})
 	}
 	return v
