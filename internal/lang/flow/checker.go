@@ -100,10 +100,11 @@ func (c *checker) Patterns() []ops.Pattern { return c.patterns }
 func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	var spots []int32
 	for _, m := range matches {
-		if int(m.Pattern) < c.spots {
+		switch text := c.patterns[m.Pattern].Text; {
+		case int(m.Pattern) >= c.spots:
+			c.reportQuoted(u, int(m.Start), text)
+		case c.Idle == nil || !c.root.Member(text).HoldsSinks() || !c.Idle(u, c.root.Member(text), u.Next(int(m.Start))):
 			spots = append(spots, m.Start)
-		} else {
-			c.reportQuoted(u, int(m.Start), c.patterns[m.Pattern].Text)
 		}
 	}
 	if c.Spots != nil {

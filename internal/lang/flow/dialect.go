@@ -30,6 +30,8 @@ type Dialect struct {
 	Signs []ops.Pattern
 	// Spots appends the offsets of clues that no pattern can describe.
 	Spots func(u *engine.Unit, spots []int32) []int32
+	// Idle reports whether a mention of a module, whose name is a trigger, leads to none of its sinks.
+	Idle func(u *engine.Unit, module *Name, name lex.Token) bool
 
 	// Members are the operators that select a member, and Concat is the one that joins strings.
 	Members []string

@@ -52,7 +52,7 @@ func init() {
 
 func newDialect() *flow.Dialect {
 	return &flow.Dialect{
-		Folds: folds, Methods: methods(), Measures: measures, Clues: clues, Spots: spots,
+		Folds: folds, Methods: methods(), Measures: measures, Clues: clues, Spots: spots, Idle: idle,
 		// A list with such a flag may be on its way to a function that starts it.
 		Signs: []ops.Pattern{
 			{Text: "::-1", Classes: ops.Classes(ops.Operator)},
@@ -70,6 +70,27 @@ func spots(u *engine.Unit, found []int32) []int32 {
 	return flow.WideNames(u, slices.DeleteFunc(found, func(at int32) bool {
 		return strings.HasPrefix(u.Text[at:], "getattr(self,") || strings.HasPrefix(u.Text[at:], "__dict__") && strings.HasSuffix(u.Text[:at], "self.")
 	}))
+}
+
+func idle(u *engine.Unit, module *flow.Name, name lex.Token) bool {
+	switch next := u.Next(name.End); next.Text {
+	// torch.nn
+	case ".":
+		return module.Member(u.Next(next.End).Text) == nil
+	// from torch import nn, optim
+	case "import":
+		for t := u.Next(next.End); t.IsName() && module.Member(t.Text) == nil; t = u.Next(t.End) {
+			if t = u.Next(t.End); t.Text != "," {
+				return t.Text != "as"
+			}
+		}
+		return false
+	// import torch as t
+	case "as":
+		return false
+	}
+	// import torch
+	return u.Prev(name.Start).Text == "import"
 }
 
 // pathRules reads a .pth file as site.py does: each line that starts with import is a program of its own.
