@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"vyred/internal/cpu"
@@ -44,11 +45,11 @@ func (m *memoized) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.To
 	}
 	tokens, isFile := m.tokens[&sources[0].Text[0]]
 	if tokens != nil {
-		return tokens, nil
+		return slices.Clone(tokens), nil
 	}
 	tokens, err := m.Backend.Tokenize(ctx, sources)
 	if isFile {
-		m.tokens[&sources[0].Text[0]] = tokens
+		m.tokens[&sources[0].Text[0]] = slices.Clone(tokens)
 	}
 	return tokens, err
 }

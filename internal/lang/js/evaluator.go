@@ -33,6 +33,8 @@ type evaluator struct {
 	// loaded says that child_process was.
 	loaded bool
 
+	// followed holds the names of the variables that were followed from something that leads to a sink.
+	followed map[string]bool
 	// concealedKeys holds the offsets of the keys that are known to be concealed names.
 	concealedKeys map[int]bool
 	// with is the body of the with statement that was last met, and withObject its object.
@@ -61,7 +63,7 @@ const (
 	// deep is for what a sink is given. It also follows unknown values into and out of the local functions and
 	// properties that something decoded can reach.
 	deep
-	// thorough is for what the name of a sink is a member of, and follows unknown values everywhere.
+	// thorough is for what the name of a sink is a member of. It also follows any name that is passed as an argument.
 	thorough
 )
 

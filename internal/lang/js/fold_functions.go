@@ -326,6 +326,10 @@ func (ev *evaluator) runLoop(n *node, f *frame) outcome {
 			ev.run(n.b, f)
 		}
 	}
+	if f.hasty && !known && f.looping == 1 {
+		f.vars[0].value = ev.derived(f.vars[0].value)
+		return goesOn
+	}
 	altered := len(ev.altered)
 	changed := ev.runBlind(f, func() {
 		if n.kind == nodeEach {

@@ -184,6 +184,7 @@ func (s *search) followUses(b *binding, v jsValue) {
 		return
 	}
 	b.followed, b.history = true, nil
+	remember(&s.followed, b.name, true)
 	s.uses(b, func(name, next token) bool {
 		prev, _ := s.beside(name)
 		switch member := s.after(next).Text; {

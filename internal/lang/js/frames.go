@@ -14,6 +14,8 @@ type frame struct {
 	// looping counts the loops that are running. blind is set in one whose turns are unknown, where no test is believed.
 	looping int
 	blind   bool
+	// hasty says that the frame is for the first variable alone, which is of no use unless it is a constant.
+	hasty bool
 	// strayed says that the innermost loop may have been left or cut short.
 	strayed bool
 }

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,9 @@ func (ev *evaluator) keyOf(v jsValue, at lex.Span) key {
 const longChain = 8
 
 func (ev *evaluator) chain(n *node, f *frame) jsValue {
+	if ev.effort == shallow && ev.depth > 1 && ev.isHopeless(n, f) {
+		return jsValue{}
+	}
 	doubts := ev.doubts
 	v := ev.eval(n.a, f)
 	receiver, skipped := ev.bare(n.a), false
@@ -87,7 +91,7 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 			continue
 		}
 		// The key of an unknown object matters only if it is a concealed name, which is followed here as a candidate.
-		if link.kind == nodeKey && v.kind == isUnknown && f == nil && ev.depth > 1 && !ev.concealedKeys[link.start] && len(ev.rotations) == 0 && ev.effort != thorough {
+		if link.kind == nodeKey && v.kind == isUnknown && f == nil && ev.depth > 1 && !ev.concealedKeys[link.start] && len(ev.rotations) == 0 {
 			v, receiver, skipped = ev.derived(v), link, true
 			continue
 		}
@@ -103,11 +107,11 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 				continue
 			}
 		}
-		if ev.effort == deep {
+		if ev.effort >= deep {
 			ev.trace()
 		}
 		wasOpen := v.kind == isUnknown || v.kind == isObject || v.entity == ev.global
-		if v, receiver = ev.member(v, k), link; wasOpen && !v.notable() && (ev.effort == thorough || ev.assigned[k.name]) {
+		if v, receiver = ev.member(v, k), link; wasOpen && !v.notable() && ev.assigned[k.name] {
 			if stored := ev.assignedTo(n, i); stored.notable() {
 				v = stored.namedAt(k.at)
 			}
@@ -125,6 +129,47 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 	}
 	v.unsure = v.unsure || ev.doubts != doubts && v.kind != isEntity && (v.kind != isString || !v.data.Unknown())
 	return v
+}
+
+// foldedMethods are those that may give a constant or a sink.
+var foldedMethods = engine.WordSet(`alloc apply at bind call charAt charCodeAt codePointAt concat constructor decode fill filter forEach from fromCharCode
+	indexOf join map match normalize open pop push reduce replace replaceAll require reverse set shift slice sort splice split subarray substr substring
+	toLowerCase toReversed toString toUpperCase trim trimEnd trimStart unshift valueOf`)
+
+// isHopeless reports whether a chain starts with a call that can give no constant, whatever its first name is. To
+// look that up may take a search of the whole text. A name that leads to a sink was followed here from its source.
+func (ev *evaluator) isHopeless(n *node, f *frame) bool {
+	root := n.a.text
+	if n.a.kind != nodeName || len(n.list) == 0 || ev.global.has(root) || ev.followed[root] || f.lookup(root) != nil || isEscaped(root) || isLoader(root) {
+		return false
+	}
+	call, name := n.list[0], root
+	if call.kind == nodeMember && len(n.list) > 1 {
+		if call, name = n.list[1], call.text; foldedMethods[name] || ev.anyObject.has(name) || isEscaped(name) {
+			return false
+		}
+	}
+	if _, decodes := decoderNamed(name); call.kind != nodeCall || decodes || name == "promisify" {
+		return false
+	}
+	// Only a constant can be made into another.
+	return !slices.ContainsFunc(ev.items(call), func(arg *node) bool { return ev.mayBeConstant(arg, f) })
+}
+
+// mayBeConstant judges an argument by its first operand, and changes nothing.
+func (ev *evaluator) mayBeConstant(n *node, f *frame) bool {
+	switch n = ev.bare(n); n.kind {
+	case nodeFunction, nodeObject, nodeRegex:
+		return false
+	case nodeChain, nodeUnary, nodeUpdate:
+		return ev.mayBeConstant(n.a, f) || n.kind == nodeChain && len(n.list) > 0 && n.list[0].kind == nodeCall && len(ev.items(n.list[0])) > 0
+	case nodeBinary:
+		return ev.mayBeConstant(n.list[0], f)
+	case nodeName:
+		v := ev.name(n, f)
+		return v.kind >= isNumber || v.trail != nil
+	}
+	return true
 }
 
 // linkKey evaluates the key by which a member of a value is chosen. If that may be a sink, no effort is spared.

@@ -16,7 +16,9 @@ import (
 
 const (
 	// searchesPerIndex is how many searches of the whole text take as long as indexing it.
-	searchesPerIndex = 64
+	searchesPerIndex = 32
+	// longSearch is the part of the text from which all of it is searched, so that the result can be kept.
+	longSearch = 16
 	// shortSearch is a stretch that is searched faster than an open buffer's list of a name is mended.
 	shortSearch = 4 << 10
 )
@@ -34,7 +36,7 @@ func (r *resolver) occurrences(name string, from, to int) []int32 {
 			}
 		case r.searched > searchesPerIndex*len(r.Text)+1<<16:
 			info.all = r.indexed(name)
-		case from == 0 && to >= len(r.Text) || r.Remembers() && to-from > shortSearch:
+		case to-from > len(r.Text)/longSearch || r.Remembers() && to-from > shortSearch:
 			info.all = r.List(name, func(dst []int32, from, to int) []int32 { return r.search(dst, name, from, to) })
 		default:
 			return r.search(nil, name, from, to)

@@ -84,12 +84,8 @@ func (ev *evaluator) ownerOfThis(pos int) (constructor *binding, members int) {
 // assignedTo returns something notable that is assigned to the property which a chain names up to a link, or an unknown.
 func (ev *evaluator) assignedTo(n *node, link int) jsValue {
 	name := n.list[link]
-	// A method is seldom assigned, and every call has one.
-	if isMethod := link+1 < len(n.list) && n.list[link+1].kind == nodeCall; name.kind != nodeMember || !ev.assigned[name.text] && (isMethod || link >= longChain) {
-		return jsValue{}
-	}
 	path, ok := ev.pathOf(n, link+1)
-	if !ok || ev.effort < thorough && !ev.paths[path] {
+	if !ok || !ev.paths[path] {
 		return jsValue{}
 	}
 	if known := ev.properties[path]; known != nil {

@@ -2,6 +2,7 @@ package js
 
 import (
 	"slices"
+	"strings"
 
 	"vyred/internal/engine"
 	"vyred/ops"
@@ -23,7 +24,7 @@ const (
 type seed struct {
 	at   int32
 	mark mark
-	// field, unless empty, says that the operand is an object with the value under that key.
+	// field, unless empty, says that the operand is an object with the value under those keys, joined by dots.
 	field string
 }
 
@@ -35,7 +36,9 @@ type tracer struct {
 	// tracing and field are those of the value that is being traced.
 	tracing mark
 	field   string
-	paths   map[propertyPath]bool
+	// cameFrom is the offset in the operand from which the value is passed along its chain.
+	cameFrom int
+	paths    map[propertyPath]bool
 }
 
 // trace spreads the marks from the seeds that have come up.
@@ -44,6 +47,7 @@ func (ev *evaluator) trace() {
 		last := ev.seeds[len(ev.seeds)-1]
 		ev.seeds, ev.tracing, ev.field = ev.seeds[:len(ev.seeds)-1], last.mark, last.field
 		for t := ev.Next(int(last.at)); !t.None() && !ev.Exhausted(); {
+			ev.cameFrom = t.Start
 			t = ev.traceOutwards(ev.chainStart(ev.groupStart(t)))
 		}
 		ev.tidy()
@@ -78,12 +82,11 @@ func (ev *evaluator) traceOutwards(operand token) (outer token) {
 	remember(&ev.traced, here, true)
 	// promise.then(code => …), list.map(code => …)
 	chain := ev.parseChain(ev.parsePrimary(operand))
-	if ev.field != "" && chain.kind == nodeChain && chain.a.kind == nodeName {
-		if i := slices.IndexFunc(chain.list, func(link *node) bool { return link.kind != nodeCall }); i >= 0 {
-			if link := chain.list[i]; link.kind == nodeMember && link.text != ev.field {
+	for _, link := range chain.list {
+		if key, rest, _ := strings.Cut(ev.field, "."); key != "" && link.kind != nodeCall && link.start > ev.cameFrom {
+			if ev.field = rest; link.kind == nodeMember && link.text != key {
 				return token{}
 			}
-			ev.field = ""
 		}
 	}
 	for i, link := range chain.list {
@@ -98,12 +101,15 @@ func (ev *evaluator) traceOutwards(operand token) (outer token) {
 	boundary := ev.before(first)
 	if boundary.Text == ":" { // The value of a property.
 		key := ev.groupStart(ev.before(boundary))
-		if boundary, ev.field = ev.before(key), ""; key.IsName() {
-			ev.field = key.Text
-		}
+		boundary = ev.before(key)
+		ev.under(key)
 	}
+	isLone := (boundary.Text == "," || boundary.Text == "{") && chain.kind == nodeName && ev.after(boundary) == operand && ev.after(operand).Text != ":"
 	if boundary.Text == "," {
 		boundary = ev.listHead(boundary)
+	}
+	if isLone && boundary.Text == "{" { // { code }
+		ev.under(operand)
 	}
 	switch {
 	case assigns(boundary.Text):
@@ -115,8 +121,10 @@ func (ev *evaluator) traceOutwards(operand token) (outer token) {
 	case boundary.Text == "(" && !ev.groups(boundary) && !ev.isControlHead(boundary.Start):
 		field := ev.field
 		ev.reachCallee(boundary, ev.position(boundary, first.Start))
-		ev.field = field
-		return boundary
+		// What a local function makes of an object is seldom that object.
+		if ev.field = field; field == "" || isDot(ev.before(ev.before(boundary))) {
+			return boundary
+		}
 	case boundary.Text == "[" && !ev.endsOperand(ev.before(boundary)), ev.groups(boundary), boundary.Text == "...", opensSubstitution(boundary),
 		boundary.Text == "{" && (ev.holdsMembers(boundary.Start) || ev.before(boundary).Text == ":"):
 		return boundary
@@ -125,6 +133,15 @@ func (ev *evaluator) traceOutwards(operand token) (outer token) {
 		return ev.reachCalls(ev.enclosingFunction(first.Start))
 	}
 	return token{}
+}
+
+// under notes that the value is put into an object. Past a few keys, all that is below the last counts as the value.
+func (ev *evaluator) under(key token) {
+	const maxKeys = 3
+	keys := strings.FieldsFunc(key.Text+"."+ev.field, func(r rune) bool { return r == '.' })
+	if ev.field = strings.Join(keys[:min(len(keys), maxKeys)], "."); !key.IsName() {
+		ev.field = ""
+	}
 }
 
 // reachTarget marks what is assigned to, given its last token.
@@ -148,11 +165,20 @@ func (ev *evaluator) reachTarget(last token) {
 		}
 	// { code } = …, (code)
 	default:
-		ev.field = ""
+		field := ev.field
+		key, rest, _ := strings.Cut(field, ".")
 		for t := first; t.Start < last.Start && !ev.Exhausted(); t = ev.after(t) {
-			if t.IsName() && ev.after(t).Text != ":" && !isDot(ev.before(t)) {
-				ev.reach(ev.resolve(t.Text, t.Start))
+			if !t.IsName() || ev.after(t).Text == ":" || isDot(ev.before(t)) {
+				continue
 			}
+			// { key }, { key: name }, { ...name }
+			prev := ev.before(t)
+			if ev.field = rest; first.Text != "{" || prev.Text == "..." {
+				ev.field = field
+			} else if key != "" && t.Text != key && (prev.Text != ":" || ev.before(prev).Text != key) {
+				continue
+			}
+			ev.reach(ev.resolve(t.Text, t.Start))
 		}
 	}
 }
@@ -250,7 +276,7 @@ func (ev *evaluator) reachCalls(f *function) token {
 	}
 	f.gives, f.summaryEffort = true, 0
 	if f.name.IsName() && ev.holdsMembers(ev.Enclosing('{', f.start)) && ev.before(f.name).Text != "function" { // A method.
-		ev.field = f.name.Text
+		ev.under(f.name)
 		return ev.Next(ev.Enclosing('{', f.start))
 	}
 	if b := ev.bindingOf(f); b != nil {
@@ -262,8 +288,8 @@ func (ev *evaluator) reachCalls(f *function) token {
 
 // follows reports whether an unknown value is followed into something that has a mark or not.
 func (ev *evaluator) follows(mark *bool) bool {
-	if ev.effort == deep {
+	if ev.effort >= deep {
 		ev.trace()
 	}
-	return ev.effort == thorough || ev.effort == deep && *mark
+	return ev.effort >= deep && *mark
 }

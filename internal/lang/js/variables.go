@@ -3,6 +3,7 @@ package js
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"vyred/internal/lex"
 )
@@ -310,7 +311,7 @@ func (ev *evaluator) update(b *binding, i int, v jsValue) (jsValue, int) {
 		return ev.either(v, jsValue{}), 0
 	}
 	code := ev.code(b.writes[i])
-	f := &frame{}
+	f := &frame{hasty: ev.effort == shallow}
 	if loop := ev.loopOf(b, i); !loop.None() {
 		if f.blind = v.kind != isString && v.kind != isList; !f.blind {
 			code = ev.parseStatement(loop)
@@ -402,14 +403,14 @@ func (ev *evaluator) importedBy(keyword token) jsValue {
 // or, in a deep search, by a call of its name.
 func (ev *evaluator) argumentOf(param *binding, index int) (v jsValue) {
 	f := param.function
-	argument := func(open token, index int) jsValue {
+	argument := func(open token, index int) *node {
 		if args := ev.items(ev.newNode(nodeCall, open.Start, ev.closeEnd(open.Start), "")); index < len(args) {
-			return ev.eval(args[index], nil)
+			return args[index]
 		}
-		return jsValue{}
+		return ev.newNode(nodeBad, open.Start, open.Start, "")
 	}
 	if open, skipped := ev.immediateCall(f); !open.None() {
-		return argument(open, index+skipped)
+		return ev.eval(argument(open, index+skipped), nil)
 	}
 	// promise.then(code => …), list.forEach(code => …)
 	open, _ := ev.around(f.start, f.end)
@@ -423,13 +424,18 @@ func (ev *evaluator) argumentOf(param *binding, index int) (v jsValue) {
 		}
 		return v
 	}
-	if !ev.follows(&param.reached) {
+	reached := ev.follows(&param.reached)
+	if !reached && ev.effort < thorough {
 		return jsValue{}
 	}
 	if b := ev.bindingOf(f); b != nil {
 		ev.uses(b, func(_, next token) bool { return next.Text == "(" && next != f.params }, func(name token) bool {
 			_, open := ev.beside(name)
-			if given := argument(open, index); ev.isTelling(given) {
+			arg := ev.bare(argument(open, index))
+			if !reached && arg.kind != nodeName && (arg.kind != nodeChain || !ev.guardedGlobals[arg.a.text] && !strings.HasSuffix(arg.list[len(arg.list)-1].text, "ocument") && arg.a.text != "require") {
+				return true
+			}
+			if given := ev.eval(arg, nil); ev.isTelling(given) {
 				v = given
 			} else {
 				v.trail = v.trail.Or(ev.derived(given).trail)
