@@ -25,6 +25,7 @@ func (s *search) atDecoder(at int) {
 		if isDot(next) && member == "from" || next.Text == "[" && member != "]" || next.Text == "(" {
 			s.visitDecoder(name)
 		}
+	case next.Text == "(" && member == ")" && name.Text != "TextDecoder":
 	case next.Text == "(" || isDot(next) || next.IsString() || !link.None() || name.Text == "atob":
 		s.visitDecoder(name)
 	}
@@ -208,6 +209,7 @@ func (s *search) visitDecoder(t token) {
 			return
 		}
 		if b := s.bindingOf(f); b != nil {
+			remember(&s.followed, b.name, true)
 			s.visitCalls(b, f)
 		}
 		// codes.map(code => String.fromCharCode(code))

@@ -35,7 +35,10 @@ func (s *search) atGlobal(at int) {
 		default:
 			return
 		}
-		s.escaped = s.escaped || isDocument
+		// Its write is a candidate itself.
+		if s.escaped = s.escaped || isDocument; s.anyObject.has(name.Text) {
+			return
+		}
 		// self = this, window && …, window === …, { window: … }, window ? … : …
 		if next.Text == "=" || next.Text == "&&" || precedence(next.Text) == equality || next.Text == ":" && prev.Text != "?" || prev.Text == "{" || next.Text == "?" || !s.mayBeKept(prev, next) {
 			return

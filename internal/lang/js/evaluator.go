@@ -33,7 +33,7 @@ type evaluator struct {
 	// loaded says that child_process was.
 	loaded bool
 
-	// followed holds the names of the variables that were followed from something that leads to a sink.
+	// followed holds the names of the variables that were followed from something that leads to a sink, or decodes.
 	followed map[string]bool
 	// concealedKeys holds the offsets of the keys that are known to be concealed names.
 	concealedKeys map[int]bool

@@ -152,22 +152,21 @@ func (ev *evaluator) isHopeless(n *node, f *frame) bool {
 	if _, decodes := decoderNamed(name); call.kind != nodeCall || decodes || name == "promisify" {
 		return false
 	}
-	// Only a constant can be made into another.
-	return !slices.ContainsFunc(ev.items(call), func(arg *node) bool { return ev.mayBeConstant(arg, f) })
+	// Only constants can be made into another.
+	args := ev.items(call)
+	return len(args) == 0 || slices.ContainsFunc(args, func(arg *node) bool { return !ev.mayBeConstant(arg, f) })
 }
 
 // mayBeConstant judges an argument by its first operand, and changes nothing.
 func (ev *evaluator) mayBeConstant(n *node, f *frame) bool {
 	switch n = ev.bare(n); n.kind {
-	case nodeFunction, nodeObject, nodeRegex:
-		return false
 	case nodeChain, nodeUnary, nodeUpdate:
 		return ev.mayBeConstant(n.a, f) || n.kind == nodeChain && len(n.list) > 0 && n.list[0].kind == nodeCall && len(ev.items(n.list[0])) > 0
 	case nodeBinary:
 		return ev.mayBeConstant(n.list[0], f)
 	case nodeName:
 		v := ev.name(n, f)
-		return v.kind >= isNumber || v.trail != nil
+		return v.kind != isUnknown || v.trail != nil
 	}
 	return true
 }

@@ -16,9 +16,9 @@ import (
 
 const (
 	// searchesPerIndex is how many searches of the whole text take as long as indexing it.
-	searchesPerIndex = 32
+	searchesPerIndex = 128
 	// longSearch is the part of the text from which all of it is searched, so that the result can be kept.
-	longSearch = 16
+	longSearch = 3
 	// shortSearch is a stretch that is searched faster than an open buffer's list of a name is mended.
 	shortSearch = 4 << 10
 )
