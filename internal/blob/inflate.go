@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/flate"
 	"compress/gzip"
+	"compress/zlib"
 	"io"
 	"math/bits"
 	"sync"
@@ -98,6 +99,27 @@ func inflating(format ops.ID, data []byte, read func(io.Reader)) {
 func Inflate(format ops.ID, data []byte, limit int) (out []byte, cut bool) {
 	inflating(format, data, func(r io.Reader) { out, _ = io.ReadAll(io.LimitReader(r, int64(limit)+1)) })
 	return out[:min(len(out), limit)], len(out) > limit
+}
+
+// Damaged reports whether a strict decoder fails within the first limit bytes of its output, and how many it gave.
+// Bytes after the stream do no harm.
+func Damaged(format ops.ID, data []byte, limit int64) (damaged bool, size int64) {
+	var stream io.Reader
+	var err error
+	switch in := bytes.NewReader(data); format {
+	case Gzip:
+		var unzipped gzip.Reader
+		stream, err = &unzipped, unzipped.Reset(in)
+		unzipped.Multistream(false)
+	case Zlib:
+		stream, err = zlib.NewReader(in)
+	default:
+		stream = flate.NewReader(in)
+	}
+	if err == nil {
+		size, err = io.Copy(io.Discard, io.LimitReader(stream, limit))
+	}
+	return err != nil, size
 }
 
 // CutLen is how much is kept of data that is too long.

@@ -64,17 +64,22 @@ const (
 
 func budgetFor(size int) budget {
 	const (
-		baseBytes, bytesPerByte    = 1 << 20, 64
 		baseWork, workPerByte      = 6 << 20, 8
 		baseRoom, roomPerByte      = 48 << 20, 2
 		baseMatches, bytesPerMatch = 1 << 20, 2
 		readings                   = 63
 	)
 	return budget{
-		bytes: int(min(max(bytesPerByte*int64(size), baseBytes), ops.MaxInput)),
+		bytes: DecodableFrom(size),
 		work:  baseWork + workPerByte*size, room: baseRoom + roomPerByte*size,
 		matches: baseMatches + size/bytesPerMatch, readings: readings,
 	}
+}
+
+// DecodableFrom returns how many bytes may be decoded from so many.
+func DecodableFrom(size int) int {
+	const baseBytes, bytesPerByte = 1 << 20, 64
+	return int(min(max(bytesPerByte*int64(size), baseBytes), ops.MaxInput))
 }
 
 // spend takes decoded bytes from the budget, or reports the limit at a layer's literal.

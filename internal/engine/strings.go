@@ -15,7 +15,11 @@ import (
 // if they conceal something.
 func (u *Unit) Literal(i int) *value.Datum {
 	content, op := u.Content(i)
-	raw := u.Bytes[content.Start:content.End:content.End]
+	return u.Unescape(u.Bytes[content.Start:content.End:content.End], content, op)
+}
+
+// Unescape returns the value of a literal's content, given the op for its escapes.
+func (u *Unit) Unescape(raw []byte, content Span, op ops.ID) *value.Datum {
 	d := value.New(raw, &value.Trail{At: content})
 	u.Work += len(raw) / (2 * bytesPerStep)
 	switch {
@@ -60,6 +64,17 @@ func (u *Unit) Decode(d *value.Datum, op ops.ID) *value.Datum {
 		return value.Unknown(d.Trail.Then(op))
 	}
 	return d.Defer(op)
+}
+
+// Damaged reports whether a function that decompresses all of some data at once fails on it. The step itself gives
+// what comes before the damage, as a stream does.
+func (u *Unit) Damaged(step ops.ID, data []byte) bool {
+	if u.Work += 2 * inflationWork; !u.CanFold() {
+		return false
+	}
+	damaged, size := blob.Damaged(step, data, int64(DecodableFrom(len(data))))
+	u.Work += int(size) / (2 * bytesPerStep)
+	return damaged
 }
 
 // Value returns the bytes of d, decoding them now if need be.

@@ -3,9 +3,6 @@ package flow
 import (
 	"bytes"
 	"compress/bzip2"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"io"
 	"slices"
 	"strings"
@@ -149,39 +146,22 @@ func WholePercents(data []byte) ([]byte, bool) {
 // The commonest decoders.
 var (
 	Hex    = Decode(ops.DecodeHex, HexPairs)
-	Gunzip = decompress(value.StepGzip, func(in io.Reader) (io.Reader, error) { return gzip.NewReader(in) })
-	Unzlib = decompress(value.StepZlib, func(in io.Reader) (io.Reader, error) { return zlib.NewReader(in) })
+	Gunzip = decompress(value.StepGzip)
+	Unzlib = decompress(value.StepZlib)
 	// Inflate is for deflate with no header.
-	Inflate = decompress(value.StepInflate, func(in io.Reader) (io.Reader, error) { return flate.NewReader(in), nil })
+	Inflate = decompress(value.StepInflate)
 )
 
-// inflatedLimit is how much of a compressed stream is checked for damage.
-func inflatedLimit(data []byte) int64 { return int64(max(64*len(data), 1<<20)) }
-
-// decompress returns the action of a function that fails on a damaged stream, as the op does not.
-func decompress(step ops.ID, open func(io.Reader) (io.Reader, error)) Action {
+// decompress returns the action of a function that fails on a damaged stream.
+func decompress(step ops.ID) Action {
 	return func(r *Reader, c *Call) Value {
 		return Decode(step, func(data []byte) ([]byte, bool) {
-			const opening = 256
-			if r.Work += opening; !r.CanFold() {
-				return data, true
-			}
 			in := blob.Narrow(data)
 			// PHP hands zlib the zero that ends its strings too.
 			if r.checker.StringOperators {
 				in = append(slices.Clip(in), 0)
 			}
-			stream, err := open(bytes.NewReader(in))
-			if err != nil {
-				return nil, false
-			}
-			// Bytes after the stream do no harm.
-			if unzipped, ok := stream.(*gzip.Reader); ok {
-				unzipped.Multistream(false)
-			}
-			size, err := io.Copy(io.Discard, io.LimitReader(stream, inflatedLimit(data)))
-			r.Work += int(size >> 5)
-			return data, err == nil
+			return data, !r.Damaged(step, in)
 		})(r, c)
 	}
 }
@@ -234,7 +214,7 @@ func Bunzip2(r *Reader, c *Call) Value {
 	return OnHost(stepBzip2, func(data []byte) ([]byte, bool) {
 		// Even a short stream may cost a whole block's work.
 		const block = 1 << 14
-		limit := inflatedLimit(data)
+		limit := int64(engine.DecodableFrom(len(data)))
 		if r.Work += block; !r.CanFold() {
 			r.stopOnce(limitWork)
 			return nil, false

@@ -45,24 +45,24 @@ func (ev *evaluator) toBuffer(v jsValue) jsValue {
 	return out
 }
 
-// fromUTF8 returns the string that bytes spell. Long data that is still to be decoded is taken to be valid.
+// fromUTF8 returns the string that bytes spell.
 func (ev *evaluator) fromUTF8(v jsValue) jsValue {
 	if v.kind != isString {
 		return ev.toString(v)
 	}
-	stored, pending := v.data.Stored()
-	if ev.Work += len(stored) >> 5; len(pending) == 0 && !utf8.Valid(stored) {
+	stored := ev.bytes(v)
+	if ev.Work += len(stored) >> 5; !utf8.Valid(stored) {
 		// The decoder replaces what is malformed, so it cannot fail.
 		valid, _ := unicode.UTF8.NewDecoder().Bytes(stored)
 		v.data = v.data.With(valid)
 	}
-	v.form, v.binary = asWritten, len(pending) == 0 && isASCII(stored)
+	v.form, v.binary = asWritten, isASCII(stored)
 	return v
 }
 
 func (ev *evaluator) textDecode(c *call) jsValue {
 	v := ev.fromUTF8(ev.toBuffer(ev.argument(c, 0)))
-	if stored, _ := v.data.Stored(); bytes.HasPrefix(stored, []byte("\uFEFF")) {
+	if bytes.HasPrefix(ev.bytes(v), []byte("\uFEFF")) {
 		v.data = v.data.With(bytes.TrimPrefix(ev.bytes(v), []byte("\uFEFF")))
 	}
 	return v

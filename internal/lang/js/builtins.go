@@ -105,7 +105,7 @@ func (ev *evaluator) raw(c *call) jsValue {
 			out = ev.concat(out, ev.eval(piece, c.frame))
 		} else {
 			content, _ := ev.Content(piece.start)
-			out = ev.concat(out, text(value.New(ev.Bytes[content.Start:content.End:content.End], &value.Trail{At: content})))
+			out = ev.concat(out, text(value.New(ev.written(content), &value.Trail{At: content})))
 		}
 	}
 	return out

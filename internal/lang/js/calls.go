@@ -82,6 +82,10 @@ func (ev *evaluator) call(c *call, callee *node) jsValue {
 		}
 	}
 	if step, ok := decoderNamed(callee.text); ok {
+		// Node's functions throw on a damaged stream, unless an option says otherwise.
+		if v := ev.argument(c, 0); strings.HasSuffix(callee.text, "Sync") && len(ev.arguments(c)) == 1 && ev.isDamaged(v, step) {
+			return thrown(v, step)
+		}
 		return ev.decodeByName(ev.argument(c, 0), step)
 	}
 	return ev.unknownCall(c)

@@ -42,7 +42,6 @@ func decoderNamed(name string) (ops.ID, bool) {
 
 // decodeByName gives a Buffer for what is compressed, and else text.
 func (ev *evaluator) decodeByName(v jsValue, step ops.ID) jsValue {
-	const sniffed = 256
 	if v.kind != isString || v.form == asArray {
 		v = ev.toBuffer(v)
 	}
@@ -52,10 +51,21 @@ func (ev *evaluator) decodeByName(v jsValue, step ops.ID) jsValue {
 	case !value.IsCompression(step):
 		return ev.fromUTF8(ev.decode(v, step))
 	// Libraries give these names to one another's formats.
-	case v.data.Short(sniffed) && blob.Compression(ev.bytes(v)) != "":
+	case v.known() && blob.Compression(ev.bytes(v)) != "":
 		step = blob.Compression(ev.bytes(v))
 	}
 	return ev.toBuffer(ev.decode(v, step))
+}
+
+func (ev *evaluator) isDamaged(v jsValue, step ops.ID) bool {
+	if v = ev.toBuffer(v); !v.known() || !value.IsCompression(step) {
+		return false
+	}
+	// unzipSync takes either header.
+	if step == value.StepGzip && blob.Compression(ev.bytes(v)) == value.StepZlib {
+		step = value.StepZlib
+	}
+	return ev.Damaged(step, blob.Narrow(ev.bytes(v)))
 }
 
 // decode returns the bytes that an op makes of a string.

@@ -168,16 +168,15 @@ func (ev *evaluator) replace(c *call, all bool) jsValue {
 	}
 	calls := replacement.kind == isFunction || replacement.kind == isEntity
 	haystack, out, trail, pos := ev.bytes(v), []byte{}, v.data.Trail, 0
+	// A callback is told the offset in characters.
+	offset, counted := 0, 0
 	defer ev.repeat()()
 	for i, match := range matches {
 		with := replacement
 		if calls {
-			// The offset is in characters, which only ASCII makes cheap to know.
-			offset := unknownNumber(nil)
-			if c.callee.binary && c.callee.data == v.data {
-				offset = counter(match[0])
-			}
-			with = ev.applied(c, replacement, append(ev.captures(v, match), offset, v)...)
+			offset += ev.units(text(value.New(haystack[counted:match[0]], nil))).len()
+			counted = match[0]
+			with = ev.applied(c, replacement, append(ev.captures(v, match), counter(offset), v)...)
 		}
 		with = ev.inUTF8(ev.toString(with))
 		if trail = trail.Or(with.origin().Residue()); !with.known() {

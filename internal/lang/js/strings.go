@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -208,9 +209,22 @@ func (ev *evaluator) join(v, separator jsValue) jsValue {
 	return out
 }
 
+// lineEnds gives a template's lines the end that they have in its value.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// written returns the content of a literal with its escapes still in it.
+func (ev *evaluator) written(content lex.Span) []byte {
+	raw := ev.Text[content.Start:content.End]
+	if strings.Contains(raw, "\r") {
+		raw = lineEnds.Replace(raw)
+	}
+	return slices.Clip(lex.Bytes(raw))
+}
+
 // literal returns the value of the string literal at an offset.
 func (ev *evaluator) literal(at int) jsValue {
-	v := text(ev.Literal(at))
+	content, op := ev.Content(at)
+	v := text(ev.Unescape(ev.written(content), content, op))
 	stored, pending := v.data.Stored()
 	v.binary = len(pending) == 0 && isASCII(stored)
 	return v
@@ -222,8 +236,8 @@ func (ev *evaluator) sumOfLiterals(n *node) jsValue {
 	var seams []int32
 	for t := ev.Next(n.start); t.Start < n.end; t = ev.after(ev.after(t)) {
 		piece := ev.Bytes[t.Start+1 : t.End-closerLen(t.Text)]
-		if slices.Contains(piece, '\\') {
-			piece = ev.Value(ev.Literal(t.Start))
+		if strings.ContainsAny(t.Text, "\\\r") {
+			piece = ev.bytes(ev.literal(t.Start))
 		}
 		if len(bytes) > 0 {
 			seams = append(seams, int32(len(bytes)))
