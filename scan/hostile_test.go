@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,14 +13,15 @@ import (
 )
 
 func TestHostileTextHidesNothingAfterIt(t *testing.T) {
+	// These nest too deep, or never end.
+	unbounded := []string{"open calls", "nested calls", "nested decoders", "keys", "templates", "assignments", "endless helper", "recursive helper"}
 	for name, shape := range scriptShapes {
 		result := scanWith(t, scanner, "a.js", "document.writeln(first);"+shape.times(3000)+"\n;node.outerHTML = last")
 		all := labels(result.Findings)
 		for _, o := range result.Omitted {
 			all += " " + o.Rule + ":" + o.Severity.String()
 		}
-		limited := strings.Contains(all, scan.RuleDecodeLimit)
-		if !strings.Contains(all, "inner-html:warning") || limited && !strings.Contains(name, "helper") && name != "nested decoders" {
+		if !strings.Contains(all, "inner-html:warning") || strings.Contains(all, scan.RuleDecodeLimit) && !slices.Contains(unbounded, name) {
 			t.Errorf("%s: %s", name, all)
 		}
 	}

@@ -56,6 +56,7 @@ func (ev *evaluator) word(c *call, i int) string {
 
 // call evaluates a call of a value. The callee's node gives its name, if it has one.
 func (ev *evaluator) call(c *call, callee *node) jsValue {
+	ev.Work += 2
 	switch v := c.callee; {
 	case v.kind == isEntity:
 		if out, ok := ev.callEntity(c); ok {

@@ -143,7 +143,7 @@ func (s *search) atPlus(at int) {
 	}
 	plus := s.At(at)
 	left, right := s.lastIn(s.before(plus)), s.firstIn(s.after(plus))
-	if plus.Text != "+" || !left.IsString() || !right.IsString() || opensSubstitution(left) || closesSubstitution(right) || s.evaluated[int32(at)] > 0 {
+	if plus.Text != "+" || !left.IsString() || !right.IsString() || opensSubstitution(left) || closesSubstitution(right) || s.evaluated.at(at) > 0 {
 		return
 	}
 	// What meets the other literal is a substitution.
@@ -161,7 +161,7 @@ func (s *search) atPlus(at int) {
 	sum := s.parseBinary(first, additive)
 	for _, operand := range sum.list {
 		if sum.kind == nodeBinary && operand.kind == nodeOperand {
-			note(&s.parser, &s.evaluated, int32(operand.start), shallow)
+			s.evaluated.set(operand.start, shallow)
 			// Only a sum of nothing but literals holds no other candidate.
 			if operand.a.kind == nodeStrings && s.onlyLiterals(sum, at, operand.end) {
 				s.passed = operand.end

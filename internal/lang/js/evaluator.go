@@ -27,7 +27,7 @@ type evaluator struct {
 	tracer
 
 	// evaluated holds the effort with which the chain at an offset was evaluated outside any helper.
-	evaluated map[int32]effort
+	evaluated efforts
 	// lost is a literal whose decoding was abandoned during this candidate, if any.
 	lost *value.Trail
 	// loaded says that child_process was.
@@ -53,19 +53,6 @@ type evaluator struct {
 }
 
 const limitNesting, limitMemory = engine.LimitNesting, engine.LimitMemory
-
-// effort says how far the evaluator follows what is unknown. Neither depends on the size of anything.
-type effort uint8
-
-const (
-	// shallow is for what may be a sink or a disguise, which honest code is full of. It works out constants.
-	shallow effort = iota + 1
-	// deep is for what a sink is given. It also follows unknown values into and out of the local functions and
-	// properties that something decoded can reach.
-	deep
-	// thorough is for what the name of a sink is a member of. It also follows any name that is passed as an argument.
-	thorough
-)
 
 // begin starts the evaluation of a candidate.
 func (ev *evaluator) begin(e effort) {

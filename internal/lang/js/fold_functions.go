@@ -151,6 +151,8 @@ func (ev *evaluator) runFunction(fn *function, closure *frame, args []jsValue, v
 	if !ev.descend() {
 		return abandoned(limitNesting)
 	}
+	const callWork = 8
+	ev.Work += callWork
 	fn.active++
 	defer func() { fn.active--; ev.ascend() }()
 	f := &frame{parent: closure, blind: closure != nil && closure.blind}

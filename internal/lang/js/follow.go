@@ -16,11 +16,11 @@ import (
 
 // visit evaluates the chain of members and calls that a token is part of, and follows its value.
 func (s *search) visit(t token, level effort) jsValue {
-	if s.evaluated[int32(t.Start)] >= level {
+	if s.evaluated.at(t.Start) >= level {
 		return jsValue{}
 	}
 	start := s.chainStart(t)
-	if s.evaluated[int32(start.Start)] >= level {
+	if s.evaluated.at(start.Start) >= level {
 		return jsValue{}
 	}
 	n := s.parseChain(s.parsePrimary(start))
@@ -30,7 +30,7 @@ func (s *search) visit(t token, level effort) jsValue {
 		}
 		n = s.parseChain(s.newNode(nodeBad, t.Start, t.Start, "receiver"))
 	}
-	note(&s.parser, &s.evaluated, int32(start.Start), level)
+	s.evaluated.set(start.Start, level)
 	// (Buffer).from(…)
 	for !s.Exhausted() {
 		prev, next := s.around(n.start, n.end)
@@ -143,7 +143,7 @@ func (s *search) storedIn(target token, v jsValue) {
 		if remember(&s.assigned, target.Text, true); v.entity != s.document {
 			for _, at := range s.mentionsOf(path, target.Text) {
 				if name := s.Next(int(at)); isDot(s.before(name)) && s.after(name).Text != "=" {
-					delete(s.evaluated, int32(s.chainStart(name).Start))
+					s.evaluated.set(s.chainStart(name).Start, 0)
 					s.queue = append(s.queue, name)
 				}
 			}
@@ -205,7 +205,7 @@ func (s *search) followUses(b *binding, v jsValue) {
 		return v.entity != s.global || next.Text == "[" || prev.Text == "="
 	}, func(name token) bool {
 		// It may have been looked at before the variable was known to matter.
-		delete(s.evaluated, int32(name.Start))
+		s.evaluated.set(name.Start, 0)
 		s.queue = append(s.queue, name)
 		return true
 	})

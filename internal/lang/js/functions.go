@@ -208,7 +208,8 @@ func (p *parser) functionEndingWith(t token) *function {
 		if t = p.before(right); t.Text == ")" && right.Text == ":" {
 			return p.functionAt(p.groupStart(t))
 		}
-		if !p.continuesType(t, right) {
+		// The type of a function has its parameters in parentheses.
+		if !p.continuesType(t, right) || t.Text == "=>" && p.before(t).Text != ")" {
 			break
 		}
 	}
@@ -238,24 +239,35 @@ func (p *parser) enclosingFunction(pos int) *function {
 
 // arrowAround returns the innermost arrow without braces whose body holds the operand that starts with a token,
 // within the innermost braces.
-func (p *parser) arrowAround(t token) *function {
-	for !p.Exhausted() {
+func (p *parser) arrowAround(t token) (arrow *function) {
+	var passed []int
+	for steps := 1; !t.None() && !p.Exhausted(); steps++ {
+		var known bool
+		if arrow, known = p.arrows[t.Start]; known {
+			break
+		}
+		if steps%stride == 0 || steps == 1 {
+			passed = append(passed, t.Start)
+		}
 		prev := p.before(p.expressionStart(t))
 		if prev.Text == "," {
 			prev = p.listHead(prev)
 		}
-		switch {
+		switch t = (token{Class: ops.Unknown}); {
 		case prev.Text == "=>":
-			return p.functionOfArrow(prev)
+			arrow = p.functionOfArrow(prev)
 		case prev.Text == "(" && !p.isControlHead(prev.Start), prev.Text == "[":
 			t = p.chainStart(prev)
 		case opensSubstitution(prev), assigns(prev.Text), prev.Text == "...":
 			t = p.groupStart(prev)
-		default:
-			return nil
 		}
 	}
-	return nil
+	if len(passed) > 1 {
+		for _, at := range passed {
+			note(p, &p.arrows, at, arrow)
+		}
+	}
+	return arrow
 }
 
 // functionAround returns the innermost function of any kind that holds the operand that starts with a token, or nil.

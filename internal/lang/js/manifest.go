@@ -70,12 +70,18 @@ func (m manifest) checkScripts(u *engine.Unit, object token) {
 	scripts := map[string][]token{}
 	var names []string
 	var due []task
+	queued := map[string]bool{}
+	queue := func(name string, row *rules.Row) {
+		if scripts[name] != nil && !queued[name] {
+			queued[name], due = true, append(due, task{name, row})
+		}
+	}
 	for name, literal := range members(u, object) {
 		if !literal.IsString() {
 			continue
 		}
 		if scripts[name], names = append(scripts[name], literal), append(names, name); m[name] != nil {
-			due = append(due, task{name, m[name]})
+			queue(name, m[name])
 		}
 	}
 	for i := 0; i < len(due) && !u.Exhausted(); i++ {
@@ -92,11 +98,12 @@ func (m manifest) checkScripts(u *engine.Unit, object token) {
 			}
 			for _, called := range effects.Tasks {
 				for _, name := range tasksNamed(u, called, names) {
-					due = append(due, task{"pre" + name, row}, task{name, row}, task{"post" + name, row})
+					for _, stage := range [...]string{"pre", "", "post"} {
+						queue(stage+name, row)
+					}
 				}
 			}
 		}
-		delete(scripts, name)
 	}
 }
 
@@ -106,7 +113,7 @@ func tasksNamed(u *engine.Unit, pattern string, names []string) (fitting []strin
 		return []string{pattern}
 	}
 	for _, name := range names {
-		if u.Work += 4; u.Exhausted() {
+		if u.Work += 6; u.Exhausted() {
 			break
 		}
 		if fits, _ := path.Match(pattern, name); fits {

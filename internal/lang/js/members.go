@@ -84,7 +84,7 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 	for i := 0; i < len(n.list); i++ {
 		link := n.list[i]
 		if ev.Work++; f == nil && len(n.list) > longChain {
-			note(&ev.parser, &ev.evaluated, int32(link.start), thorough)
+			ev.evaluated.set(link.start, thorough)
 		}
 		if link.kind == nodeCall {
 			v, receiver = ev.call(&call{callee: v, link: link, whole: span(n.start, link.end), frame: f}, receiver), link
@@ -122,7 +122,7 @@ func (ev *evaluator) chain(n *node, f *frame) jsValue {
 		}
 	}
 	if f == nil && v.kind != isEntity && !skipped {
-		note(&ev.parser, &ev.evaluated, int32(n.start), ev.effort)
+		ev.evaluated.set(n.start, ev.effort)
 	}
 	if v.kind == isUnknown && receiver.kind == nodeMember {
 		v.at = span(n.start, n.end)

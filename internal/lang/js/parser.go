@@ -18,8 +18,8 @@ type parser struct {
 	ends          map[int]int
 	starts, heads map[int]token
 	functions     map[int]*function
-	// owners holds the function around each brace.
-	owners map[int]*function
+	// owners holds the function around each brace, and arrows the arrow around some operands.
+	owners, arrows map[int]*function
 	// literals holds the brackets that are known to be no part of a pattern.
 	literals  map[int]bool
 	templates *templateIndex
@@ -56,7 +56,7 @@ func (p *parser) tidy() {
 	if p.spare < maxSpare {
 		return
 	}
-	p.nodes, p.expressions, p.ends, p.starts, p.heads, p.owners, p.literals = nil, nil, nil, nil, nil, nil, nil
+	p.nodes, p.expressions, p.ends, p.starts, p.heads, p.owners, p.arrows, p.literals = nil, nil, nil, nil, nil, nil, nil, nil
 	p.Held, p.spare = p.Held-p.spare, 0
 }
 

@@ -170,7 +170,7 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	}
 	// What is decoded anywhere must be known before any sink is judged.
 	c.handle(s, matches, true)
-	clear(s.evaluated)
+	s.evaluated.clear()
 	c.handle(s, matches, false)
 	if len(s.rotations) > 0 {
 		s.visitKeys()
@@ -228,9 +228,6 @@ func (s *search) drain() {
 func (s *search) forget() {
 	if s.tidy(); s.spare == 0 {
 		s.objects, s.properties = nil, nil
-		if len(s.queue) == 0 {
-			s.evaluated = nil
-		}
 	}
 }
 
@@ -239,10 +236,11 @@ var searches = sync.Pool{New: func() any { return new(search) }}
 // release keeps the storage that most files need for the next.
 func (s *search) release() {
 	clear(s.nodes)
+	s.evaluated.clear()
 	var next search
 	next.nodes, next.methods, next.places = s.nodes[:0], s.methods[:0], s.places[:0]
 	next.expressions, next.functions, next.owners = emptied(s.expressions), emptied(s.functions), emptied(s.owners)
-	next.names, next.evaluated = emptied(s.names), emptied(s.evaluated)
+	next.names, next.evaluated = emptied(s.names), s.evaluated
 	*s = next
 	searches.Put(s)
 }
