@@ -14,8 +14,9 @@ import (
 
 // webDevice is a device.Device over WebGPU.
 type webDevice struct {
-	gpu  *wgpu.Device
-	name string
+	gpu        *wgpu.Device
+	name       string
+	newEncoder func() encoder
 	// tick is the nanoseconds in one step of the device's clock, or 0 without one.
 	tick float64
 	// failure is the first error that the library reported. The library does not say whose call it was,
@@ -24,7 +25,8 @@ type webDevice struct {
 	// poller is held by the one waiting goroutine that polls for all.
 	poller chan struct{}
 	// timing gives a timed run the device alone. Runs overlap, and the clock would count another's work.
-	timing sync.Mutex
+	timing      sync.Mutex
+	submissions atomic.Uint32
 
 	mu        sync.Mutex
 	pipelines map[*ir.Module]func() wgpu.ComputePipeline
@@ -37,6 +39,7 @@ func openDevice(adapter wgpu.Adapter, name string, timed bool) (*webDevice, erro
 	if d.gpu, err = adapter.RequestDevice(timed, d.fail); err != nil {
 		return nil, err
 	}
+	d.newEncoder = func() encoder { return d.gpu.CreateCommandEncoder() }
 	if timed {
 		d.tick = float64(d.gpu.TimestampPeriod())
 	}
@@ -72,7 +75,7 @@ func (d *webDevice) Allocate(kind device.Kind, size int) (device.Memory, error) 
 		return nil, err
 	}
 	m := d.allocate([...]wgpu.BufferUsage{
-		device.Storage:  wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst,
+		device.Storage:  storageUsage,
 		device.Upload:   uploadUsage,
 		device.Download: downloadUsage,
 	}[kind], size)
@@ -84,6 +87,7 @@ func (d *webDevice) Allocate(kind device.Kind, size int) (device.Memory, error) 
 }
 
 const (
+	storageUsage  = wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst
 	uploadUsage   = wgpu.BufferUsageMapWrite | wgpu.BufferUsageCopySrc
 	downloadUsage = wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst
 )

@@ -15,12 +15,16 @@ const (
 	maxPasses = 128
 	// uniformSlot holds the uniforms of one dispatch.
 	uniformSlot = (wgsl.MaxUniformBytes + device.Alignment - 1) / device.Alignment * device.Alignment
-	stampBytes  = 8
+	// uniformBytes has a slot for each pass's kernel, one for its signing, and one that holds the serial.
+	uniformBytes = (2*maxPasses + 1) * uniformSlot
+	stampBytes   = 8
 )
 
 // frame holds what one submission needs beside the caller's memory.
 type frame struct {
 	staged, uniforms *memory
+	// receipt is signed on the device, and returned is the host's copy.
+	receipt, returned *memory
 	// The rest is nil on a device that is not timed.
 	clock            *wgpu.QuerySet
 	resolved, stamps *memory
@@ -35,8 +39,10 @@ func (d *webDevice) takeFrame() *frame {
 		return f
 	}
 	f := &frame{
-		staged:   d.allocate(uploadUsage, maxPasses*uniformSlot),
-		uniforms: d.allocate(wgpu.BufferUsageUniform|wgpu.BufferUsageCopyDst, maxPasses*uniformSlot),
+		staged:   d.allocate(uploadUsage, uniformBytes),
+		uniforms: d.allocate(wgpu.BufferUsageUniform|wgpu.BufferUsageCopyDst, uniformBytes),
+		receipt:  d.allocate(storageUsage, receiptBytes),
+		returned: d.allocate(downloadUsage, receiptBytes),
 	}
 	if d.tick > 0 {
 		f.clock = new(d.gpu.CreateQuerySet(2 * maxPasses))
@@ -55,6 +61,8 @@ func (d *webDevice) putFrame(f *frame) {
 func (f *frame) release() {
 	f.staged.Release()
 	f.uniforms.Release()
+	f.receipt.Release()
+	f.returned.Release()
 	if f.clock != nil {
 		f.clock.Release()
 		f.resolved.Release()
@@ -92,6 +100,7 @@ func (d *webDevice) Run(commands []device.Command, timed bool) error {
 				steps, passes = steps[:0], 0
 			}
 			d.pipeline(c.Kernel)
+			d.pipeline(signKernel())
 			steps, passes = append(steps, step{c, first}), passes+1
 		}
 	}
@@ -103,12 +112,12 @@ func (d *webDevice) submit(f *frame, steps []step, passes int, timed bool) error
 	if err := d.err(); err != nil {
 		return err
 	}
-	r := recording{device: d, frame: f, encoder: d.gpu.CreateCommandEncoder()}
+	r := recording{device: d, frame: f, encoder: d.newEncoder()}
 	if timed && passes > 0 {
 		r.clock = f.clock
 	}
-	// The uniforms are copied even with no dispatch, so that there is always a mapping to wait for.
-	size := max(passes, 1) * uniformSlot
+	r.openReceipt()
+	size := (2*passes + 1) * uniformSlot
 	r.copy(device.Buffer{Memory: f.uniforms, Size: size}, device.Buffer{Memory: f.staged, Size: size})
 	for _, s := range steps {
 		r.step(s)
@@ -118,6 +127,7 @@ func (d *webDevice) submit(f *frame, steps []step, passes int, timed bool) error
 		r.encoder.ResolveQuerySet(*r.clock, 2*passes, f.resolved.Buffer)
 		r.copy(device.Buffer{Memory: f.stamps, Size: size}, device.Buffer{Memory: f.resolved, Size: size})
 	}
+	r.returnReceipt()
 	commands := r.encoder.Finish()
 	defer commands.Release()
 	if err := d.err(); err != nil {
@@ -130,7 +140,10 @@ func (d *webDevice) submit(f *frame, steps []step, passes int, timed bool) error
 		}
 	}
 	d.gpu.Submit(commands)
-	if err := d.remap(r.staged); err != nil || r.clock == nil {
+	if err := d.remap(r.staged); err != nil {
+		return err
+	}
+	if err := r.checkReceipt(); err != nil || r.clock == nil {
 		return err
 	}
 	for i, c := range r.passes {
@@ -141,14 +154,29 @@ func (d *webDevice) submit(f *frame, steps []step, passes int, timed bool) error
 	return nil
 }
 
+// encoder is a *wgpu.CommandEncoder, except where a test has it lose commands.
+type encoder interface {
+	CopyBufferToBuffer(src, dst wgpu.Range)
+	ClearBuffer(wgpu.Range)
+	ComputePass(clock *wgpu.QuerySet, query int, dispatches ...wgpu.Dispatch)
+	ResolveQuerySet(set wgpu.QuerySet, count int, dst wgpu.Buffer)
+	Finish() wgpu.CommandBuffer
+}
+
 // recording is a submission being encoded.
 type recording struct {
 	device  *webDevice
 	frame   *frame
-	encoder *wgpu.CommandEncoder
+	encoder encoder
 	clock   *wgpu.QuerySet
 	staged  []*memory
 	passes  []*device.Command
+	// slots counts the uniform slots in use.
+	slots int
+	// serial is the submission's own value, and signed counts the words of the receipt that will hold it.
+	serial, signed uint32
+	// copying says that the last command was a copy or a clearing.
+	copying bool
 }
 
 func (r *recording) use(b device.Buffer) wgpu.Range {
@@ -161,20 +189,28 @@ func (r *recording) use(b device.Buffer) wgpu.Range {
 
 func (r *recording) copy(dst, src device.Buffer) {
 	r.encoder.CopyBufferToBuffer(r.use(src), r.use(dst))
+	r.copying = true
 }
 
 func (r *recording) step(s step) {
 	switch {
 	case s.Kernel != nil:
-		r.dispatch(s)
+		r.pass(s)
 	case s.Src.Memory != nil:
 		r.copy(s.Dst, s.Src)
 	default:
 		r.encoder.ClearBuffer(r.use(s.Dst))
+		r.copying = true
 	}
 }
 
-func (r *recording) dispatch(s step) {
+func (r *recording) pass(s step) {
+	r.signCopies()
+	r.encoder.ComputePass(r.clock, 2*len(r.passes), r.dispatch(s), r.dispatch(r.signing()))
+	r.passes = append(r.passes, s.Command)
+}
+
+func (r *recording) dispatch(s step) wgpu.Dispatch {
 	bindings, lengths := make([]wgpu.Range, len(s.Buffers)), make([]uint32, len(s.Buffers))
 	for i, b := range s.Buffers {
 		lengths[i] = uint32(device.AlignUp(b.Size, 4) / 4)
@@ -184,9 +220,9 @@ func (r *recording) dispatch(s step) {
 		}
 		bindings[i] = r.use(b)
 	}
-	slot := len(r.passes) * uniformSlot
+	slot := r.slots * uniformSlot
+	r.slots++
 	wgsl.AppendUniforms(r.frame.staged.mapped[slot:slot], uint32(s.firstGroup), uint32(s.Groups), lengths, s.Params)
 	bindings = append(bindings, wgpu.Range{Buffer: r.frame.uniforms.Buffer, Offset: slot, Size: uniformSlot})
-	r.encoder.Dispatch(r.device.pipeline(s.Kernel), bindings, min(s.MaxGroups, s.Groups-s.firstGroup), r.clock, 2*len(r.passes))
-	r.passes = append(r.passes, s.Command)
+	return wgpu.Dispatch{Pipeline: r.device.pipeline(s.Kernel), Bindings: bindings, Groups: min(s.MaxGroups, s.Groups-s.firstGroup)}
 }

@@ -37,28 +37,40 @@ func (e *CommandEncoder) ResolveQuerySet(set QuerySet, count int, dst Buffer) {
 	e.lib.call(commandEncoderResolveQuerySet, e.handle, set.handle, 0, uintptr(count), dst.handle, 0)
 }
 
-// Dispatch records a compute pass of one dispatch. If clock is not nil, the pass writes its start to
-// the given query, and its end to the next.
-func (e *CommandEncoder) Dispatch(p ComputePipeline, bindings []Range, groups int, clock *QuerySet, query int) {
-	entries := make([]bindGroupEntry, len(bindings))
-	for i, r := range bindings {
-		entries[i] = bindGroupEntry{binding: uint32(i), buffer: r.Buffer.handle, offset: uint64(r.Offset), size: uint64(r.Size)}
-	}
-	group := e.device.create(deviceCreateBindGroup, unsafe.Pointer(&bindGroupDescriptor{
-		layout: p.layout, entryCount: uintptr(len(entries)), entries: &entries[0],
-	}))
-	e.groups = append(e.groups, group.handle)
+// Dispatch is one run of a pipeline.
+type Dispatch struct {
+	Pipeline ComputePipeline
+	Bindings []Range
+	Groups   int
+}
 
+// ComputePass records a pass of dispatches. If clock is not nil, the pass writes its start to the given
+// query, and its end to the next.
+func (e *CommandEncoder) ComputePass(clock *QuerySet, query int, dispatches ...Dispatch) {
 	descriptor := new(computePassDescriptor)
 	if clock != nil {
 		descriptor.timestampWrites = &computePassTimestampWrites{clock.handle, uint32(query), uint32(query + 1)}
 	}
 	pass := e.lib.call(commandEncoderBeginComputePass, e.handle, uintptr(unsafe.Pointer(descriptor)))
-	e.lib.call(computePassEncoderSetPipeline, pass, p.handle)
-	e.lib.call(computePassEncoderSetBindGroup, pass, 0, group.handle, 0, 0)
-	e.lib.call(computePassEncoderDispatchWorkgroups, pass, uintptr(groups), 1, 1)
+	for _, d := range dispatches {
+		e.lib.call(computePassEncoderSetPipeline, pass, d.Pipeline.handle)
+		e.lib.call(computePassEncoderSetBindGroup, pass, 0, e.bindGroup(d), 0, 0)
+		e.lib.call(computePassEncoderDispatchWorkgroups, pass, uintptr(d.Groups), 1, 1)
+	}
 	e.lib.call(computePassEncoderEnd, pass)
 	e.lib.call(computePassEncoderRelease, pass)
+}
+
+func (e *CommandEncoder) bindGroup(d Dispatch) uintptr {
+	entries := make([]bindGroupEntry, len(d.Bindings))
+	for i, r := range d.Bindings {
+		entries[i] = bindGroupEntry{binding: uint32(i), buffer: r.Buffer.handle, offset: uint64(r.Offset), size: uint64(r.Size)}
+	}
+	group := e.device.create(deviceCreateBindGroup, unsafe.Pointer(&bindGroupDescriptor{
+		layout: d.Pipeline.layout, entryCount: uintptr(len(entries)), entries: &entries[0],
+	}))
+	e.groups = append(e.groups, group.handle)
+	return group.handle
 }
 
 // CommandBuffer is a finished recording.
