@@ -26,4 +26,4 @@ lint-nvim:
 
 test-editors: vsix ## Test the packed extension in real VS Code; test-go covers Neovim
 	@$(NEED_NPM); \
-	PATH="$$PATH:$(TOOLS)/code-server/bin" VYRED_VERSION=$(VERSION) $(NPM) test
+	$(WITH_VULKAN) PATH="$$PATH:$(TOOLS)/code-server/bin" VYRED_VERSION=$(VERSION) $(NPM) test

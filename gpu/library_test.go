@@ -6,6 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"vyred/internal/testenv"
+	"vyred/ops"
 )
 
 func plantLibrary(t *testing.T, folder string) string {
@@ -50,5 +54,21 @@ func TestOpenGivesReasonAndRemedy(t *testing.T) {
 		if e, ok := errors.AsType[*Error](err); !ok || !errors.Is(err, reason) || !strings.Contains(e.Remedy, "wgpu-native 27") {
 			t.Errorf("%s: got %v, want %v", path, err, reason)
 		}
+	}
+}
+
+// It lacks the call that gives the clock's period, so its kernels go untimed.
+func TestTheOldestLibraryRunsOps(t *testing.T) {
+	t.Setenv(libraryVariable, testenv.OldestWGPU(t))
+	b, err := Open(Options{AllowSoftware: true, Profile: func(kernel string, _ time.Duration) { t.Errorf("%s was timed", kernel) }})
+	if errors.Is(err, ErrNoAdapter) {
+		testenv.NoAdapter(t, err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	got, err := b.Transform(t.Context(), ops.DecodeHex, [][]byte{[]byte("6576616c")})
+	if err != nil || b.Info().Version != "27.0.2.0" || string(got[0].Bytes) != "eval" {
+		t.Errorf("version %s gave %v, %v", b.Info().Version, got, err)
 	}
 }

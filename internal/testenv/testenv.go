@@ -104,11 +104,7 @@ func WGPU(t testing.TB) string {
 	const variable = "VYRED_WGPU_LIB"
 	path := os.Getenv(variable)
 	if path == "" {
-		name := "libwgpu_native.so"
-		if runtime.GOOS == "darwin" {
-			name = "libwgpu_native.dylib"
-		}
-		path = filepath.Join(Root(t), ".tools", "env", "lib", name)
+		path = pinnedWGPU(t, "env")
 	}
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, "wgpu-native 27", makeTools+", or set "+variable)
@@ -119,9 +115,26 @@ func WGPU(t testing.TB) string {
 	return path
 }
 
+// OldestWGPU returns the path of the oldest wgpu-native that vyred takes.
+func OldestWGPU(t testing.TB) string {
+	t.Helper()
+	path := pinnedWGPU(t, "wgpu-oldest")
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "wgpu-native 27.0.2", makeTools)
+	}
+	return path
+}
+
+func pinnedWGPU(t testing.TB, folder string) string {
+	name := "libwgpu_native.so"
+	if runtime.GOOS == "darwin" {
+		name = "libwgpu_native.dylib"
+	}
+	return filepath.Join(Root(t), ".tools", folder, "lib", name)
+}
+
 // NoAdapter ends a test that could not open a WebGPU adapter.
 func NoAdapter(t testing.TB, cause error) {
 	t.Helper()
-	Missing(t, fmt.Sprintf("a WebGPU adapter (%v)", cause),
-		"install a Vulkan driver (Debian: apt-get install mesa-vulkan-drivers libvulkan1)")
+	Missing(t, fmt.Sprintf("a WebGPU adapter (%v)", cause), makeTools+", or install your GPU's driver")
 }

@@ -74,7 +74,7 @@ func (a Adapter) Info() AdapterInfo {
 
 // HasTimestamps reports whether the adapter's devices can time compute passes.
 func (a Adapter) HasTimestamps() bool {
-	return uint32(a.lib.call(adapterHasFeature, a.handle, featureNameTimestampQuery)) != 0
+	return a.lib.procs[queueGetTimestampPeriod] != 0 && uint32(a.lib.call(adapterHasFeature, a.handle, featureNameTimestampQuery)) != 0
 }
 
 // RequestDevice opens the adapter with WebGPU's default limits. onError is called, from any thread, for

@@ -143,8 +143,9 @@ func Load(path string) (*Library, error) {
 	if uint8(v>>24) != MajorVersion {
 		return nil, fmt.Errorf("its version is %s, not %d", lib.Version, MajorVersion)
 	}
+	// 27.0.2 does not give the period of timestamps, which only profiling needs.
 	for p, name := range procNames {
-		if lib.procs[p], err = findSymbol(handle, name); err != nil {
+		if lib.procs[p], err = findSymbol(handle, name); err != nil && proc(p) != queueGetTimestampPeriod {
 			return nil, fmt.Errorf("it lacks %s: %w", name, err)
 		}
 	}
