@@ -12,12 +12,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
 const (
-	allTargets = "linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64"
-	noticeName = "wgpu-native-LICENSE.txt"
+	allTargets = "linux-amd64 linux-arm64 linux-amd64-static linux-arm64-static darwin-amd64 darwin-arm64 windows-amd64 windows-arm64"
+	// staticSuffix marks a Linux target that needs no C library, and so cannot load wgpu-native.
+	staticSuffix = "-static"
+	noticeName   = "wgpu-native-LICENSE.txt"
 )
 
 var libraryNames = map[string]string{"linux": "libwgpu_native.so", "darwin": "libwgpu_native.dylib", "windows": "wgpu_native.dll"}
@@ -54,7 +57,7 @@ func (r *release) build(targets []string) error {
 	}
 	lacking := 0
 	for _, target := range targets {
-		binary, err := compile(target)
+		binary, err := compile(target, "-trimpath", "-ldflags=-s -w")
 		if err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
@@ -62,9 +65,12 @@ func (r *release) build(targets []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
-		if hasLibrary {
+		switch {
+		case hasLibrary:
 			fmt.Printf("%-44s with wgpu-native\n", path)
-		} else {
+		case strings.HasSuffix(target, staticSuffix):
+			fmt.Printf("%-44s CPU only\n", path)
+		default:
 			fmt.Printf("%-44s lacks wgpu-native\n", path)
 			lacking++
 		}
@@ -75,9 +81,10 @@ func (r *release) build(targets []string) error {
 	return writeChecksums(r.out)
 }
 
-func compile(target string) ([]byte, error) {
-	system, processor, _ := strings.Cut(target, "-")
-	if libraryNames[system] == "" || processor == "" {
+func compile(target string, flags ...string) ([]byte, error) {
+	platform, static := strings.CutSuffix(target, staticSuffix)
+	system, processor, _ := strings.Cut(platform, "-")
+	if libraryNames[system] == "" || processor == "" || static && system != "linux" {
 		return nil, errors.New("the targets are " + allTargets)
 	}
 	dir, err := os.MkdirTemp("", "vyred-dist")
@@ -86,7 +93,10 @@ func compile(target string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "vyred")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/vyred")
+	if static {
+		flags = append(flags, "-tags=cpuonly")
+	}
+	build := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"./cmd/vyred"})...)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {

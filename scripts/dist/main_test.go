@@ -32,7 +32,7 @@ func newRelease(t *testing.T) *release {
 		check(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		check(t, os.WriteFile(name, []byte(name), 0o644))
 	}
-	return &release{version: "1.2.3", out: "out", libraries: "wgpu", notice: "notice"}
+	return &release{version: "1.2.3", out: "out", hostLibrary: "wgpu/linux-arm64/libwgpu_native.so", libraries: "wgpu", notice: "notice"}
 }
 
 // list returns the members' names, with a star for a program.
@@ -67,6 +67,7 @@ func TestArchives(t *testing.T) {
 	sums := ""
 	for _, c := range []struct{ target, archive, members string }{
 		{"darwin-arm64", "vyred-1.2.3-darwin-arm64.tar.gz", "vyred*"},
+		{"linux-amd64-static", "vyred-1.2.3-linux-amd64-static.tar.gz", "vyred*"},
 		{"linux-arm64", "vyred-1.2.3-linux-arm64.tar.gz", "vyred* libwgpu_native.so* " + noticeName},
 		{"windows-amd64", "vyred-1.2.3-windows-amd64.zip", "vyred.exe* wgpu_native.dll* " + noticeName},
 	} {
