@@ -1,0 +1,5 @@
+.PHONY: emulate
+
+emulate: build ## Run the Linux arm64 build under qemu: conformance on the CPU, and a scan
+	@command -v qemu-aarch64 >/dev/null || { echo "$@: skipped: install qemu (Debian: apt-get install qemu-user libc6-arm64-cross)"; $(UNLESS_CI); exit; }; \
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) build -o bin/vyred-arm64 ./cmd/vyred && scripts/emulate bin/vyred bin/vyred-arm64
