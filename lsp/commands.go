@@ -46,7 +46,7 @@ func (s *session) showDecoded(params *decodeParams) (any, error) {
 			return nil, nil
 		}
 		result := p.result()
-		path, err := s.payloads.write(result.Text)
+		path, err := s.payloads.write(result.document())
 		if err != nil {
 			return nil, err
 		}

@@ -3,95 +3,146 @@ package lsp
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 
 	"vyred/internal/report"
 	"vyred/internal/workspace"
-	"vyred/ops"
 	"vyred/scan"
 )
 
 const (
-	hoverLines     = 20
-	hoverBytes     = 2000
-	hoverDumpBytes = 64
-	hintRunes      = 40
-	// maxMarks bounds the inlay hints or encoded ranges of one reply. One minified line may hold a whole file.
-	maxMarks = 1000
+	// hoverBytes bounds the text of the layers that a hover shows, and deeperBytes that of each one inside those.
+	hoverBytes, deeperBytes = 16 << 10, 400
+	hoverDumpBytes          = 64
+	// hoverLayers is how many layers a hover lists. It counts the rest.
+	hoverLayers = 8
 )
 
 func (s *session) hover(params *protocol.HoverParams) (any, error) {
 	return s.withAnalysis(params.TextDocument.URI, func(_ context.Context, r *revision, a *workspace.Analysis) (any, error) {
-		found, ok := payloadAt(a, r.offset(params.Position))
-		if !ok {
+		h, offset := hoverText{markdown: s.client.rendersMarkdown}, r.offset(params.Position)
+		var span scan.Span
+		if found, ok := payloadAt(a, offset); ok {
+			span = found.span
+			h.payload(found)
+		} else {
+			span = h.remedies(a.Findings, offset)
+		}
+		if len(h.paragraphs) == 0 {
 			return nil, nil
 		}
-		content := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: found.plainText()}
-		if s.client.rendersMarkdown {
-			content = &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: found.markdown()}
+		content := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(h.paragraphs, "\n\n")}
+		if h.markdown {
+			content.Kind = protocol.MarkupKindMarkdown
 		}
-		return &protocol.Hover{Contents: content, Range: new(r.rangeOf(found.span))}, nil
+		return &protocol.Hover{Contents: content, Range: new(r.rangeOf(span))}, nil
 	})
 }
 
-// heading names the layers. It holds no scanned text.
-func (p *payload) heading(quote string) string {
-	steps := make([]string, len(p.layers))
-	for i, layer := range p.layers {
-		steps[i] = quote + string(layer.Op) + quote
-	}
-	last := p.last()
-	return fmt.Sprintf("%s (%s, %s)", strings.Join(steps, " → "), last.Kind, report.Size(int64(len(last.Bytes))))
+// hoverText is Markdown or plain text. Only its fences hold scanned text.
+type hoverText struct {
+	markdown   bool
+	paragraphs []string
 }
 
-// preview returns the start of the payload with every invisible character named, and a note if there is more.
-func (p *payload) preview() (text, note string) {
-	last := p.last()
-	var shown int
-	if last.Kind == scan.KindText {
-		var lines []string
-		for line := range strings.Lines(clip(last.Bytes, hoverBytes)) {
-			if len(lines) == hoverLines {
-				break
-			}
-			shown += len(line)
-			line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-			lines = append(lines, report.Escape(strings.ReplaceAll(line, "\t", "    ")))
+func (h *hoverText) add(paragraph string) { h.paragraphs = append(h.paragraphs, paragraph) }
+
+func (h *hoverText) marked(mark, text string) string {
+	if h.markdown {
+		return mark + text + mark
+	}
+	return text
+}
+
+// remedies tells of each built-in rule that has a finding at an offset, and returns the span of the last.
+func (h *hoverText) remedies(findings []scan.Finding, offset int) (span scan.Span) {
+	for i := range findings {
+		f := &findings[i]
+		if offset < f.Start || offset >= f.End {
+			continue
 		}
-		text = strings.Join(lines, "\n")
-	} else {
-		shown = min(len(last.Bytes), hoverDumpBytes)
-		text = strings.TrimSuffix(hex.Dump(last.Bytes[:shown]), "\n")
+		if rule, ok := scan.RuleByID(f.Rule); ok {
+			span = f.Span
+			if text := h.marked("**", rule.Summary+".") + " " + rule.Remedy; !slices.Contains(h.paragraphs, text) {
+				h.add(text)
+			}
+		}
 	}
-	if more := len(last.Bytes) - shown; more > 0 {
-		note = "\n\n… " + report.Count(more, "more byte")
-	}
-	return text, note
+	return span
 }
 
-// clip cuts text to at most n bytes, between characters.
-func clip(text []byte, n int) string {
-	if len(text) <= n {
-		return string(text)
+// payload shows each layer that is more than an encoding. All that the reader could miss is said before the text,
+// which may be long.
+func (h *hoverText) payload(p *payload) {
+	if p.Limit != "" {
+		h.add(h.marked("**", "This is not all:") + " " + report.Escape(p.Limit) + ".")
 	}
-	for back := 0; back < 3 && text[n]&0xC0 == 0x80; back++ {
-		n--
+	listed, room := 0, hoverBytes
+	for _, layers := range p.Payloads() {
+		var steps []string
+		first := layers.Shown()
+		for i, layer := range layers {
+			if steps = append(steps[:layer.Depth], h.marked("`", string(layer.Op))); layer.Wraps {
+				continue
+			}
+			if listed++; listed > hoverLayers {
+				continue
+			}
+			title, most, from := "Decoded", max(room, deeperBytes), 0
+			if i > first {
+				title, most, from = "Deeper", deeperBytes, layers[first].Depth+1
+			}
+			text, more := preview(layer, most)
+			heading := h.marked("**", title) + " by " + strings.Join(steps[from:], " → ") + " (" + report.DescribeLayer(layer) + ")"
+			if deeper := countReadable(layers[i+1:]); i == first && deeper > 0 {
+				heading += ", with " + report.Count(deeper, "deeper layer") + " below"
+			}
+			h.add(heading)
+			h.fence(text, p.language(layer, holdsMore(layers, i)))
+			if room -= len(text); more > 0 {
+				h.add("… " + report.Count(more, "more byte"))
+			}
+		}
 	}
-	return string(text[:n])
+	if listed > hoverLayers {
+		h.add("… " + report.Count(listed-hoverLayers, "more layer"))
+	}
 }
 
-func (p *payload) plainText() string {
-	text, note := p.preview()
-	return "Decoded by " + p.heading("") + "\n\n" + text + note
+func countReadable(layers []scan.Layer) (n int) {
+	for _, layer := range layers {
+		if !layer.Wraps {
+			n++
+		}
+	}
+	return n
 }
 
-// markdown fences the payload with more backticks than any run inside it. Neovim closes a fence at any line
-// that starts with three, so such a line is also set off by a mark.
-func (p *payload) markdown() string {
-	text, note := p.preview()
+// preview returns about so many bytes of a layer with every invisible character named, and how many it leaves out.
+func preview(layer scan.Layer, most int) (text string, more int) {
+	if layer.Kind != scan.KindText {
+		shown := min(len(layer.Bytes), hoverDumpBytes)
+		return strings.TrimSuffix(hex.Dump(layer.Bytes[:shown]), "\n"), len(layer.Bytes) - shown
+	}
+	// Naming a character makes it up to eight times as long, and VS Code cuts a hover at 100,000.
+	for n := most; ; n /= 2 {
+		head := clip(layer.Bytes, n)
+		if text = strings.TrimSuffix(report.EscapeLines(head), "\n"); len(text) <= 2*most {
+			return text, len(layer.Bytes) - len(head)
+		}
+	}
+}
+
+// fence sets text off with more backticks than any run inside it. Neovim closes a fence at any line that starts with
+// three, so such a line is also set off by a mark.
+func (h *hoverText) fence(text string, language *scan.Language) {
+	if !h.markdown {
+		h.add(text)
+		return
+	}
 	longest, run := 2, 0
 	for _, c := range []byte(text) {
 		if run++; c != '`' {
@@ -105,77 +156,9 @@ func (p *payload) markdown() string {
 			lines[i] = "·" + line
 		}
 	}
-	fence, language := strings.Repeat("`", longest+1), "text"
-	if p.language != nil {
-		language = p.language.EditorIDs[0]
+	fence, name := strings.Repeat("`", longest+1), "text"
+	if language != nil {
+		name = language.EditorIDs[0]
 	}
-	return "**Decoded** by " + p.heading("`") + "\n\n" + fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence + note
-}
-
-// rangeParams are those of textDocument/inlayHint and vyred/encodedRanges.
-type rangeParams struct {
-	TextDocument protocol.TextDocumentIdentifier `json:"textDocument"`
-	Range        protocol.Range                  `json:"range"`
-}
-
-func (s *session) withRegions(params *rangeParams, reply func(*revision, *scan.Snapshot, []scan.Region) any) (any, error) {
-	return s.withAnalysis(params.TextDocument.URI, func(_ context.Context, r *revision, a *workspace.Analysis) (any, error) {
-		span, err := r.span(params.Range)
-		if err != nil {
-			return nil, err
-		}
-		regions := a.Snapshot.Regions(span)
-		return reply(r, a.Snapshot, regions[:min(len(regions), maxMarks)]), nil
-	})
-}
-
-func (s *session) encodedRanges(params *rangeParams) (any, error) {
-	return s.withRegions(params, func(r *revision, _ *scan.Snapshot, regions []scan.Region) any {
-		ranges := make([]protocol.Range, len(regions))
-		for i, region := range regions {
-			ranges[i] = r.rangeOf(region.Span)
-		}
-		return ranges
-	})
-}
-
-func (s *session) inlayHint(params *rangeParams) (any, error) {
-	hints := []protocol.InlayHint{}
-	if !s.settings.current.Load().InlayHints {
-		return hints, nil
-	}
-	return s.withRegions(params, func(r *revision, snapshot *scan.Snapshot, regions []scan.Region) any {
-		for _, region := range regions {
-			// Hashes and keys decode to noise, which is not worth a hint.
-			if last := region.Layers[len(region.Layers)-1]; last.Kind != scan.KindBinary {
-				hints = append(hints, protocol.InlayHint{
-					Position: r.position(pastQuote(snapshot, region.End)), Label: protocol.String("→ " + hintLabel(last)), PaddingLeft: new(true),
-				})
-			}
-		}
-		return hints
-	})
-}
-
-// pastQuote keeps a hint from showing up inside its literal.
-func pastQuote(snapshot *scan.Snapshot, offset int) int {
-	const longestQuote = len(`"""`)
-	if offset < len(snapshot.Text) && snapshot.Map.At(offset) == ops.String {
-		if end := snapshot.Map.RunEnd(offset); end-offset <= longestQuote {
-			return end
-		}
-	}
-	return offset
-}
-
-func hintLabel(layer scan.Layer) string {
-	if layer.Kind != scan.KindText {
-		return layer.Kind
-	}
-	head := clip(layer.Bytes, 8*hintRunes)
-	label := []rune(report.Escape(strings.Join(strings.Fields(head), " ")))
-	if len(label) > hintRunes || len(head) < len(layer.Bytes) {
-		return string(label[:min(len(label), hintRunes-1)]) + "…"
-	}
-	return string(label)
+	h.add(fence + name + "\n" + strings.Join(lines, "\n") + "\n" + fence)
 }

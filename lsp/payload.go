@@ -1,12 +1,14 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,20 +23,20 @@ import (
 // decodedScheme is that of the documents in which a plugin shows payloads.
 const decodedScheme = "vyred-decoded"
 
-// maxDump bounds a hex dump, which is five times the size of its bytes.
-const maxDump = 16 << 20
+// maxDump bounds the bytes of one reply's hex dumps, which are five times that size.
+const (
+	maxDump   = 16 << 20
+	limitDump = "a hex dump stopped at the limit of 16 MiB"
+)
 
-// payload is what an encoded literal holds.
+// payload is what an encoded literal or a selection holds. It has at least one layer.
 type payload struct {
 	span scan.Span
-	// layers is never empty.
-	layers []scan.Layer
-	// language is for colouring, and nil unless the payload is known to be code that editors have a name for.
-	language *scan.Language
-	limit    string
+	scan.Peeled
+	// readAs is the language of text that is code, and isCode says that a finding shows it to be.
+	readAs *scan.Language
+	isCode bool
 }
-
-func (p *payload) last() scan.Layer { return p.layers[len(p.layers)-1] }
 
 // payloadAt also finds what is assembled from several literals, which only a finding tells of.
 func payloadAt(a *workspace.Analysis, offset int) (*payload, bool) {
@@ -44,33 +46,31 @@ func payloadAt(a *workspace.Analysis, offset int) (*payload, bool) {
 			offset = min(max(offset, near[0].Start), near[0].End-1)
 		}
 	}
-	var hidden *scan.Finding
-	for i := range a.Snapshot.Findings {
-		if f := &a.Snapshot.Findings[i]; f.Start <= offset && offset < f.End && len(f.Chain) > 0 && f.Decoded != "" {
-			hidden = f
-			break
-		}
-	}
-	found, readAs := &payload{}, a.Snapshot.Language
-	if region, ok := a.Snapshot.RegionAt(offset); ok && (hidden == nil || len(region.Layers) >= len(hidden.Chain)) {
-		found.span, found.layers, readAs = region.Span, region.Layers, region.Language
-	} else if hidden != nil {
-		found.span = hidden.Span
-		for _, step := range hidden.Chain {
-			found.layers = append(found.layers, scan.Layer{Op: step, Kind: scan.KindText})
-		}
-		found.layers[len(found.layers)-1].Bytes = []byte(hidden.Decoded)
-	} else {
+	region, ok := a.Snapshot.RegionAt(offset)
+	if !ok {
 		return nil, false
 	}
-	switch last := found.last(); {
-	case last.Kind != scan.KindText:
-	case json.Valid(last.Bytes):
-		found.language = scan.JSON
-	case hidden != nil && readAs != nil && len(readAs.EditorIDs) > 0 && len(readAs.Extensions) > 0:
-		found.language = readAs
+	hidesFinding := slices.ContainsFunc(a.Snapshot.Findings, func(f scan.Finding) bool {
+		return f.Start <= offset && offset < f.End && len(f.Chain) > 0
+	})
+	return &payload{region.Span, region.Peeled, region.Language, hidesFinding || region.Runs}, true
+}
+
+// language is for colouring a layer, and nil unless that is known to be code that editors have a name for.
+func (p *payload) language(layer scan.Layer, holdsMore bool) *scan.Language {
+	switch {
+	case layer.Kind != scan.KindText || layer.Wraps:
+	case json.Valid(layer.Bytes):
+		return scan.JSON
+	case (p.isCode || holdsMore) && len(p.readAs.EditorIDs) > 0 && len(p.readAs.Extensions) > 0:
+		return p.readAs
 	}
-	return found, true
+	return nil
+}
+
+// holdsMore reports whether other layers lie inside one.
+func holdsMore(layers []scan.Layer, i int) bool {
+	return i+1 < len(layers) && layers[i+1].Depth > layers[i].Depth
 }
 
 // decodeParams name either a text or a position.
@@ -83,36 +83,80 @@ type decodeParams struct {
 // decoded is the result of vyred/decode.
 type decoded struct {
 	Layers []decodedLayer `json:"layers"`
-	// Text is the last layer, or a hex dump of it if it is not text.
-	Text string `json:"text"`
-	// Extension is that of a file name that would give Text its colours.
+	// Text is that of the layers that are Shown, and Extension that of the first of them.
+	Text      string `json:"text"`
 	Extension string `json:"extension"`
 	Limit     string `json:"limit,omitzero"`
 }
 
 type decodedLayer struct {
-	Op   string `json:"op"`
-	Kind string `json:"kind"`
+	Op    string `json:"op"`
+	Kind  string `json:"kind"`
+	Size  int    `json:"size"`
+	Depth int    `json:"depth"`
+	// Role is one of roleWrapper, roleShown and roleDeeper.
+	Role string `json:"role"`
+	// Text is a hex dump if the layer is not text.
+	Text string `json:"text"`
+	// Extension is that of a file name that would give Text its colours.
+	Extension string `json:"extension"`
 }
 
+// What a layer is to a reader: only the next one's encoding, the first of its payload that is more, or one inside that.
+const (
+	roleWrapper = "wrapper"
+	roleShown   = "shown"
+	roleDeeper  = "deeper"
+)
+
 func (p *payload) result() *decoded {
-	result := &decoded{Extension: ".txt", Limit: p.limit}
-	for _, layer := range p.layers {
-		result.Layers = append(result.Layers, decodedLayer{string(layer.Op), layer.Kind})
+	result, room := &decoded{Limit: p.Limit}, maxDump
+	var shown []string
+	for _, layers := range p.Payloads() {
+		first := layers.Shown()
+		for i, layer := range layers {
+			entry := decodedLayer{
+				Op: string(layer.Op), Kind: layer.Kind, Size: len(layer.Bytes), Depth: layer.Depth, Role: roleDeeper, Extension: ".txt",
+			}
+			if language := p.language(layer, holdsMore(layers, i)); language != nil {
+				entry.Extension = language.Extensions[0]
+			}
+			if layer.Kind == scan.KindText {
+				entry.Text = strings.ToValidUTF8(string(layer.Bytes), "\uFFFD")
+			} else {
+				dumped := min(len(layer.Bytes), room)
+				entry.Text, room = hex.Dump(layer.Bytes[:dumped]), room-dumped
+				if more := len(layer.Bytes) - dumped; more > 0 {
+					entry.Text += "… " + report.Count(more, "more byte") + "\n"
+					result.Limit = cmp.Or(result.Limit, limitDump)
+				}
+			}
+			if layer.Wraps {
+				entry.Role = roleWrapper
+			} else if i == first {
+				entry.Role, result.Extension, shown = roleShown, cmp.Or(result.Extension, entry.Extension), append(shown, entry.Text)
+			}
+			result.Layers = append(result.Layers, entry)
+		}
 	}
-	if p.language != nil {
-		result.Extension = p.language.Extensions[0]
-	}
-	last := p.last()
-	if last.Kind == scan.KindText {
-		result.Text = strings.ToValidUTF8(string(last.Bytes), "\uFFFD")
-		return result
-	}
-	result.Text = hex.Dump(last.Bytes[:min(len(last.Bytes), maxDump)])
-	if more := len(last.Bytes) - maxDump; more > 0 {
-		result.Text += "… " + report.Count(more, "more byte") + "\n"
-	}
+	result.Text = strings.Join(shown, "\n\n")
 	return result
+}
+
+// document is Text with all that a plugin would show around it, for a client that can only open a file.
+func (d *decoded) document() string {
+	var text strings.Builder
+	if d.Limit != "" {
+		fmt.Fprintf(&text, "──── vyred: this is not all: %s ────\n\n", d.Limit)
+	}
+	text.WriteString(d.Text)
+	var steps []string
+	for _, layer := range d.Layers {
+		if steps = append(steps[:layer.Depth], layer.Op); layer.Role == roleDeeper {
+			fmt.Fprintf(&text, "\n\n──── vyred: deeper, by %s ────\n\n%s", strings.Join(steps, " → "), layer.Text)
+		}
+	}
+	return text.String()
 }
 
 func (s *session) decode(params *decodeParams) (any, error) {
@@ -141,7 +185,7 @@ func (s *session) withPayload(params *decodeParams, reply func(context.Context, 
 		if len(peeled.Layers) == 0 {
 			return reply(ctx, nil)
 		}
-		return reply(ctx, &payload{layers: peeled.Layers, limit: peeled.Limit})
+		return reply(ctx, &payload{Peeled: peeled, readAs: scan.JavaScript})
 	}), nil
 }
 

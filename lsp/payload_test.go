@@ -74,8 +74,8 @@ func TestHoverKeepsHostileTextInItsFence(t *testing.T) {
 	_, body, _ := strings.Cut(e.hoverText("a.js", 0, 12), "\n\n")
 	equal(t, body, "`````text\nsome words to start with\n·````\n[click](command:x) <U+202E>\n· ~~~\n`````")
 
-	e.open("a.js", literal(strings.Repeat("a line of text\n", 1000)))
-	if got := e.hoverText("a.js", 0, 12); strings.Count(got, "a line") != hoverLines || !strings.HasSuffix(got, "14,700 more bytes") {
+	e.open("a.js", literal(strings.Repeat("a line of text.\n", 2000)))
+	if got := e.hoverText("a.js", 0, 12); strings.Count(got, "a line") != hoverBytes/16 || !strings.HasSuffix(got, "15,616 more bytes") {
 		t.Fatal(got)
 	}
 }

@@ -132,7 +132,7 @@ func TestRegionsAndSinks(t *testing.T) {
 	var got []string
 	for _, r := range snapshot.Regions(scan.Span{End: len(source)}) {
 		last := r.Layers[len(r.Layers)-1]
-		if got = append(got, source[r.Start:r.Start+4], last.Kind); r.Language != nil {
+		if got = append(got, source[r.Start:r.Start+4], last.Kind); last.Kind == scan.KindText {
 			got = append(got, string(last.Bytes))
 		}
 	}

@@ -95,8 +95,8 @@ func (s *Scanner) Recipe() string { return s.recipe }
 
 var peeler = sync.OnceValue(func() *engine.Engine { return engine.NewEngine(nil, nil) })
 
-// Peel takes every layer off a blob: bare encoded text, a quoted literal, a data URI, a JWT, or a
-// JavaScript expression that decodes constants. It fails only if the backend does or ctx ends.
+// Peel takes every layer off a blob: bare encoded text, a line for each of several, a quoted literal, a data URI, a JWT,
+// or JavaScript that decodes constants. It fails only if the backend does or ctx ends.
 func Peel(ctx context.Context, backend ops.Backend, blob []byte) (Peeled, error) {
 	return peeler().Peel(ctx, orCPU(backend), JavaScript, blob)
 }

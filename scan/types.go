@@ -110,29 +110,37 @@ type Document = engine.Document
 //
 // Its methods:
 //
-//	Regions(within Span) []Region                  // The encoded literals that overlap a span, decoded when asked.
-//	RegionAt(offset int) (Region, bool)            // The one that holds an offset.
+//	Regions(within Span) []Region                  // The encoded literals that overlap a span, decoded down to the layer to show.
+//	RegionAt(offset int) (Region, bool)            // The literal or the finding's data at an offset, with all its layers.
 //	Suppress(f Finding, reason string) (Fix, bool) // The edit that adds a vyred-ignore comment, if one can go there.
 type Snapshot = engine.Snapshot
 
-// Region is an encoded literal.
+// Region is a place that holds or is given something encoded.
 //
 //	Span               // Embedded.
-//	Layers   []Layer   // Never empty. The last is the payload.
-//	Language *Language // What the payload is read as, or nil if it is not text.
+//	Peeled             // Embedded. It has at least one layer.
+//	Language *Language // What text is read as there.
+//	Runs     bool      // A sink is seen to run it, or it is a piece of what a finding is about.
 type Region = engine.Region
 
-// Peeled is a blob with its encodings taken off.
+// Peeled is a blob with its encodings taken off. Its method Payloads splits it into a [Payload] for each outermost layer.
 //
-//	Layers []Layer // Outermost first. There are none if the blob is not encoded.
-//	Limit  string  // Unless empty, the limit that stopped the decoding.
+//	Layers []Layer // Each layer, followed by those inside it. There are none if the blob is not encoded.
+//	Limit  string  // Unless empty, why the layers are not all that there is.
 type Peeled = engine.Peeled
+
+// Payload is an outermost [Layer], followed by all those inside it. Its method Shown gives the index of the outermost
+// one that holds more than another blob, which is the one to read first.
+type Payload = engine.Payload
 
 // Layer is the outcome of one decoding step.
 //
-//	Op    ops.ID // The step.
-//	Bytes []byte
-//	Kind  string // What the bytes are: KindText, KindBinary, or a format such as "PNG image".
+//	Op               ops.ID // The step.
+//	Bytes            []byte
+//	Kind             string // What the bytes are: KindText, KindBinary, or a format such as "PNG image".
+//	Depth            int    // How many layers lie around it.
+//	Wraps            bool   // The bytes are nothing but the next layer, encoded.
+//	Line, EncodedLen int    // Those of its literal in the text around it, or 0 if it was taken from all of that.
 type Layer = engine.Layer
 
 // The severities, in rising order.

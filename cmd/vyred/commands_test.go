@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io"
 	"strings"
@@ -124,6 +125,20 @@ func TestDecode(t *testing.T) {
 	}
 	contains(t, p.run(0, "decode", "--format", "json", blob).stdout, `"text": "eval(input);"`)
 	contains(t, p.run(1, "decode", "just some words").stderr, "no encoding recognized")
+}
+
+func TestDecodeShowsEveryPayload(t *testing.T) {
+	evalOf := func(code string) string { return `eval(atob("` + base64.StdEncoding.EncodeToString([]byte(code)) + `"));` }
+	outer := "// one\n// two\nsend(document.cookie);\n" + evalOf("alert('the inner one, which is long')")
+	p := newProject(t, nil).withInput(evalOf("alert(1)") + "\n" + evalOf(outer))
+	contains(t, p.run(0, "decode").stdout,
+		"Payload 1 of 2 (line 1)", "│ alert(1)", "Payload 2 of 2 (line 2)", "│ send(document.cookie);", "from line 4 of layer 1", "│ alert('the inner")
+	contains(t, p.run(0, "decode", "--format", "json").stdout, `"text": "alert(1)"`, "send(document.cookie)", `"depth": 1`)
+	raw := p.run(0, "decode", "--format", "raw")
+	if raw.stdout != "alert(1)\nalert('the inner one, which is long')" {
+		t.Errorf("got %q", raw.stdout)
+	}
+	contains(t, raw.stderr, "not written: 1 other layer")
 }
 
 func TestWithoutTheLibrary(t *testing.T) {

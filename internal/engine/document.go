@@ -40,6 +40,7 @@ type Snapshot struct {
 
 	engine  *Engine
 	regions []region
+	origins []origin
 }
 
 // Update scans the buffer's whole new text, which is UTF-8 and must not be changed afterwards. With a nil
@@ -83,7 +84,7 @@ func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte)
 		f.breaks = u.List("\n", u.lineBreaks)
 	}
 	f.finish(text)
-	s.Sinks, s.regions = f.sinks, outermost(f.regions)
+	s.Sinks, s.regions, s.origins = f.sinks, outermost(f.regions), f.origins
 	return s, nil
 }
 

@@ -24,6 +24,7 @@ type file struct {
 
 	keepRegions bool
 	regions     []region
+	origins     []origin
 	sinks       []Span
 	breaks      []int32
 }
@@ -57,6 +58,9 @@ func (f *file) finish(data []byte) {
 	for _, found := range f.findings.kept {
 		found.Lines = Lines{min(found.Lines.First, found.Start), min(max(found.Lines.Last, found.End), len(f.text)) - 1}
 		f.report.Findings = append(f.report.Findings, found.Finding)
+		if found.origin != nil && len(found.Chain) > 0 {
+			f.origins = append(f.origins, origin{found.Span, found.Chain, found.Decoded, found.origin})
+		}
 		if n := len(f.sinks); found.sink && f.keepRegions && (n == 0 || f.sinks[n-1].End <= found.Start) {
 			f.sinks = append(f.sinks, found.Span)
 		}

@@ -72,13 +72,16 @@ func (u *Unit) describe(f *finding, fact *rules.Fact, verdict rules.Verdict) {
 	whole := u.wholeInFile(fact.Whole)
 	f.Lines = Lines{whole.Start, whole.End}
 	if l := u.layer; l != nil {
-		f.Chain = l.chain
+		f.Chain, f.origin = l.chain, l.origin
 		f.Decoded, f.DecodedAt = excerpt(l.certain(u.Bytes[u.prologue:], without(u.prologue, fact.Span)))
 		return
 	}
 	if d := verdict.Data; d != nil {
 		if f.Chain = d.Trail.Chain(); !d.Partial {
 			f.Decoded = u.quote(d)
+		}
+		if u.file.keepRegions && !d.Unknown() {
+			f.origin = d
 		}
 	}
 	if fact.Fix != nil && !u.reread {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"vyred/internal/rules"
+	"vyred/internal/value"
 )
 
 // MaxFindings is how many findings a report holds. It counts the rest.
@@ -15,6 +16,8 @@ const MaxFindings = 1000
 type finding struct {
 	Finding
 	hidden, quoted, sink bool
+	// origin is the data that the chain starts with, for an open buffer.
+	origin *value.Datum
 }
 
 // findings keeps the gravest findings of a file as they come, and of equally grave ones the first.

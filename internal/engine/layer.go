@@ -26,6 +26,8 @@ type layer struct {
 	chain    []ops.ID
 	language *Language
 	depth    int
+	// origin is the data that the outermost layer was made of. It is kept for an open buffer only.
+	origin *value.Datum
 	// runs says that a sink runs the text.
 	runs bool
 	// partial says that the text, or one around it, has stand-ins for what is unknown.
@@ -46,7 +48,7 @@ type layer struct {
 func (l *layer) then(step ops.ID, text []byte) *layer {
 	next := &layer{
 		anchor: l.anchor, whole: l.whole, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
-		runs: l.runs, partial: l.partial, opaque: !value.IsEscaping(step),
+		origin: l.origin, runs: l.runs, partial: l.partial, opaque: !value.IsEscaping(step),
 	}
 	if !next.opaque {
 		next.raw = lex.View(text)

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"sort"
 
 	"vyred/internal/blob"
-	"vyred/internal/cpu"
-	"vyred/internal/lex"
+	"vyred/internal/position"
+	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
 )
@@ -21,34 +19,44 @@ type Layer struct {
 	Bytes []byte
 	// Kind says what the bytes are, judged by content: KindText, KindBinary, or a format such as "PNG image".
 	Kind string
-}
-
-// Kinds of layer that are no particular format.
-const (
-	KindText   = "text"
-	KindBinary = "binary data"
-)
-
-func kindOf(data []byte) string {
-	if carrier, ok := blob.CarrierOf(data); ok {
-		return carrier.Name
-	}
-	if blob.IsText(data) {
-		return KindText
-	}
-	if op := blob.Compression(data); op == value.StepGzip || op == value.StepZlib {
-		return "compressed data"
-	}
-	return KindBinary
+	// Depth counts the layers around this one.
+	Depth int
+	// Wraps says that the bytes are nothing but the next layer, encoded.
+	Wraps bool
+	// Line and EncodedLen tell of the literal that the layer was taken from, in the text around it. They are 0 if
+	// it was taken from all of that text.
+	Line, EncodedLen int
 }
 
 // Peeled is a blob with its encodings taken off.
 type Peeled struct {
-	// Layers come outermost first. There are none if the blob is not encoded.
+	// Layers holds each layer, followed by those inside it. There are none if the blob is not encoded.
 	Layers []Layer
-	// Limit, unless empty, says which limit stopped the decoding.
+	// Limit, unless empty, says why the layers are not all that there is.
 	Limit string
 }
+
+// Payloads splits the layers at each outermost one.
+func (p Peeled) Payloads() []Payload {
+	var all []Payload
+	for start, end := 0, 1; end <= len(p.Layers); end++ {
+		if end == len(p.Layers) || p.Layers[end].Depth == 0 {
+			all, start = append(all, p.Layers[start:end:end]), end
+		}
+	}
+	return all
+}
+
+// Payload is an outermost layer, followed by all those inside it.
+type Payload []Layer
+
+// Shown returns the index of the outermost layer that holds more than another blob. That is the one to read first.
+func (p Payload) Shown() int {
+	return slices.IndexFunc(p, func(l Layer) bool { return !l.Wraps })
+}
+
+// limitUnknown is the Limit of a payload that the code finishes only when it runs.
+const limitUnknown = "each part that is known only when the code runs is shown as " + value.Hole
 
 // peeler takes layers off one after another, choosing the likeliest step at each.
 type peeler struct {
@@ -57,247 +65,263 @@ type peeler struct {
 	backend  ops.Backend
 	engine   *Engine
 	language *Language
-	budget   int
-	err      error
+	// shallow stops the peeling at the layer to show.
+	shallow bool
+	// bytes and work are what is left of a budget.
+	bytes, work int
+	err         error
 }
 
-// Peel takes every layer off a blob: bare encoded text, a quoted literal, a data URI, a JWT, or code in a
-// language that decodes constants. It fails only if the backend does or ctx ends.
+func (e *Engine) newPeeler(ctx context.Context, backend ops.Backend, language *Language, size int) *peeler {
+	b := budgetFor(size)
+	return &peeler{ctx: ctx, backend: backend, engine: e, language: language, bytes: b.bytes, work: b.work}
+}
+
+// Peel takes every layer off a blob: bare encoded text, a line for each of several, a quoted literal, a data URI, a JWT,
+// or code in a language that decodes constants. It fails only if the backend does or ctx ends.
 func (e *Engine) Peel(ctx context.Context, backend ops.Backend, language *Language, text []byte) (Peeled, error) {
-	p := peeler{ctx: ctx, backend: backend, engine: e, language: language, budget: budgetFor(len(text)).bytes}
-	text = bytes.TrimSpace(bytes.TrimPrefix(Text(text), BOM))
-	if n := len(text); n >= 2 && bytes.ContainsAny(text[:1], "\"'`") && text[n-1] == text[0] && blob.QuotedLen(text) == n {
-		text = text[1 : n-1]
+	p := e.newPeeler(ctx, backend, language, len(text))
+	text = bytes.TrimPrefix(Text(text), BOM)
+	if lines := blobLines(text); lines != nil {
+		for i, line := range lines {
+			p.branch(i+1, len(line), i == len(lines)-1, func() { p.peel(line, 0, true) })
+		}
+	} else if bare := unquoted(text); len(bare) < len(bytes.TrimSpace(text)) {
+		p.peel(bare, 0, true)
+	} else {
+		p.peel(text, 0, true)
 	}
-	p.peel(text, true)
 	return p.Peeled, cmp.Or(p.err, ctx.Err())
 }
 
-// peel goes on from data. If asked says that the user takes it to be encoded, its shape is proof enough.
-func (p *peeler) peel(data []byte, asked bool) {
-	for p.err == nil && p.Limit == "" {
+func (p *peeler) stop(limit value.Limit) { p.Limit = cmp.Or(p.Limit, string(limit)) }
+
+// peel adds the layers inside data, and reports whether it is nothing but the first of them, encoded. If asked says that
+// the user takes it to be encoded, its shape is proof enough.
+func (p *peeler) peel(data []byte, depth int, asked bool) (wraps bool) {
+	if p.err = cmp.Or(p.err, p.ctx.Err()); p.err != nil {
+		return false
+	}
+	op, in := guess(data, asked)
+	bare := op != "" && onlyEncoded(data, op, in)
+	if bare && p.follow(op, in, depth) {
+		return true
+	}
+	switch {
+	case p.shallow:
+	case !blob.IsText(data):
+		p.stretches(data, depth)
+	case !bare && value.IsEscaping(op):
+		p.unfold(data, depth, op)
+	default:
 		before := len(p.Layers)
-		if op, in := guess(data, asked); op != "" {
-			p.step(op, in)
-		} else if blob.IsText(data) {
-			p.unfold(data)
+		if p.unfold(data, depth, ""); len(p.Layers) == before && !bare && op != "" {
+			p.follow(op, in, depth)
 		}
-		if len(p.Layers) == before {
-			return
-		}
-		data, asked = p.Layers[len(p.Layers)-1].Bytes, false
 	}
+	return false
 }
 
-func (p *peeler) add(op ops.ID, out []byte) {
-	if len(p.Layers) == MaxLayers {
-		p.Limit = string(LimitLayers)
-	} else if len(out) > 0 {
-		p.Layers = append(p.Layers, Layer{op, out, kindOf(out)})
+// follow adds the layer that a step gives and those inside it, and reports whether there is one.
+func (p *peeler) follow(op ops.ID, in []byte, depth int) bool {
+	out := p.take(op, in)
+	// Raw deflate is only ever a guess, and noise inflates to a few bytes of noise.
+	if bytes.Equal(in, out) || op == value.StepInflate && len(out) < len(in)/2 {
+		return false
 	}
+	return p.descend(op, out, depth)
 }
 
-func (p *peeler) step(op ops.ID, in []byte) (out []byte) {
+// descend adds a layer and those inside it, and reports whether it could.
+func (p *peeler) descend(op ops.ID, out []byte, depth int) bool {
+	at := len(p.Layers)
+	if !p.add(op, out, depth) {
+		return false
+	}
+	wraps := p.peel(out, depth+1, false)
+	p.Layers[at].Wraps = wraps
+	return true
+}
+
+func (p *peeler) add(op ops.ID, out []byte, depth int) bool {
+	switch {
+	case len(out) == 0:
+		return false
+	case depth >= MaxLayers:
+		p.stop(LimitLayers)
+		return false
+	}
+	p.Layers = append(p.Layers, Layer{Op: op, Bytes: out, Kind: kindOf(out), Depth: depth})
+	return true
+}
+
+// take returns what a step gives.
+func (p *peeler) take(op ops.ID, in []byte) (out []byte) {
 	cut := false
 	if value.IsCompression(op) || op == value.StepUTF16 {
-		out, cut = apply(op, in, p.budget)
+		out, cut = apply(op, in, p.bytes)
 	} else if outputs, err := p.backend.Transform(p.ctx, op, [][]byte{in}); err != nil {
 		p.err = err
 	} else {
 		out = outputs[0].Bytes
 	}
-	// Raw deflate is only ever a guess, and noise inflates to a few bytes of noise.
-	if !bytes.Equal(in, out) && (op != value.StepInflate || len(out) >= len(in)/2) {
-		p.add(op, out)
-	}
-	if p.budget = max(0, p.budget-len(out)); cut {
-		p.Limit = string(LimitBytes)
+	if p.bytes = max(0, p.bytes-len(out)); cut {
+		p.stop(LimitBytes)
 	}
 	return out
 }
 
-// unfold reads text as code, and follows the longest literal that it decodes or stores.
-func (p *peeler) unfold(text []byte) {
-	f := newFile(text, &Report{})
-	f.keepRegions = true
-	u := new(f.unit(p.language))
-	tokens, err := tokenize(p.ctx, p.backend, []ops.Source{p.engine.source(u)}, func(int) *Language { return p.language })
-	if p.err = err; err != nil {
-		return
+// branch peels one of several literals of a text. All but the last get half of the bytes that are left, so that a decoy
+// cannot starve the rest.
+func (p *peeler) branch(line, encodedLen int, last bool, peel func()) {
+	at, spared := len(p.Layers), p.bytes/2
+	if last {
+		spared = 0
 	}
-	(&batch{run: &run{engine: p.engine}}).check(u, tokens[0].Map, tokens[0].Matches)
-	// A literal that is a small part of a payload is no further layer of it.
-	const smallPart = 4
-	if regions := outermost(f.regions); len(regions) > 0 {
-		longest := slices.MaxFunc(regions, func(a, b region) int { return a.len() - b.len() })
-		if len(p.Layers) == 0 || smallPart*longest.len() >= len(text) {
-			p.replay(longest.datum)
+	p.bytes -= spared
+	peel()
+	p.bytes += spared
+	for i := at; i < len(p.Layers); i++ {
+		if l := &p.Layers[i]; l.Depth == p.Layers[at].Depth {
+			l.Line, l.EncodedLen = line, encodedLen
 		}
 	}
 }
 
-// replay adds the layers of a datum's trail.
-func (p *peeler) replay(d *value.Datum) {
+// stretches adds the text that lies among binary data. That of a sound image or font is the format's own.
+func (p *peeler) stretches(data []byte, depth int) {
+	if carrier, ok := blob.CarrierOf(data); ok {
+		data = data[max(carrier.Sound, carrier.Magic):]
+	}
+	for start, end := range blob.Stretches(data) {
+		if depth == 0 || !p.charge(unitWork) {
+			return
+		}
+		p.branch(0, end-start, false, func() { p.descend(value.StepSlice, data[start:end], depth) })
+	}
+}
+
+func (p *peeler) charge(steps int) bool {
+	if p.work -= steps; p.work < 0 {
+		p.stop(LimitWork)
+	}
+	return p.work >= 0
+}
+
+// read runs the rules on a text, and decodes no more than they need. The snapshot's text may start with a prologue.
+func (p *peeler) read(text []byte) (*Snapshot, bool) {
+	if !p.charge(unitWork + len(text)/bytesPerStep) {
+		return nil, false
+	}
+	if prologue := p.language.Prologue; prologue != nil {
+		text = slices.Concat([]byte(prologue(text, false)), text)
+	}
+	f := newFile(text, &Report{})
+	f.keepRegions, f.budget.work = true, min(f.budget.work, p.work)
+	u := new(f.unit(p.language))
+	source := p.engine.source(u)
+	// The text need not be code, so an encoded run may stand anywhere in it.
+	source.Patterns = &p.engine.compiled(p.language).layer
+	tokens, err := tokenize(p.ctx, p.backend, []ops.Source{source}, func(int) *Language { return p.language })
+	if err != nil {
+		p.err = err
+		return nil, false
+	}
+	(&batch{run: &run{engine: p.engine}}).check(u, tokens[0].Map, tokens[0].Matches)
+	p.work -= f.budget.worked
+	for _, found := range f.findings.kept {
+		if found.Rule == rules.RuleDecodeLimit {
+			p.stop(value.Limit(found.Message))
+		}
+	}
+	return &Snapshot{Result: Result{Map: tokens[0].Map}, Language: p.language, Text: text, regions: outermost(f.regions)}, true
+}
+
+// unfold reads text as code, and adds the payload of each literal that it decodes or stores. If the text is rich in the
+// escapes of an op and has some outside those literals, all of it is unescaped instead.
+func (p *peeler) unfold(text []byte, depth int, escaping ops.ID) {
+	s, ok := p.read(text)
+	if !ok {
+		return
+	}
+	// "\u2500" is no payload.
+	literals := slices.DeleteFunc(s.literals(Span{End: len(s.Text)}), func(l literal) bool { return value.IsEscaping(l.op) && len(l.in) < blob.MinRun })
+	if escaping != "" && escapesOutside(s.Text, literals, escaping) && p.follow(escaping, text, depth) {
+		return
+	}
+	lines := position.ForFile(s.Text, s.Text, nil)
+	at := lines.At(0)
+	for i, l := range literals {
+		at = lines.Seek(at, l.Start)
+		p.branch(at.Line, l.End-l.Start, i == len(literals)-1, func() { p.open(l, depth) })
+	}
+}
+
+func escapesOutside(text []byte, literals []literal, op ops.ID) bool {
+	var rest []byte
+	end := 0
+	for _, l := range literals {
+		rest, end = append(rest, text[end:l.Start]...), l.End
+	}
+	rest = append(rest, text[end:]...)
+	unescaped, _ := apply(op, rest, 0)
+	return !bytes.Equal(rest, unescaped)
+}
+
+// open adds the layers of a literal.
+func (p *peeler) open(l literal, depth int) {
+	start := len(p.Layers)
+	if l.op != "" {
+		p.follow(l.op, l.in, depth)
+	}
+	for _, d := range l.data {
+		p.replay(d, depth)
+	}
+	// A long word may pass for base64 at its start, and the noise that gives for raw deflate.
+	const longestWord = 64
+	isLegible := func(layer Layer) bool { return layer.Kind != KindBinary && (layer.Op != value.StepInflate || !l.isName) }
+	if l.op == "" && !l.runs && l.End-l.Start < longestWord && !slices.ContainsFunc(p.Layers[start:], isLegible) {
+		p.Layers = p.Layers[:start]
+	}
+}
+
+// replay adds the layers of a datum's trail, and those inside its value.
+func (p *peeler) replay(d *value.Datum, depth int) {
+	if d.Partial {
+		p.stop(limitUnknown)
+	}
+	var steps []Layer
 	data, pending := d.Stored()
 	taken := d.Trail.Steps() - len(pending)
 	for op, out := range d.Trail.Outputs() {
-		if taken--; taken == 0 {
-			p.add(op, data)
-		} else if taken > 0 {
-			p.add(op, out)
+		switch taken--; {
+		case taken == 0:
+			out = data
+		case taken < 0:
+			data = p.take(op, data)
+			out = data
+		}
+		// To join the pieces of a blob is no layer of it.
+		if len(out) > 0 && (!value.IsEdit(op) || taken == -len(pending)) {
+			steps = append(steps, Layer{Op: op, Bytes: out})
 		}
 	}
-	for _, op := range pending {
-		data = p.step(op, data)
+	if len(steps) == 0 {
+		p.peel(data, depth, false)
 	}
-}
-
-var (
-	jwt     = regexp.MustCompile(`^eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*$`)
-	dataURI = regexp.MustCompile(`(?i)^data:[\w/+.;= -]*,`)
-)
-
-// guess returns the step that bare data most likely needs next, and its input.
-func guess(data []byte, asked bool) (ops.ID, []byte) {
-	if !blob.IsText(blob.Narrow(data)) && !blob.IsText(data) || blob.Compression(blob.Narrow(data)) == value.StepGzip {
-		if blob.IsUTF16(data) {
-			return value.StepUTF16, data
+	for i, step := range steps {
+		at, added := len(p.Layers), false
+		if i == len(steps)-1 {
+			added = p.descend(step.Op, step.Bytes, depth+i)
+		} else {
+			added = p.add(step.Op, step.Bytes, depth+i)
 		}
-		return blob.Compression(blob.Narrow(data)), data
-	}
-	if data = bytes.TrimSpace(data); len(data) < 4 {
-		return "", nil
-	}
-	if data[0] == 'e' && jwt.Match(data) {
-		return ops.DecodeJWT, data
-	}
-	if data[0]|0x20 == 'd' {
-		if label := dataURI.Find(data); bytes.HasSuffix(bytes.ToLower(label), []byte(";base64,")) && !bytes.ContainsRune(data, '%') {
-			return ops.DecodeBase64JS, data[len(label):]
-		} else if label != nil {
-			return ops.DecodeURL, data[len(label):]
+		if !added {
+			return
+		}
+		// What a slice leaves out may be put to another use.
+		if i > 0 && step.Op != value.StepSlice {
+			p.Layers[at-1].Wraps = true
 		}
 	}
-	run := data
-	if n := blob.RunLen(data); n < len(data) && (n >= blob.MinRun || asked) && (data[n] == '\n' || data[n] == '\r') {
-		run = bytes.Join(bytes.Fields(data), nil)
-	}
-	padded := run[len(run)-1] == '='
-	if run = bytes.TrimRight(run, "="); blob.RunLen(run) < len(run) {
-		return blob.Escaping(data), data
-	}
-	if readings := blob.Probe(nil, run); len(readings) > 0 && readings[0].Start <= 2 {
-		return readings[0].Op, run[readings[0].Start:readings[0].End]
-	}
-	out, _ := cpu.Transform(ops.DecodeBase64JS, nil, run[:min(len(run), 16)])
-	_, isCarrier := blob.CarrierOf(out)
-	isHex := len(bytes.Trim(run, "0123456789abcdefABCDEF")) == 0
-	switch {
-	case asked && isHex && len(run)%2 == 0 && !padded:
-		return ops.DecodeHex, run
-	case isCarrier, (padded || asked) && blob.IsText(out), asked && (padded || len(run) >= blob.MinRun && bytes.ContainsAny(run, "0123456789+/")):
-		return ops.DecodeBase64JS, run
-	}
-	return "", nil
-}
-
-// region is a literal that the rules decoded.
-type region struct {
-	Span
-	datum *value.Datum
-}
-
-func (r region) len() int { return r.End - r.Start }
-
-// outermost sorts regions and drops those that overlap a longer one, or one that was decoded further.
-func outermost(regions []region) []region {
-	slices.SortStableFunc(regions, func(a, b region) int {
-		return cmp.Or(a.Start-b.Start, b.End-a.End, b.datum.Trail.Steps()-a.datum.Trail.Steps())
-	})
-	kept := regions[:0]
-	for _, r := range regions {
-		if len(kept) == 0 || kept[len(kept)-1].End <= r.Start {
-			kept = append(kept, r)
-		}
-	}
-	return kept
-}
-
-// Region is an encoded literal.
-type Region struct {
-	Span
-	// Layers is never empty. The last is the payload.
-	Layers []Layer
-	// Language is what the payload is read as, or nil if it is not text.
-	Language *Language
-}
-
-// shortestShown is the length from which a literal is looked at for showing, and longestWord that up to which a run that
-// decodes to binary data is taken for a word.
-const shortestShown, longestWord = 6, 64
-
-// Regions returns the encoded literals that overlap a span, in order and without overlap. It decodes them
-// on the CPU when asked, so ask for no more than is shown.
-func (s *Snapshot) Regions(within Span) []Region {
-	var regions []Region
-	language, budget := s.Language.payloads(), budgetFor(len(s.Text)).bytes
-	peel := func(span Span, start func(p *peeler)) bool {
-		p := peeler{ctx: context.Background(), backend: cpu.New(), engine: s.engine, language: language, budget: budget / 2}
-		start(&p)
-		if len(p.Layers) == 0 {
-			return false
-		}
-		p.peel(p.Layers[len(p.Layers)-1].Bytes, false)
-		budget -= budget/2 - p.budget
-		r := Region{Span: span, Layers: p.Layers}
-		if p.Layers[len(p.Layers)-1].Kind == KindText {
-			r.Language = language
-		}
-		regions = append(regions, r)
-		return true
-	}
-	// The rules pass over what is harmless, which is still worth showing: tokens, images, escaped prose.
-	u := Unit{Source: lex.New(s.Text, s.Map, &s.Language.Syntax), Language: s.Language}
-	for pos, end := range lex.RunsOf(s.Map, ops.String, within.Start, within.End) {
-		for pos < end {
-			content, _ := u.Content(pos)
-			_, pos = u.Source.Literal(pos)
-			if content.End <= within.Start || content.Start >= within.End || content.End-content.Start < shortestShown {
-				continue
-			}
-			raw := s.Text[content.Start:content.End]
-			op, in := guess(raw, false)
-			whole := op == ops.DecodeJWT || len(s.decodedIn(content)) == 0 && (len(raw) >= blob.MinRun || value.IsEscaping(op) || raw[len(raw)-1] == '=')
-			if op != "" && whole && !value.IsCompression(op) {
-				peel(content, func(p *peeler) { p.step(op, in) })
-			}
-		}
-	}
-	literals := len(regions)
-	for _, r := range s.decodedIn(within) {
-		if i := sort.Search(literals, func(i int) bool { return regions[i].End > r.Start }); i == literals || regions[i].Start >= r.End {
-			// A long word may pass for base64 at its start.
-			if peel(r.Span, func(p *peeler) { p.replay(r.datum) }) {
-				if last := regions[len(regions)-1].Layers; len(last) == 1 && last[0].Kind == KindBinary && r.len() < longestWord {
-					regions = regions[:len(regions)-1]
-				}
-			}
-		}
-	}
-	slices.SortFunc(regions, func(a, b Region) int { return a.Start - b.Start })
-	return regions
-}
-
-func (s *Snapshot) decodedIn(span Span) []region {
-	from := sort.Search(len(s.regions), func(i int) bool { return s.regions[i].End > span.Start })
-	to := sort.Search(len(s.regions), func(i int) bool { return s.regions[i].Start >= span.End })
-	return s.regions[from:max(from, to)]
-}
-
-// RegionAt returns the encoded literal that holds an offset.
-func (s *Snapshot) RegionAt(offset int) (Region, bool) {
-	if regions := s.Regions(Span{Start: offset, End: offset + 1}); len(regions) > 0 {
-		return regions[0], true
-	}
-	return Region{}, false
 }

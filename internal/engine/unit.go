@@ -153,7 +153,7 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 		return
 	}
 	if u.file.keepRegions && u.layer == nil && d.Trail.Decoded() && !d.Partial {
-		u.file.regions = append(u.file.regions, region{u.inFile(at), d})
+		u.file.regions = append(u.file.regions, region{u.inFile(at), []*value.Datum{d}, runs})
 	}
 	if !call.Holds(at) {
 		call = at
@@ -166,6 +166,9 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 	steps := d.Trail.Chain()
 	if l.chain = steps; u.layer != nil {
 		l.chain, l.depth, l.partial = slices.Concat(u.layer.chain, steps), u.layer.depth+1, l.partial || u.layer.partial
+		l.origin = u.layer.origin
+	} else if u.file.keepRegions {
+		l.origin = d
 	}
 	switch {
 	case !slices.ContainsFunc(steps, func(step ops.ID) bool { return step != value.StepConcat }):

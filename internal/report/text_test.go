@@ -55,7 +55,7 @@ func TestHostileTextIsNeverWrittenRaw(t *testing.T) {
 	r, terminal := hostileSample(), Terminal{}
 	peeled := scan.Peeled{Layers: []scan.Layer{
 		{Op: ops.DecodeHex, Bytes: []byte(hostile), Kind: scan.KindBinary},
-		{Op: ops.DecodeHex, Bytes: []byte(hostile), Kind: scan.KindText},
+		{Op: ops.DecodeHex, Bytes: []byte(hostile), Kind: scan.KindText, Wraps: true},
 		{Op: ops.DecodeHex, Bytes: []byte(hostile), Kind: scan.KindText},
 	}}
 	tokens := ops.Pack(make([]ops.Class, len(hostile)))
@@ -133,9 +133,9 @@ func TestPreviewShowsTheSink(t *testing.T) {
 
 func TestLayers(t *testing.T) {
 	peeled := scan.Peeled{Layers: []scan.Layer{
-		{Op: ops.DecodeURL, Bytes: []byte(strings.Repeat("H4sI", 100)), Kind: scan.KindText},
-		{Op: ops.DecodeBase64JS, Bytes: []byte(strings.Repeat("\x1f\x8b", 70)), Kind: "gzip data"},
-		{Op: "decode.gzip", Bytes: []byte("if (x) {\r\n\teval(y)\r\n}\r\n"), Kind: scan.KindText},
+		{Op: ops.DecodeURL, Bytes: []byte(strings.Repeat("H4sI", 100)), Kind: scan.KindText, Wraps: true},
+		{Op: ops.DecodeBase64JS, Bytes: []byte(strings.Repeat("\x1f\x8b", 70)), Kind: "gzip data", Depth: 1, Wraps: true},
+		{Op: "decode.gzip", Bytes: []byte("if (x) {\r\n\teval(y)\r\n}\r\n"), Kind: scan.KindText, Depth: 2},
 	}}
 	golden(t, "layers.txt", written(t, func(w io.Writer) error { return Terminal{Columns: 90}.Layers(w, peeled) }))
 }
