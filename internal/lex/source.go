@@ -67,6 +67,7 @@ type Source struct {
 
 	syntax   *Syntax
 	memory   *Memory
+	sieve    sieve
 	brackets [3]brackets
 	// split is nil until a long run has been split into tokens.
 	split *splitRuns

@@ -2,6 +2,7 @@ package lex
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,5 +76,31 @@ func TestTokensAreTheSameInBothDirections(t *testing.T) {
 				t.Fatalf("backwards %v, forwards %v, in %s", got, tokens[i], text)
 			}
 		}
+	}
+}
+
+func TestTheSieveLetsEveryNamePass(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 3))
+	sifted := 0
+	for range 40 {
+		text := strings.Repeat(randomText(r, "x ", "x", "xx(", " ", "0", "(((((((("), 1+r.IntN(12))
+		text += strings.Repeat(" ", r.IntN(8)*sieveBlock) + strings.Repeat("x", r.IntN(4))
+		s, passed := sourceOf(text), map[string][]bool{}
+		for start, end := range RunsOf(s.Map, ops.Identifier, 0, len(text)) {
+			name := text[start:end]
+			if passed[name] == nil {
+				passed[name] = make([]bool, len(text)/sieveBlock+1)
+				for from := range s.MayName(name, 0, len(text)) {
+					passed[name][from/sieveBlock] = true
+				}
+				sifted += len(slices.DeleteFunc(slices.Clone(passed[name]), func(passes bool) bool { return passes }))
+			}
+			if !passed[name][start/sieveBlock] {
+				t.Fatalf("a name of %d bytes at %d of %d is held back", len(name), start, len(text))
+			}
+		}
+	}
+	if sifted == 0 {
+		t.Error("every block passes")
 	}
 }

@@ -16,6 +16,14 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 	if known != nil && known.scope != b.scope {
 		known = r.scoped[scopedName{info, b.scope}]
 	}
+	// function (name) { var name }
+	if known == nil && b.kind == variable && b.function != nil {
+		for _, at := range r.occurrences(b.name, b.scope.Start, min(b.at, b.function.body)) {
+			if param := r.declaration(info, r.Next(int(at))); param != nil && param.scope == b.scope {
+				return param
+			}
+		}
+	}
 	if known == nil {
 		known = new(b)
 		if r.Held += bindingSize; info.first == nil {
@@ -68,8 +76,8 @@ func (r *resolver) declare(b *binding, name token) bool {
 		return false
 	case head.Text == "var":
 		if b.scope = span(0, len(r.Text)); r.enclosingFunction(head.Start) != nil {
-			f := r.enclosingFunction(head.Start)
-			b.scope = span(f.params.Start, f.end)
+			b.function = r.enclosingFunction(head.Start)
+			b.scope = span(b.function.params.Start, b.function.end)
 		} else if (next.Text != "=" || r.after(next).Text == name.Text) && pat.root == name && r.globals[name.Text] {
 			return false // In a script that leaves the global as it is.
 		}

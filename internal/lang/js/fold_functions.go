@@ -225,6 +225,10 @@ func (ev *evaluator) run(n *node, f *frame) outcome {
 	case nodeLoop, nodeEach:
 		return ev.runLoop(n, f)
 	case nodeCases:
+		if f.hasty {
+			f.vars[0].value = ev.derived(f.vars[0].value)
+			return returns
+		}
 		ev.eval(n.a, f)
 		ev.runBlind(f, func() {
 			for _, statement := range n.list {

@@ -1,22 +1,20 @@
 package js
 
 import (
-	"hash/maphash"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"vyred/internal/cpu"
-	"vyred/internal/lex"
 	"vyred/ops"
 )
 
-// A name is found by a vector search of the stretch that is asked about. Once such searches have cost as much as
-// listing every name of the text would, that is done.
+// A name is found by a vector search of the stretch that is asked about. Once such searches have cost as much as a sieve
+// would, one is made, and only the blocks that pass it are searched. Once those have cost as much as listing every name
+// of the text would, that is done.
 
 const (
-	// searchesPerIndex is how many searches of the whole text take as long as indexing it.
-	searchesPerIndex = 128
+	// searchesPerSieve and searchesPerIndex are how many searches of the whole text are made before each.
+	searchesPerSieve, searchesPerIndex = 6, 64
 	// longSearch is the part of the text from which all of it is searched, so that the result can be kept.
 	longSearch = 3
 	// shortSearch is a stretch that is searched faster than an open buffer's list of a name is mended.
@@ -51,8 +49,19 @@ func (r *resolver) occurrences(name string, from, to int) []int32 {
 // byRarity lists the characters of names from the commonest to the rarest. All others are rarer still.
 const byRarity = "etrnisaoclupdmfhgv0b1y_x2wk"
 
-// search looks at the places where a name's rarest character and its farther end both fit.
 func (r *resolver) search(dst []int32, name string, from, to int) []int32 {
+	if to-from <= shortSearch || r.searched < searchesPerSieve*len(r.Text) {
+		return r.searchAll(dst, name, from, to)
+	}
+	r.searched += (to - from) >> 10
+	for from, to := range r.MayName(name, from, to) {
+		dst = r.searchAll(dst, name, from, to)
+	}
+	return dst
+}
+
+// searchAll looks at the places where a name's rarest character and its farther end both fit.
+func (r *resolver) searchAll(dst []int32, name string, from, to int) []int32 {
 	const costOfPlace = 32
 	first := 0
 	for i := range len(name) {
@@ -82,42 +91,4 @@ func (r *resolver) spells(at int, name string) bool {
 func (r *resolver) isWhole(at, length int) bool {
 	return r.Map.At(at) == ops.Identifier && (at == 0 || r.Map.At(at-1) != ops.Identifier) &&
 		(at+length == len(r.Text) || r.Map.At(at+length) != ops.Identifier)
-}
-
-// nameIndex holds the offset of every name in a text, in order within each bucket of their hashes.
-type nameIndex struct {
-	// Bucket i is offsets[ends[i]:ends[i+1]].
-	ends, offsets []int32
-}
-
-var nameSeed = maphash.MakeSeed()
-
-func (x *nameIndex) bucket(name string) int {
-	return int(maphash.String(nameSeed, name) & uint64(len(x.ends)-3))
-}
-
-func (r *resolver) indexed(name string) (all []int32) {
-	const bytesPerBucket = 32
-	x := &r.index
-	if x.ends == nil {
-		x.ends = make([]int32, 1<<bits.Len(uint(len(r.Text)/bytesPerBucket))+2)
-		for start, end := range lex.RunsOf(r.Map, ops.Identifier, 0, len(r.Text)) {
-			x.ends[x.bucket(r.Text[start:end])+2]++
-		}
-		for i := 2; i < len(x.ends); i++ {
-			x.ends[i] += x.ends[i-1]
-		}
-		x.offsets = make([]int32, x.ends[len(x.ends)-1])
-		for start, end := range lex.RunsOf(r.Map, ops.Identifier, 0, len(r.Text)) {
-			next := &x.ends[x.bucket(r.Text[start:end])+1]
-			x.offsets[*next] = int32(start)
-			*next++
-		}
-	}
-	i := x.bucket(name)
-	all = x.offsets[x.ends[i]:x.ends[i+1]]
-	if other := func(at int32) bool { return !r.spells(int(at), name) }; slices.ContainsFunc(all, other) {
-		all = slices.DeleteFunc(slices.Clone(all), other)
-	}
-	return all
 }

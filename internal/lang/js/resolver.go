@@ -55,7 +55,7 @@ type binding struct {
 	name  string
 	at    int
 	scope lex.Span
-	// function is what a hoisted name stands for, or has the parameter.
+	// function is what a hoisted name stands for, or has the parameter or the var.
 	function *function
 	writes   []write
 	kind     bindingKind
@@ -103,6 +103,7 @@ func (r *resolver) resolve(name string, pos int) *binding {
 	const firstWindow, growth = 256, 4
 	info := r.info(name)
 	_, matched := r.words[name]
+	ahead, open := pos+1, pos
 	// Most names are declared just above their use.
 	for to, size := min(pos+len(name), len(r.Text)), firstWindow; info.areas == nil && !matched && to > 0 && info.searched < len(r.Text)/growth+firstWindow*growth; size *= growth {
 		from := max(0, to-size)
@@ -116,6 +117,22 @@ func (r *resolver) resolve(name string, pos int) *binding {
 			}
 		}
 		info.searched, to = info.searched+to-from, from
+		// A function may be declared further down in a block that has been searched from its start.
+		end := ahead
+		for size > firstWindow && open >= from && !r.Exhausted() {
+			outer := r.Enclosing('{', open)
+			if outer < from {
+				break
+			}
+			open, end = outer, r.closeEnd(outer)
+		}
+		if end-ahead > len(r.Text)/growth {
+			open = -1
+		} else if b := r.narrowest(info, nil, pos, r.occurrences(name, ahead, end)); b != nil {
+			return b
+		} else {
+			info.searched, ahead = info.searched+end-ahead, end
+		}
 	}
 	if info.areas == nil {
 		r.mapAreas(name, info)
@@ -140,8 +157,13 @@ func (r *resolver) hiding(info *nameInfo, b *binding, pos int) *binding {
 	}
 	end := r.closeEnd(outermost)
 	info.searched += end - pos
-	for _, at := range r.occurrences(b.name, pos+1, end) {
-		if other := r.declaration(info, r.Next(int(at))); other != nil && other.scope.Start <= pos && b.scope.Holds(other.scope) {
+	return r.narrowest(info, b, pos, r.occurrences(b.name, pos+1, end))
+}
+
+// narrowest returns, of a binding and those that some later occurrences declare, the innermost that holds pos. It may be nil.
+func (r *resolver) narrowest(info *nameInfo, b *binding, pos int, later []int32) *binding {
+	for _, at := range later {
+		if other := r.declaration(info, r.Next(int(at))); other != nil && other.scope.Start <= pos && (b == nil || b.scope.Holds(other.scope)) {
 			b = other
 		}
 	}
