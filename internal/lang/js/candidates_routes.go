@@ -72,6 +72,10 @@ func (s *search) mayBeKept(prev, next token) bool {
 
 // atGlobalKey handles top[…], this[…] and their kin.
 func (s *search) atGlobalKey(at int) {
+	// this.name
+	if end := at + len(s.wordAt(at)); end+1 >= len(s.Text) || s.Text[end] == '.' || s.Text[end] == ',' || s.Text[end] == ';' {
+		return
+	}
 	name, ok := s.nameAt(at)
 	if !ok {
 		return

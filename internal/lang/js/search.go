@@ -109,9 +109,7 @@ func compile(language *engine.Language, rows []*rules.Row) engine.Checker {
 	c.addRows(rows)
 	c.add(names, (*search).atGlobal, "window", "self", "globalThis", "global", "document", "ownerDocument", "contentDocument")
 	// These are everyday words, so only their keys are looked at.
-	for _, name := range []string{"top", "parent", "frames", "opener", "this"} {
-		c.add(names, (*search).atGlobalKey, followedBy(name, "[", ")", "?.[")...)
-	}
+	c.add(names, (*search).atGlobalKey, "top", "parent", "frames", "opener", "this")
 	c.add(names|literals, (*search).atConstructor, "constructor")
 	return c
 }
