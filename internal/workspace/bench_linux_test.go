@@ -31,7 +31,7 @@ func madeUp(b *testing.B, count int) *sandbox {
 	for n := range count {
 		content[fmt.Sprintf("node_modules/p%d/lib%d/%d.js", n/100, n%10, n)] = madeUpFile(n)
 	}
-	defer outlastTick()
+	defer outlastTick(b)
 	return newSandbox(b, content)
 }
 

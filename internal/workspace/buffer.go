@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"vyred/ops"
 	"vyred/scan"
@@ -22,6 +26,9 @@ type Buffer struct {
 	named *scan.Language
 	// closed is guarded by the daemon's lock.
 	closed bool
+	// touched holds at most one signal. seen is the loop's own.
+	touched chan struct{}
+	seen    sighting
 
 	// The fields below are those of the last analysis.
 	policy               *policy
@@ -35,14 +42,56 @@ type Buffer struct {
 // Open lays a buffer over a file, which need not exist or lie in a root. The path is empty for a text that
 // has no file. The language comes from the name, the LSP language ID or a hashbang, in that order.
 func (d *Daemon) Open(path, languageID string) *Buffer {
-	b := &Buffer{daemon: d, named: cmp.Or(scan.LanguageOf(path), scan.LanguageByID(languageID))}
+	b := &Buffer{daemon: d, touched: make(chan struct{}, 1), named: cmp.Or(scan.LanguageOf(path), scan.LanguageByID(languageID))}
 	if path != "" {
 		b.path = absolute(path)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.open[b.path]++
+	d.buffers[b] = true
 	return b
+}
+
+// Touched gives a signal when the buffer's file may have changed, come or gone.
+func (b *Buffer) Touched() <-chan struct{} { return b.touched }
+
+// ReadFile returns what the buffer's file holds. Its error is fs.ErrNotExist if there is no such file.
+func (b *Buffer) ReadFile() ([]byte, error) {
+	data, err := readFile(b.path, scan.MaxFileSize)
+	if isGone(err) {
+		return nil, fs.ErrNotExist
+	}
+	return data, err
+}
+
+// sighting is what was last seen of a buffer's file. One that is not there has the zero stamp.
+type sighting struct {
+	stamp
+	settled bool
+}
+
+// checkBuffers signals the buffers whose files may have changed. They need not lie in the tree.
+func (l *loop) checkBuffers(w *work) {
+	l.daemon.mu.Lock()
+	buffers := slices.Collect(maps.Keys(l.daemon.buffers))
+	l.daemon.mu.Unlock()
+	for _, b := range buffers {
+		if b.path == "" {
+			continue
+		}
+		now, seen := time.Now(), sighting{settled: true}
+		if found, err := anywhere.stat(b.path, true); err == nil {
+			seen = sighting{found.stamp, found.settledAt(now, filepath.Dir(b.path), filepath.Base(b.path))}
+		}
+		if _, reported := w.changes[b.path]; reported || seen.stamp != b.seen.stamp || !b.seen.settled && w.sweep {
+			b.seen = seen
+			select {
+			case b.touched <- struct{}{}:
+			default:
+			}
+		}
+	}
 }
 
 // Analysis is the outcome for one version of a buffer.
@@ -127,6 +176,7 @@ func (b *Buffer) Close() {
 		return
 	}
 	b.closed = true
+	delete(d.buffers, b)
 	if d.open[b.path]--; d.open[b.path] == 0 {
 		if delete(d.open, b.path); b.path != "" {
 			d.deliver(b.path)

@@ -18,13 +18,22 @@ func (l *loop) look(ctx context.Context, w *work) {
 			f.current = f.current && (exactStamps || !w.distrust)
 		})
 	}
+	l.survey.patient = len(l.waiters) == 0
+	l.checkBuffers(w)
 	// Changes go first even before a full walk, which would trust stamps that an event overrules.
 	l.applyChanges(ctx, w.changes, w.full)
 	if !w.full {
 		if w.poll || len(w.waiters) > 0 {
 			l.poll(ctx, w.pollAll)
 		}
+		if w.sweep || len(w.waiters) > 0 {
+			l.checkLandmarks()
+		}
+		if w.sweep && !l.tree.policyChanged {
+			l.sweep(ctx)
+		}
 		l.revisitAliases(ctx, len(w.waiters) > 0)
+		l.revisitGrowing(ctx)
 	}
 	if l.tree.policyChanged {
 		d := l.daemon
@@ -42,6 +51,7 @@ func (l *loop) walkAnew(ctx context.Context) {
 	clear(l.tree.retry)
 	clear(l.tree.shared)
 	l.watchOutposts()
+	l.marks = l.landmarks()
 	l.survey.walkAll(ctx)
 	l.watchOutposts() // The walk may have dropped a folder that is an outpost now.
 	l.daemon.tellMistakes(l.survey.policy, true)
@@ -52,11 +62,7 @@ func (l *loop) walkAnew(ctx context.Context) {
 // watchOutposts watches where a policy file for a root may lie outside the tree.
 func (l *loop) watchOutposts() {
 	wanted := map[string]bool{}
-	folders := slices.Collect(maps.Keys(l.survey.policy.files))
-	for _, r := range l.survey.policy.folders {
-		folders = append(folders, r.path)
-	}
-	for _, at := range folders {
+	for _, at := range l.survey.policy.startingFolders() {
 		top := topOf(at)
 		wanted[filepath.Join(top, gitFolder, "info")] = true
 		for at != top {
@@ -71,7 +77,7 @@ func (l *loop) watchOutposts() {
 	}
 	for path := range wanted {
 		if l.tree.folders[path] == nil && exists(path) {
-			l.daemon.watcher.add(path)
+			l.daemon.watcher.add(path, asOutpost)
 		}
 	}
 	l.outposts = wanted
@@ -215,12 +221,18 @@ func (l *loop) revisitAliases(ctx context.Context, all bool) {
 		})
 		clear(l.tree.shared)
 	}
+	l.revisitFiles(ctx, aliases)
+	if all {
+		l.tree.references.doubtStrays()
+	}
+}
+
+func (l *loop) revisitFiles(ctx context.Context, files []*file) {
 	w := walker{survey: l.survey}
-	for _, f := range aliases {
+	for _, f := range files {
 		if f.folder.files[f.name] == f {
 			w.revisit(f.folder, f.name, listed)
 		}
 	}
 	l.descendInto(ctx, w.found)
-	l.tree.references.stale = l.tree.references.stale || all && l.tree.references.strayed
 }

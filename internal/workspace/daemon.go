@@ -28,10 +28,13 @@ type DaemonOptions struct {
 	OnSkipped func(Skipped)
 	// OnPolicy says that configuration, ignore rules or trust changed: analyze the open buffers again.
 	OnPolicy func()
-	// PollInterval is the least time between two looks at folders that cannot be watched. Zero means 2 s.
+	// PollInterval is the least time between two looks for changes that raise no event. Zero means 2 s.
 	PollInterval time.Duration
 	// MaxWatches bounds the watches in use. Zero means three quarters of WatchLimit, which other programs share.
 	MaxWatches int
+
+	// method is nil for the one that suits this system.
+	method *watchMethod
 }
 
 // Settings are what may change while a daemon runs.
@@ -95,6 +98,7 @@ type Daemon struct {
 	skipped     map[string]string
 	undelivered map[string]bool
 	open        map[string]int
+	buffers     map[*Buffer]bool
 	targets     map[string]bool
 	mistakes    map[string]bool
 	progress    Progress
@@ -114,11 +118,11 @@ func Start(options DaemonOptions) *Daemon {
 		options: options, cache: cache{options.Index}, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 		settings: Settings{Backend: options.Backend, Untrusted: options.Untrusted, All: options.All},
 		shown:    map[string]File{}, skipped: map[string]string{}, undelivered: map[string]bool{}, open: map[string]int{},
-		mistakes: map[string]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
+		buffers: map[*Buffer]bool{}, mistakes: map[string]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
 	}
 	d.notices = newNotices(func(message string) { send(d.outbox, options.OnNotice, message) })
 	d.policy = newPolicy(nil, d.settings, &d.memory, d.notices)
-	d.watcher = newWatcher(d.notices, cmp.Or(options.MaxWatches, limit/4*3, math.MaxInt), d.note, d.loseEvents)
+	d.watcher = newWatcher(d.notices, cmp.Or(options.method, nativeMethod), cmp.Or(options.MaxWatches, limit/4*3, math.MaxInt), listener{d.note, d.loseEvents})
 	go newLoop(d).run(ctx)
 	return d
 }
@@ -188,6 +192,15 @@ func (d *Daemon) RemoveRoot(path string) {
 		d.roots = slices.DeleteFunc(d.roots, func(r root) bool { return r.path == path })
 		d.renewPolicy()
 	})
+}
+
+// moveRoot says where a root's path leads now. It counts from the next policy on.
+func (d *Daemon) moveRoot(path, real string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if i := slices.IndexFunc(d.roots, func(r root) bool { return r.path == path }); i >= 0 {
+		d.roots[i].real = real
+	}
 }
 
 // absolute leaves a path as it is if there is no current directory. It then matches no file.
@@ -261,6 +274,7 @@ func (d *Daemon) Status() Status {
 }
 
 // Settle waits until all that happened before the call, on disk too, has been scanned and its callbacks have returned.
+// A change to a watched file that raised no event may be left to a sweep.
 func (d *Daemon) Settle(ctx context.Context) error {
 	_, err := d.settle(ctx, false)
 	return err

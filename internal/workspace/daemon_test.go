@@ -185,7 +185,7 @@ func TestPolicyReloadsForFilesAndBuffers(t *testing.T) {
 
 func TestPolicyIsReadAgainOnlyWhenItChanges(t *testing.T) {
 	s := newSandbox(t, files{ignoreFileName: "", config.FileName: "-> shared/settings", "shared/settings": "", "a.js": plain})
-	outlastTick()
+	outlastTick(t)
 	l := s.start(DaemonOptions{MaxWatches: -1}, ".")
 	l.shows("a.js eval warning")
 	l.with(func() { l.policies = 0 })
@@ -202,7 +202,7 @@ func TestPolicyIsReadAgainOnlyWhenItChanges(t *testing.T) {
 
 func TestARequiredFileFollowsThePolicy(t *testing.T) {
 	s := newSandbox(t, files{"a.js": "require('./b.txt')", "b.txt": plain})
-	outlastTick()
+	outlastTick(t)
 	l := s.start(DaemonOptions{}, ".")
 	l.shows("b.txt eval warning")
 	l.write(files{config.FileName: "severity.eval = 'error'"})

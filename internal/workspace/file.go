@@ -15,6 +15,10 @@ type folder struct {
 	others map[string]bool
 	// partial is set if only named files in the folder are scanned.
 	partial bool
+	// inThirdParty says that the folder above is third-party.
+	inThirdParty bool
+	// exposed says that a file in it can well change without an event: it has another name, or a stamp too young to trust.
+	exposed bool
 	problem string
 }
 
@@ -23,6 +27,8 @@ type file struct {
 	name   string
 	folder *folder
 	stamp  stamp
+	// digest is that of the content which was read while the stamp was too young to trust.
+	digest digest
 	// language is nil for a file that is not scanned.
 	language *scan.Language
 	// rules are those that the file was scanned by, or is to be.
@@ -58,7 +64,7 @@ func (f *file) chooseRules(source string) {
 	in := f.folder.scope.project
 	// Whose file it is takes time to find out, and matters only to a project with sanitizers.
 	if rules := in.rules(in.ownRules != in.thirdPartyRules && f.isThirdParty(source)); rules != f.rules {
-		f.rules, f.current = rules, false
+		f.rules, f.current, f.digest = rules, false, 0
 	}
 }
 

@@ -29,32 +29,38 @@ type work struct {
 	resume, distrust bool
 	// poll asks for a look at the folders without a watch, and pollAll at all of them.
 	poll, pollAll bool
+	// sweep asks for a turn of the sweeps, and regrow for a look at the files that were being written.
+	sweep, regrow bool
 	waiters       []waiter
 }
 
 func (w *work) isUrgent() bool { return w.full || len(w.waiters) > 0 }
 
-func (w *work) isEmpty() bool { return !w.isUrgent() && len(w.changes) == 0 && !w.poll }
+func (w *work) isEmpty() bool {
+	return !w.isUrgent() && len(w.changes) == 0 && !w.poll && !w.sweep && !w.regrow
+}
 
 type waiter struct {
 	wantResult bool
 	answer     chan<- *Result
 }
 
-// loop is the goroutine that owns a daemon's mirror. It has no timer running unless something must be polled.
+// loop is the goroutine that owns a daemon's mirror.
 type loop struct {
 	daemon *Daemon
 	mirror
 	waiters []waiter
 	// outposts are the folders outside the tree that are watched for the policy files in them.
-	outposts  map[string]bool
-	pollCost  time.Duration
-	workSince int64
-	flushing  sync.WaitGroup
+	outposts                 map[string]bool
+	marks                    map[string]landmark
+	exposedSweep, quietSweep sweep
+	pollCost                 time.Duration
+	workSince                int64
+	flushing                 sync.WaitGroup
 }
 
 func newLoop(d *Daemon) *loop {
-	l := &loop{daemon: d}
+	l := &loop{daemon: d, exposedSweep: sweep{exposed: true, share: exposedShare}, quietSweep: sweep{share: quietShare}}
 	options := d.options.Options
 	options.OnProgress = func(p Progress) {
 		d.mu.Lock()
@@ -88,8 +94,15 @@ func (l *loop) run(ctx context.Context) {
 	defer close(d.stopped)
 	defer l.flushing.Wait()
 	defer l.scheduler.queue.dropFree()
-	var poll, rest <-chan time.Time
+	var poll, regrow, rest <-chan time.Time
+	sweep := time.After(d.options.PollInterval)
+	ask := func(timer *<-chan time.Time, flag *bool) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		*timer, *flag = nil, true
+	}
 	for {
+		worked := l.workSince
 		select {
 		case <-ctx.Done():
 			return
@@ -97,10 +110,11 @@ func (l *loop) run(ctx context.Context) {
 			l.rest()
 			continue
 		case <-poll:
-			poll = nil
-			d.mu.Lock()
-			d.work.poll = true
-			d.mu.Unlock()
+			ask(&poll, &d.work.poll)
+		case <-sweep:
+			ask(&sweep, &d.work.sweep)
+		case <-regrow:
+			ask(&regrow, &d.work.regrow)
 		case <-d.wake:
 		}
 		for backlog := false; ctx.Err() == nil && (backlog || l.gather()); {
@@ -109,7 +123,13 @@ func (l *loop) run(ctx context.Context) {
 		if _, polled := l.daemon.watcher.counts(); poll == nil && polled+len(l.tree.retry) > 0 {
 			poll = time.After(max(d.options.PollInterval, pollShare*l.pollCost))
 		}
-		if l.workSince > 0 {
+		if sweep == nil {
+			sweep = time.After(d.options.PollInterval)
+		}
+		if regrow == nil && len(l.tree.growing) > 0 {
+			regrow = time.After(writingPause / 2)
+		}
+		if l.workSince > worked {
 			rest = time.After(restTime)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"vyred/internal/config"
+	"vyred/internal/testenv"
 )
 
 var modelSeeds = flag.Int("seeds", 24, "how many histories the model test tries")
@@ -21,6 +22,9 @@ type history struct {
 	*live
 	random *rand.Rand
 	log    []string
+	// mappings stay open, and silent says that there has been a change that raises no event.
+	mappings [][]byte
+	silent   bool
 }
 
 func (h *history) pick(from ...string) string { return from[h.random.IntN(len(from))] }
@@ -91,19 +95,78 @@ func (h *history) step() {
 	}
 }
 
+// silentStep makes a change that no watch of the roots reports.
+func (h *history) silentStep() {
+	h.silent = true
+	store := "../../store/" + h.pick("one", "two")
+	switch h.random.IntN(8) {
+	case 0:
+		h.do("rename the roots' parent", os.Rename, "..", fmt.Sprint("../../old", len(h.log)))
+		h.put("x.js", h.text())
+		h.put("../second/x.js", h.text())
+	case 1:
+		h.put(store, h.text())
+		h.do("hard link", os.Link, store, h.file())
+	case 2:
+		h.do("remove", func(path, _ string) error { return os.RemoveAll(path) }, store, "")
+		h.do("hard link", os.Link, h.pick("x.js", h.file()), store)
+	case 3:
+		h.put(store, h.text())
+	case 4:
+		h.put("pointer.js", "require('./.git/x')")
+		h.put(".git/x", h.text())
+	case 5:
+		// A name of its own keeps the file from shrinking under its mapping.
+		name := fmt.Sprint(h.folder(), "/mapped", len(h.log), ".js")
+		h.put(name, plain)
+		if mapped := testenv.Map(h.t, h.path(name)); mapped != nil {
+			h.mappings = append(h.mappings, mapped)
+		}
+		fallthrough
+	default:
+		for i, mapped := range h.mappings {
+			text := h.pick(plain, harmless)
+			h.log = append(h.log, fmt.Sprintf("write %q through mapping %d", text, i))
+			copy(mapped, text)
+		}
+	}
+}
+
+// differences allows the sweeps their time only after a silent change.
+func (h *history) differences(options Options, roots []string) (found string) {
+	eventually(func() bool {
+		found = h.live.differences(options, roots...)
+		return found == "" || !h.silent
+	})
+	h.silent = false
+	return found
+}
+
 func TestRandomChangesEndAsAFreshScanDoes(t *testing.T) {
 	for seed := range *modelSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			options := DaemonOptions{Options: Options{All: seed%2 == 0}, MaxWatches: []int{0, 0, 3}[seed%3], PollInterval: 5 * time.Millisecond}
+			// A history has either silent changes, or no sweep that would make up for a mishandled event.
+			silent := seed%5 < 2
+			if !silent && options.MaxWatches == 0 {
+				options.PollInterval = time.Hour
+			}
 			if seed%4 < 2 {
 				options.Index = openIndex(t, t.TempDir())
 			}
-			s := newSandbox(t, files{"../second/x.js": plain, "x.js": plain})
+			s := newSandbox(t, nil)
+			s.root = s.path("parent/project")
+			s.write(files{"../second/x.js": plain, "x.js": plain, "../../store/one": plain})
+			if silent {
+				s.write(repository(".", files{}))
+			}
 			h := &history{live: s.start(options, ".", "../second"), random: rand.New(rand.NewPCG(uint64(seed), 5))}
 			roots := []string{".", "../second"}
 			for range 8 {
 				for range 1 + h.random.IntN(40) {
-					h.step()
+					if h.step(); silent && h.random.IntN(4) == 0 {
+						h.silentStep()
+					}
 				}
 				if h.random.IntN(6) == 0 {
 					if h.log = append(h.log, "toggle the second root"); len(roots) == 2 {
@@ -114,7 +177,7 @@ func TestRandomChangesEndAsAFreshScanDoes(t *testing.T) {
 						must(t, h.AddRoot(h.path("../second")))
 					}
 				}
-				if differences := h.differences(Options{All: options.All}, roots...); differences != "" {
+				if differences := h.differences(Options{All: options.All}, roots); differences != "" {
 					t.Fatalf("after:\n%s\n%s", strings.Join(h.log, "\n"), differences)
 				}
 				h.log = append(h.log, "settle")

@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,6 +78,15 @@ func newPolicy(roots []root, settings Settings, memory *projects, told *notices)
 	slices.SortFunc(p.folders, func(a, b root) int { return strings.Compare(a.path, b.path) })
 	p.folders = slices.Compact(p.folders)
 	return p
+}
+
+// startingFolders returns the roots that are folders, and the folders of the others.
+func (p *policy) startingFolders() []string {
+	folders := slices.Collect(maps.Keys(p.files))
+	for _, r := range p.folders {
+		folders = append(folders, r.path)
+	}
+	return folders
 }
 
 // rootOf returns the innermost root folder that holds a path.

@@ -14,7 +14,7 @@ const (
 
 func TestOnlyTheUsersOwnFilesAreKeyedBySanitizers(t *testing.T) {
 	s := newSandbox(t, files{"a.js": "require('./b.txt'); require('./vendor/c.txt')", "b.txt": cleaned, "vendor/c.txt": plain, "vendor/d.js": clean})
-	outlastTick()
+	outlastTick(t)
 	store := openIndex(t, t.TempDir())
 	for _, step := range []struct {
 		settings  string
@@ -43,7 +43,7 @@ func TestSanitizersCountOnlyInTheUsersOwnFiles(t *testing.T) {
 
 func TestSanitizersFollowTheConfigurationAndTrust(t *testing.T) {
 	s := newSandbox(t, files{"a.py": cleaned, "vendor/a.py": cleaned})
-	outlastTick()
+	outlastTick(t)
 	l := s.start(DaemonOptions{Options: Options{All: true, Index: openIndex(t, t.TempDir())}}, ".")
 	own, foreign := l.Open(l.path("open.py"), ""), l.Open(l.path("vendor/open.py"), "")
 	expect := func(severity string) {

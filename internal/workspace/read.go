@@ -43,7 +43,16 @@ func (r *reader) read(it *item, memory []byte) ([]byte, error) {
 	if text, tokens := slots(it.stamp.size); text+tokens > len(memory) {
 		return nil, errNoRoom
 	}
-	data, err := readAll(h, memory[:it.stamp.size+1:it.stamp.size+1], scan.MaxFileSize)
+	size, limit := int(it.stamp.size), scan.MaxFileSize
+	if r.keepsStamps && size >= hugeFile {
+		limit = size
+	}
+	data, err := readAll(h, memory[:size+1:size+1], limit)
+	if limit == size && errors.Is(err, errTooLarge) {
+		// It grows while it is read. What it held when it was opened is scanned, which takes no more memory.
+		it.torn = true
+		return memory[:size:size], nil
+	}
 	if err == nil && int64(len(data)) != it.stamp.size {
 		err = restamp(it, h)
 		it.stamp.size, it.torn = int64(len(data)), true

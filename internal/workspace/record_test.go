@@ -92,7 +92,7 @@ func TestAStampIsTrustedOnlyAfterItsTick(t *testing.T) {
 		{fine, 10 * time.Millisecond, false}, {fine, time.Second, true}, {fine, -time.Hour, false},
 		{whole, 1999 * time.Millisecond, false}, {whole, 3 * time.Second, true},
 	} {
-		if got := (stamp{changed: c.changed.UnixNano()}).settledAt(c.changed.Add(c.age)); got != c.want {
+		if got := (stamp{changed: c.changed.UnixNano()}).age(c.changed.Add(c.age)) > 0; got != c.want {
 			t.Errorf("changed at %v, %v ago: %v", c.changed, c.age, got)
 		}
 	}

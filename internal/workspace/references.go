@@ -25,6 +25,9 @@ func newReferences() references {
 	return references{pointers: map[*file]bool{}, bareNames: map[string]int{}}
 }
 
+// doubtStrays has the targets sought again if they can have changed without an event.
+func (refs *references) doubtStrays() { refs.stale = refs.stale || refs.strayed }
+
 // countName notes that a file came or went.
 func (refs *references) countName(name string, change int) {
 	name = strings.ToLower(name)

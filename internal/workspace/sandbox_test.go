@@ -141,8 +141,13 @@ func openIndex(t testing.TB, dir string) *index.Store {
 	return store
 }
 
-// outlastTick waits until the stamps of the files written so far can be trusted.
-func outlastTick() { time.Sleep(60 * time.Millisecond) }
+// outlastTick waits until the stamps of the files written so far are trusted, on a system that writes back at once.
+// Call it before any daemon starts.
+func outlastTick(t testing.TB) {
+	writeBackDelay = func(uint64, string, string) time.Duration { return 0 }
+	t.Cleanup(func() { writeBackDelay = systemWriteBackDelay })
+	time.Sleep(clockTick + 10*time.Millisecond)
+}
 
 // hookedBackend calls a function before each batch.
 type hookedBackend struct {

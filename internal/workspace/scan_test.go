@@ -268,7 +268,7 @@ func TestTheIndexSparesScansAndChangesNoResult(t *testing.T) {
 		content[fmt.Sprintf("copy%d/a.js", i)] = plain
 	}
 	s, dir := newSandbox(t, content), t.TempDir()
-	outlastTick()
+	outlastTick(t)
 	// run scans as a new process would, and returns how many bytes that tokenized and how many it queued to read.
 	run := func(wantHits int) (tokenized, queued int64) {
 		t.Helper()
@@ -302,7 +302,7 @@ func (s *sandbox) rewrite(name, text string) {
 
 func TestARewriteThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 	s, options := newSandbox(t, files{"a.js": clean}), Options{Index: openIndex(t, t.TempDir())}
-	outlastTick()
+	outlastTick(t)
 	// After the first, these come faster than a coarse clock ticks.
 	for range 20 {
 		s.expect(s.scan(options))

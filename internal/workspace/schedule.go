@@ -123,7 +123,7 @@ func (s *scheduler) conclude(it *item) {
 		return
 	}
 	s.progress.advance(f.stamp.size, it.stamp.size)
-	f.queued, f.stamp, f.current, f.indexHit = false, it.stamp, it.settled, it.hit
+	f.queued, f.stamp, f.digest, f.current, f.indexHit = false, it.stamp, it.digest, it.settled, it.hit
 	if it.err != nil {
 		s.ledger.fail(f, it.err)
 	} else {

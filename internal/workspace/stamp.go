@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"slices"
 	"syscall"
-	"time"
 
 	"vyred/index"
 	"vyred/scan"
@@ -17,8 +16,8 @@ import (
 // identity tells one file or folder from another, whatever its name.
 type identity struct{ device, inode uint64 }
 
-// stamp is what the system says of a file without reading it. Users can set the modification time, but
-// every write moves the change time.
+// stamp is what the system says of a file without reading it. Users can set the modification time, but not the
+// change time.
 type stamp struct {
 	identity
 	size, modified, changed int64
@@ -47,16 +46,6 @@ type info struct {
 	kind fs.FileMode
 	// names counts hard links.
 	names uint64
-}
-
-// settledAt reports whether any write after a moment must change the stamp. File times come from a clock
-// that ticks, so two writes within one tick leave the same stamp.
-func (s stamp) settledAt(moment time.Time) bool {
-	tick := 50 * time.Millisecond
-	if s.changed%int64(time.Second) == 0 {
-		tick += 2 * time.Second // The file system keeps whole seconds, or even ones.
-	}
-	return moment.UnixNano()-s.changed > int64(tick)
 }
 
 func (s stamp) key(recipe string) index.Key {

@@ -25,7 +25,7 @@ func (s *survey) pursueTargets(again bool) {
 			continue
 		}
 		l := look{language: scan.JavaScript}
-		if l.info, l.err = anywhere.stat(at, false); l.err == nil && f.stamp == l.stamp && f.isUpToDate() {
+		if l.info, l.err = anywhere.stat(at, false); l.err == nil && f.stamp == l.stamp && (f.isUpToDate() || f.confirm(&anywhere, at)) {
 			continue
 		}
 		l.classify(&anywhere, at, true)

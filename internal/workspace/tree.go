@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"vyred/scan"
 )
@@ -28,6 +31,8 @@ type tree struct {
 	shared map[identity]bool
 	// retry holds the folders in which something failed for want of descriptors or memory, and missing roots.
 	retry map[*folder]bool
+	// growing holds the files whose scan waits for their writing to pause, and since when.
+	growing map[*file]time.Time
 	// policyChanged says that a walk saw a configuration or ignore file change.
 	policyChanged bool
 	scannedFiles  int
@@ -48,7 +53,7 @@ type observer interface {
 func newTree(o observer) *tree {
 	return &tree{
 		observer: o, folders: map[string]*folder{}, references: newReferences(),
-		links: map[*file]bool{}, shared: map[identity]bool{}, retry: map[*folder]bool{},
+		links: map[*file]bool{}, shared: map[identity]bool{}, retry: map[*folder]bool{}, growing: map[*file]time.Time{},
 	}
 }
 
@@ -103,7 +108,8 @@ func (s *Stats) count(f *file) {
 
 // fail settles a file that could not be read.
 func (t *tree) fail(f *file, err error) {
-	f.current = false
+	// New permissions will move the stamp, so no sweep need try again before that.
+	f.current, f.digest = exactStamps && errors.Is(err, fs.ErrPermission) && f.stamp.age(time.Now()) > 0, 0
 	t.settle(f, false, nil, t.explain(f.folder, err))
 }
 
@@ -139,6 +145,7 @@ func (t *tree) dropFile(f *file) {
 	f.queued = false
 	t.references.stale = t.references.stale || t.links[f]
 	delete(t.links, f)
+	delete(t.growing, f)
 	if !f.isTarget {
 		t.references.countName(f.name, -1)
 		t.notePolicyFile(f)

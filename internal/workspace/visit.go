@@ -21,6 +21,8 @@ type look struct {
 	isLink bool
 	// settled says that any write after the look will move the stamp.
 	settled bool
+	// digest is set for a policy file whose stamp is not settled.
+	digest digest
 }
 
 // visitFile brings an entry that is no folder in line with what stat said of it.
@@ -35,9 +37,22 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 		f = &file{name: name, folder: in}
 	}
 	f.chooseRules(l.source)
-	same := known && why == listed && f.stamp == l.stamp && f.source() == l.source
-	if same && f.isUpToDate() && l.err == nil && !named && (!l.isLink || l.source != "") {
-		return
+	now := time.Now()
+	if w.tree.isLive() && l.err == nil {
+		l.settled = l.kind != 0 || l.settledAt(now, in.path, name)
+		in.exposed = in.exposed || l.names > 1 && l.kind == 0 || !l.settled
+	}
+	unmoved := known && f.stamp == l.stamp && f.source() == l.source
+	same := unmoved && why == listed
+	// Only a deep walk follows a change in which files are named.
+	if unmoved && l.err == nil && (!named || !w.deep) && (!l.isLink || l.source != "") {
+		// The policy was read before this digest was, so an event for one of its files always counts.
+		if same && f.isUpToDate() || (same || !isPolicyFile(name)) && f.confirm(d, name) {
+			return
+		}
+	}
+	if w.tree.isLive() && isPolicyFile(name) && !l.settled && l.age(now) > 0 && l.size <= maxIgnoreSize {
+		l.digest = digestOfFile(d, name, l.size)
 	}
 	l.classify(d, name, named)
 	stored, hit := w.recall(f, &l, why == listed)
@@ -62,7 +77,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	if why != listed && l.names > 1 {
 		w.tree.shared[l.identity] = true
 	}
-	// A plain file comes this far with the same stamp only if that was too young to be trusted.
+	// A plain file comes this far with the same stamp only if that was too young to trust, and no digest vouches for it.
 	if !same || f.note == nil && !l.isLink {
 		w.tree.notePolicyFile(f)
 	}
@@ -73,7 +88,6 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 func (l *look) classify(d *dir, name string, named bool) {
 	// An unreadable key or image is no news, but a file that may be code must not go unmentioned.
 	mayBeCode := l.language != nil || named || filepath.Ext(name) == ""
-	l.settled = l.language == nil && l.settledAt(time.Now())
 	switch {
 	case l.isLink && l.source == "":
 		l.language = nil
@@ -179,7 +193,9 @@ func (s *survey) update(f *file, l *look, stored *record, hit bool) {
 			f.note = nil
 		}
 	}
-	wasQueued := f.queued
+	wasQueued, waitingSince := f.queued, s.tree.growing[f]
+	delete(s.tree.growing, f)
+	f.digest = l.digest
 	f.stamp, f.language, f.indexHit, f.queued, f.cancelled = l.stamp, l.language, hit, false, false
 	switch {
 	case l.err != nil:
@@ -191,6 +207,8 @@ func (s *survey) update(f *file, l *look, stored *record, hit bool) {
 		f.current = true
 		s.tree.settle(f, true, stored, "")
 		s.intake.countCached(l.size)
+	case s.postpones(f, waitingSince):
+		f.current = false
 	default:
 		if f.current, f.queued = false, true; !wasQueued {
 			s.intake.admit(f)

@@ -23,6 +23,8 @@ type survey struct {
 	// sizesLater spares the walk a system call per file, where no stamp is kept and batches are small. Files are
 	// then read on trial, and those that turn out to be large go back to the queue.
 	sizesLater bool
+	// patient lets the scan of a huge file wait until its writing pauses.
+	patient bool
 	// pass numbers the walks, so that a full one can find the folders that it did not reach.
 	pass int
 	// outside holds the targets that leave the roots.
@@ -164,7 +166,10 @@ func (s *survey) listNamed(path string) {
 func (w *walker) list(in *folder, parent scope) {
 	// The watch comes first, so that nothing can happen between the listing and the first event.
 	if w.watcher != nil {
-		w.watcher.add(in.path)
+		if parent.territory != nil {
+			in.inThirdParty = parent.thirdParty
+		}
+		w.watcher.add(in.path, w.roleOf(in))
 	}
 	d, err := openDir(in.path)
 	if w.listing = w.listing[:0]; err == nil {
@@ -187,9 +192,22 @@ func (w *walker) list(in *folder, parent scope) {
 	if in.files == nil && w.tree.isLive() {
 		in.files = make(map[string]*file, len(w.listing))
 	}
+	in.exposed = false
 	for _, e := range w.listing {
 		w.visit(in, &d, e, listed)
 	}
+}
+
+func (s *survey) roleOf(in *folder) role {
+	switch {
+	case in.partial:
+		return asPartial
+	case s.policy.isRoot(in.path):
+		return asRoot
+	case in.inThirdParty:
+		return asDependency
+	}
+	return asOwn
 }
 
 func (w *walker) rescope(in *folder, parent scope) {

@@ -6,13 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"runtime"
 	"slices"
 	"sync"
-	"syscall"
-
-	"github.com/fsnotify/fsnotify"
 )
 
 // watcher keeps a watch on each folder that can have one, and a list of those that must be polled.
@@ -22,9 +17,9 @@ import (
 // knows each folder by identity too, and always takes the old path off first.
 type watcher struct {
 	// system is nil if there are no watches to be had.
-	system  *fsnotify.Watcher
+	system  events
+	unit    watchUnit
 	notices *notices
-	stopped chan struct{}
 
 	mu      sync.Mutex
 	watches map[string]watch
@@ -32,10 +27,7 @@ type watcher struct {
 	polled  map[string]bool
 	// spent is what the watches cost, in the unit of WatchLimit.
 	spent, budget int
-
-	// fences has its own lock: fsnotify may hold its lock while it waits for an event to be taken.
-	fenceMu sync.Mutex
-	fences  map[string]chan struct{}
+	toldOfPolling bool
 }
 
 type watch struct {
@@ -43,104 +35,61 @@ type watch struct {
 	cost int
 }
 
-// newWatcher calls changed for each event, and lost when some may have been missed. Neither may block.
-func newWatcher(told *notices, budget int, changed func(path string, why cause), lost func()) *watcher {
+// role is what a folder is watched for.
+type role uint8
+
+const (
+	asOwn role = iota
+	asRoot
+	// asDependency: it lies in a third-party folder.
+	asDependency
+	// asPartial: only named files in it are scanned.
+	asPartial
+	// asOutpost: it is outside the tree, and may hold policy files.
+	asOutpost
+)
+
+func newWatcher(told *notices, method *watchMethod, budget int, to listener) *watcher {
 	w := &watcher{
-		notices: told, stopped: make(chan struct{}), budget: budget,
-		watches: map[string]watch{}, paths: map[identity]string{}, polled: map[string]bool{}, fences: map[string]chan struct{}{},
+		unit: method.unit, notices: told, budget: budget,
+		watches: map[string]watch{}, paths: map[identity]string{}, polled: map[string]bool{},
 	}
-	system, err := fsnotify.NewBufferedWatcher(256)
-	if err != nil {
+	var err error
+	if w.system, err = method.open(to); err != nil {
 		w.tellOfPolling(err.Error())
-		return w
 	}
-	w.system = system
-	go w.pump(changed, lost)
 	return w
 }
 
-// pump reads both channels, since an error that nobody takes stalls the events.
-func (w *watcher) pump(changed func(string, cause), lost func()) {
-	defer close(w.stopped)
-	for events, errs := w.system.Events, w.system.Errors; events != nil || errs != nil; {
-		select {
-		case event, ok := <-events:
-			switch {
-			case !ok:
-				events = nil
-			case w.passFence(event.Name):
-			case event.Op == fsnotify.Write:
-				changed(event.Name, written)
-			default:
-				changed(event.Name, replaced)
-			}
-		case err, ok := <-errs:
-			// EINVAL comes from removing a watch that went with its folder.
-			if !ok {
-				errs = nil
-			} else if !errors.Is(err, syscall.EINVAL) {
-				lost()
-				w.passFence("")
-			}
-		}
-	}
+func (w *watcher) fence(ctx context.Context) bool { return w.system != nil && w.system.fence(ctx) }
+
+// wants reports whether a folder is worth a watch of its own on this system.
+func (w *watcher) wants(as role) bool {
+	return w.unit == perFolder || as == asRoot || w.unit == perFile && as == asOwn
 }
 
-// passFence opens the fence at a path, or all of them for an empty one, and reports whether there was one.
-func (w *watcher) passFence(path string) bool {
-	w.fenceMu.Lock()
-	defer w.fenceMu.Unlock()
-	_, found := w.fences[path]
-	for at, passed := range w.fences {
-		if at == path || path == "" {
-			select {
-			case passed <- struct{}{}:
-			default:
+// covers reports whether the watch of a folder above a path sees its changes.
+func (w *watcher) covers(path string) bool {
+	if w.unit == perTree {
+		for root := range w.watches {
+			if within(root, path) {
+				return true
 			}
 		}
-	}
-	return found
-}
-
-// fence waits until the events of all that has happened have been passed on, and reports whether it can know.
-// inotify has one queue for all watches, so those events come before that of a file which is written now.
-func (w *watcher) fence(ctx context.Context) bool {
-	if w.system == nil || runtime.GOOS != "linux" {
-		return false
-	}
-	marker, err := os.CreateTemp("", "vyred-fence")
-	if err != nil {
-		return false
-	}
-	path, passed := marker.Name(), make(chan struct{}, 1)
-	w.fenceMu.Lock()
-	w.fences[path] = passed
-	w.fenceMu.Unlock()
-	defer func() {
-		_, _, _ = w.system.Remove(path), marker.Close(), os.Remove(path) // At worst, a byte is left among temporary files.
-		w.fenceMu.Lock()
-		defer w.fenceMu.Unlock()
-		delete(w.fences, path)
-	}()
-	if w.system.Add(path) != nil {
-		return false
-	}
-	if _, err := marker.WriteString("\n"); err != nil {
-		return false
-	}
-	select {
-	case <-passed:
-		return true
-	case <-ctx.Done():
-	case <-w.stopped:
 	}
 	return false
 }
 
 // add watches the folder that is at a path now, or else has it polled.
-func (w *watcher) add(path string) {
+func (w *watcher) add(path string, as role) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if !w.wants(as) {
+		if w.drop(path); as != asOutpost && !w.covers(path) {
+			w.polled[path] = true
+		}
+		return
+	}
 	if _, has := w.watches[path]; w.system == nil || !has && w.spent >= w.budget {
 		w.poll(path, "the limit on watches is reached")
 		return
@@ -159,7 +108,7 @@ func (w *watcher) add(path string) {
 		}
 		w.drop(other)
 	}
-	err = w.system.Add(path)
+	err = w.system.add(path)
 	if _, has := w.watches[path]; !has {
 		w.watches[path], w.paths[found.identity] = watch{found.identity, 1}, path
 		w.spent++
@@ -180,7 +129,7 @@ func (w *watcher) add(path string) {
 
 // charge accounts for a folder's entries, where each costs a descriptor.
 func (w *watcher) charge(path string, entries int) {
-	if !watchesCostFiles {
+	if w.unit != perFile {
 		return
 	}
 	w.mu.Lock()
@@ -192,15 +141,16 @@ func (w *watcher) charge(path string, entries int) {
 }
 
 func (w *watcher) poll(path, why string) {
-	if len(w.polled) == 0 {
+	if !w.toldOfPolling {
 		w.tellOfPolling(why)
 	}
 	w.polled[path] = true
 }
 
 func (w *watcher) tellOfPolling(why string) {
+	w.toldOfPolling = true
 	_, remedy := WatchLimit()
-	w.notices.tellOnce("watches", fmt.Sprintf("Some folders cannot be watched (%s), so changes in them take a few seconds to show. %s", why, remedy))
+	w.notices.tell(fmt.Sprintf("Some folders cannot be watched (%s), so changes in them take a few seconds to show. %s", why, remedy))
 }
 
 func (w *watcher) remove(path string) {
@@ -212,7 +162,7 @@ func (w *watcher) remove(path string) {
 func (w *watcher) drop(path string) {
 	delete(w.polled, path)
 	if had, ok := w.watches[path]; ok {
-		_ = w.system.Remove(path) // It may have gone with its folder.
+		w.system.remove(path)
 		w.spent -= had.cost
 		delete(w.watches, path)
 		delete(w.paths, had.identity)
@@ -225,6 +175,12 @@ func (w *watcher) unwatched() []string {
 	return slices.Sorted(maps.Keys(w.polled))
 }
 
+func (w *watcher) isPolled(path string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.polled[path]
+}
+
 func (w *watcher) counts() (watched, polled int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -233,7 +189,6 @@ func (w *watcher) counts() (watched, polled int) {
 
 func (w *watcher) close() {
 	if w.system != nil {
-		_ = w.system.Close() // The descriptors are released either way.
-		<-w.stopped
+		w.system.close()
 	}
 }

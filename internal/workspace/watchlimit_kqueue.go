@@ -4,9 +4,6 @@ package workspace
 
 import "golang.org/x/sys/unix"
 
-// watchesCostFiles is true because kqueue needs a descriptor for every entry of a watched folder.
-const watchesCostFiles = true
-
 // WatchLimit returns how many files and folders this system lets a process watch, or 0 if that is unknown, and
 // how to raise it.
 func WatchLimit() (limit int, remedy string) {

@@ -2,8 +2,6 @@
 
 package workspace
 
-const watchesCostFiles = false
-
 // WatchLimit returns 0, since this system states no limit on watched folders, and how to need fewer.
 func WatchLimit() (limit int, remedy string) {
 	return 0, "To watch fewer, exclude large folders in .vyred.toml."

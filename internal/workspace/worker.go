@@ -38,8 +38,9 @@ type contentCache interface {
 
 // item is a file on its way through a batch.
 type item struct {
-	file  *file
-	stamp stamp
+	file   *file
+	stamp  stamp
+	digest digest
 	// torn says that the file changed while it was read.
 	settled, torn bool
 	err           error
@@ -104,7 +105,11 @@ func (w *worker) load(files []*file, rules *ruleSet, memory []byte) {
 			}
 			continue
 		}
-		it.settled = it.stamp.settledAt(now) && !it.torn
+		if w.keepsStamps && !it.torn {
+			if it.settled = it.stamp.settledAt(now, f.folder.path, f.name); !it.settled {
+				it.digest = digestOf(data)
+			}
+		}
 		if w.cache.isOn() && w.isKnown(it, rules.recipes[f.language], data) {
 			continue
 		}
