@@ -128,15 +128,20 @@ func (s *Store) Findings(key Key) ([]byte, bool) {
 // TokenMap returns the token map that was stored under a key or its alias.
 func (s *Store) TokenMap(key Key) (ops.TokenMap, bool) {
 	s.mu.Lock()
-	e, from, ok := s.resolve(key)
+	_, from, ok := s.resolve(key)
 	unwritten := ok && from.id == 0
 	s.mu.Unlock()
 	if unwritten {
 		_ = s.Flush() // What could not be written is a miss.
-		s.mu.Lock()
-		e, from, ok = s.resolve(key)
-		s.mu.Unlock()
 	}
+	return s.WrittenTokenMap(key)
+}
+
+// WrittenTokenMap is TokenMap for a caller that must not wait for a write. What is pending is a miss.
+func (s *Store) WrittenTokenMap(key Key) (ops.TokenMap, bool) {
+	s.mu.Lock()
+	e, from, ok := s.resolve(key)
+	s.mu.Unlock()
 	if !ok || from.id == 0 {
 		return ops.TokenMap{}, false
 	}

@@ -31,7 +31,8 @@ type pushState struct {
 	// mu is held from checking who owns a file until its diagnostics are written.
 	mu sync.Mutex
 	// shown maps each file that has pushed diagnostics to the spelling that they were sent under.
-	shown map[uri.URI]uri.URI
+	shown   map[uri.URI]uri.URI
+	configs map[uri.URI]configDiagnostics
 }
 
 var severities = [...]protocol.DiagnosticSeverity{
@@ -129,9 +130,13 @@ func (s *session) diagnose(d *document) {
 	if s.client.pullsDiagnostics {
 		s.push(d.key, d, &protocol.PublishDiagnosticsParams{URI: d.uri}, false)
 	}
+	var last *revision
 	for {
+		touched := !d.file.looked
 		select {
 		case <-d.wake:
+		case <-d.buffer.Touched():
+			touched = true
 		case <-d.ctx.Done():
 			// For a file, the daemon now reports what is on disk.
 			if d.path == "" {
@@ -139,12 +144,17 @@ func (s *session) diagnose(d *document) {
 			}
 			return
 		}
+		s.stream.out.awaitRoom(d.ctx)
+		s.followFile(d, touched)
 		r := d.diagnosed()
+		if r == last {
+			continue
+		}
 		shown, err := s.shownFindings(d.ctx, r)
 		if d.ctx.Err() != nil || errors.Is(err, protocol.ErrContentModified) {
 			continue
 		}
-		if err != nil {
+		if last = r; err != nil {
 			s.warn(fmt.Sprintf("%s could not be scanned: %v", uri.Basename(d.key), err))
 		}
 		if !s.client.pullsDiagnostics {
@@ -162,8 +172,11 @@ func (s *session) push(key uri.URI, owner *document, params *protocol.PublishDia
 	s.pushes.mu.Lock()
 	defer s.pushes.mu.Unlock()
 	s.mu.Lock()
-	owns := s.documents[key] == owner
+	owns := s.documents[key] == owner && (owner != nil || s.aliases[key] == 0)
 	s.mu.Unlock()
+	if owns {
+		params.Diagnostics = s.pushes.withMistakes(key, params.Diagnostics)
+	}
 	spelling, shown := s.pushes.shown[key]
 	if !owns || !shown && !always && len(params.Diagnostics) == 0 {
 		return
@@ -173,6 +186,20 @@ func (s *session) push(key uri.URI, owner *document, params *protocol.PublishDia
 	} else if shown && spelling != params.URI {
 		s.notify("textDocument/publishDiagnostics", &protocol.PublishDiagnosticsParams{URI: spelling, Diagnostics: []protocol.Diagnostic{}})
 	}
+	s.publish(key, params)
+}
+
+// withdraw clears the findings under a URI that no buffer has, and for which the disk is not to speak.
+func (s *session) withdraw(key uri.URI) {
+	s.pushes.mu.Lock()
+	defer s.pushes.mu.Unlock()
+	if spelling, shown := s.pushes.shown[key]; shown && s.document(key) == nil {
+		s.publish(key, &protocol.PublishDiagnosticsParams{URI: spelling, Diagnostics: s.pushes.withMistakes(key, nil)})
+	}
+}
+
+// publish needs pushes.mu.
+func (s *session) publish(key uri.URI, params *protocol.PublishDiagnosticsParams) {
 	if len(params.Diagnostics) == 0 {
 		params.Diagnostics = []protocol.Diagnostic{}
 		delete(s.pushes.shown, key)
@@ -183,6 +210,7 @@ func (s *session) push(key uri.URI, owner *document, params *protocol.PublishDia
 }
 
 func (s *session) onFile(file workspace.File) {
+	s.stream.out.awaitRoom(s.ctx)
 	key := uri.File(file.Path)
 	s.push(key, nil, &protocol.PublishDiagnosticsParams{URI: key, Diagnostics: s.fileDiagnostics(file)}, !s.client.pullsDiagnostics)
 	s.statusChanged()
@@ -209,6 +237,7 @@ func (s *session) republishFiles() {
 }
 
 func (s *session) onSkipped(skipped workspace.Skipped) {
+	s.stream.out.awaitRoom(s.ctx)
 	s.log(protocol.MessageTypeWarning, "skipped "+skipped.Path+": "+skipped.Reason)
 	s.mu.Lock()
 	told := s.told["skipped"]

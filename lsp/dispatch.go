@@ -173,6 +173,7 @@ func (s *session) finishRequest(handlerCtx context.Context, id jsonrpc2.ID, rest
 		s.workers.Done()
 	}()
 	jsonrpc2.Async(handlerCtx)
+	s.stream.out.awaitRoom(ctx)
 	err = s.contain(func() error {
 		result, err = rest(ctx)
 		return err

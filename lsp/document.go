@@ -40,10 +40,22 @@ type document struct {
 	// newest is nil from a change until someone needs its result.
 	newest    *revision
 	revisions int
-	// saved is the revision whose findings stand while they are updated only on save.
+	// saved is the revision whose findings stand while they are updated only on save, or while the file is deleted.
 	saved  *revision
 	counts counts
-	tokens sentTokens
+	// file is changed only by diagnose.
+	file fileState
+
+	// encoding is a lock like scanning. It guards tokens.
+	encoding chan struct{}
+	tokens   sentTokens
+}
+
+func newDocument(name uri.URI, text protocolText, version int32) *document {
+	return &document{
+		uri: name, key: canonical(name), path: pathOf(name), text: text, version: version,
+		wake: make(chan struct{}, 1), scanning: make(chan struct{}, 1), encoding: make(chan struct{}, 1),
+	}
 }
 
 // revision is one state of a document under one policy.
@@ -53,6 +65,8 @@ type revision struct {
 	version  int32
 	number   int
 	analysis *workspace.Analysis
+	// deleted is set for the empty text that stands for a deleted file.
+	deleted bool
 }
 
 func (d *document) current() *revision {
@@ -63,10 +77,24 @@ func (d *document) current() *revision {
 
 func (d *document) currentLocked() *revision {
 	if d.newest == nil {
-		d.revisions++
-		d.newest = &revision{protocolText: protocolText{d.text.Freeze()}, document: d, version: d.version, number: d.revisions}
+		d.newest = d.revise(protocolText{d.text.Freeze()}, d.version)
 	}
 	return d.newest
+}
+
+// revise takes a text that will not change. It needs mu.
+func (d *document) revise(text protocolText, version int32) *revision {
+	d.revisions++
+	return &revision{protocolText: text, document: d, version: version, number: d.revisions}
+}
+
+// fileKey is the URI that the disk's findings for the document's file are pushed under. It is not key for a
+// spelling such as file://localhost/a/./b.js.
+func (d *document) fileKey() uri.URI {
+	if d.path == "" {
+		return d.key
+	}
+	return uri.File(d.path)
 }
 
 func (d *document) signal() {
@@ -94,6 +122,7 @@ func (s *session) analyze(ctx context.Context, r *revision) (*workspace.Analysis
 	if lag > maxLag || d.ctx.Err() != nil {
 		return nil, protocol.ErrContentModified
 	}
+	defer collectAfter(len(r.Text()))
 	analysis, err := d.buffer.Analyze(ctx, s.engine.forBuffers(), r.Text())
 	if errors.Is(err, workspace.ErrUnknownLanguage) {
 		return nil, nil
@@ -154,11 +183,7 @@ func (s *session) didOpen(params *didOpenParams) error {
 	if open := s.document(name); open != nil {
 		s.closeDocument(open)
 	}
-	d := &document{
-		uri: name, key: canonical(name), path: pathOf(name),
-		wake: make(chan struct{}, 1), scanning: make(chan struct{}, 1),
-		text: newProtocolText(item.Text), version: item.Version,
-	}
+	d := newDocument(name, newProtocolText(item.Text), item.Version)
 	if d.key.Path() == "/" {
 		d.path = "" // Neovim names an unnamed buffer file://.
 	}
@@ -175,7 +200,11 @@ func (s *session) didOpen(params *didOpenParams) error {
 	s.opened++
 	d.serial = s.opened
 	s.documents[d.key] = d
+	if d.fileKey() != d.key {
+		s.aliases[d.fileKey()]++
+	}
 	s.mu.Unlock()
+	s.withdraw(d.fileKey())
 	s.spawn(func() { s.diagnose(d) })
 	return nil
 }
@@ -243,8 +272,9 @@ func (s *session) didChange(params *didChangeParams) error {
 	}
 	d.version, d.newest = params.TextDocument.Version, nil
 	if !s.waitsForSave() {
-		d.signal()
+		d.saved = nil
 	}
+	d.signal()
 	return nil
 }
 
@@ -297,20 +327,45 @@ func (s *session) didClose(params *protocol.DidCloseTextDocumentParams) error {
 func (s *session) closeDocument(d *document) {
 	s.mu.Lock()
 	delete(s.documents, d.key)
+	file := d.fileKey()
+	isAliased := s.aliases[file] > 0
+	if file != d.key {
+		if s.aliases[file]--; s.aliases[file] == 0 {
+			delete(s.aliases, file)
+		}
+	}
 	s.mu.Unlock()
+	if isAliased {
+		s.withdraw(d.key)
+	}
+	collectAfter(len(d.text.Text()))
 	d.close()
 	d.buffer.Close()
 	s.statusChanged()
+}
+
+// renew has a document analysed again. That is no save.
+func (s *session) renew(d *document) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.newest = nil
+	switch saved := d.saved; {
+	case saved != nil && saved.deleted:
+	case !s.waitsForSave():
+		d.saved = nil
+	case saved == nil:
+		d.saved = d.currentLocked()
+	default:
+		d.saved = d.revise(saved.protocolText, saved.version)
+	}
+	d.signal()
 }
 
 // rescanBuffers follows a change of rules, trust or settings.
 func (s *session) rescanBuffers() {
 	documents := s.openDocuments()
 	for _, d := range documents {
-		d.mu.Lock()
-		d.newest = nil
-		d.mu.Unlock()
-		s.markSaved(d)
+		s.renew(d)
 	}
 	if len(documents) == 0 {
 		return

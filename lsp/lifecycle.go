@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -24,7 +25,7 @@ type client struct {
 	hasConfiguration, registersConfig      bool
 	showsProgress, showsDocuments          bool
 	rendersMarkdown, versionsEdits         bool
-	wantsStatus                            bool
+	wantsStatus, watchesFiles              bool
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
@@ -41,6 +42,7 @@ func clientOf(capabilities *protocol.ClientCapabilities) client {
 		c.refreshesTokens = w.SemanticTokens != nil && isSet(w.SemanticTokens.RefreshSupport)
 		c.hasConfiguration = isSet(w.Configuration)
 		c.registersConfig = w.DidChangeConfiguration != nil && isSet(w.DidChangeConfiguration.DynamicRegistration)
+		c.watchesFiles = w.DidChangeWatchedFiles != nil && isSet(w.DidChangeWatchedFiles.DynamicRegistration)
 		c.versionsEdits = w.WorkspaceEdit != nil && isSet(w.WorkspaceEdit.DocumentChanges)
 	}
 	if window := capabilities.Window; window != nil {
@@ -72,7 +74,7 @@ func (s *session) initialize(params *protocol.InitializeParams) (any, error) {
 		Options: workspace.Options{
 			Backend: policy.Backend, Index: s.engine.index, OnProgress: s.onProgress, OnNotice: s.warn,
 		},
-		OnFile: s.onFile, OnSkipped: s.onSkipped, OnPolicy: s.rescanBuffers,
+		OnFile: s.onFile, OnSkipped: s.onSkipped, OnMistakes: s.onMistakes, OnPolicy: s.rescanBuffers,
 	})
 	s.daemon.Configure(policy)
 	s.initialRoots = rootsOf(params)
@@ -137,10 +139,15 @@ func folderPaths(folders []protocol.WorkspaceFolder) []string {
 
 // pathOf returns the file that a URI names. It is empty for other schemes, though git: URIs have paths too.
 func pathOf(u uri.URI) string {
-	if u = canonical(u); u.IsFile() {
-		return filepath.Clean(u.FsPath())
+	if u = canonical(u); !u.IsFile() {
+		return ""
 	}
-	return ""
+	if strings.EqualFold(u.Authority(), "localhost") {
+		if local, err := u.With(uri.Change{Authority: new("")}); err == nil {
+			u = local
+		}
+	}
+	return filepath.Clean(u.FsPath())
 }
 
 // canonical gives one spelling to URIs that clients escape in different ways.
@@ -158,13 +165,21 @@ func (s *session) initialized([]byte) error {
 	s.status.started = true
 	s.spawn(s.reportStatus)
 	if s.client.registersConfig {
-		s.ask("client/registerCapability", &protocol.RegistrationParams{Registrations: []protocol.Registration{{
-			ID: "vyred.settings", Method: "workspace/didChangeConfiguration", RegisterOptions: []byte(`{"section":"vyred"}`),
-		}}})
+		s.register("vyred.settings", "workspace/didChangeConfiguration", `{"section":"vyred"}`)
+	}
+	// A file of any name can be code, by its hashbang or by a require.
+	if s.client.watchesFiles {
+		s.register("vyred.files", "workspace/didChangeWatchedFiles", `{"watchers":[{"globPattern":"**/*"}]}`)
 	}
 	s.pullSettings()
 	s.addRoots(s.initialRoots)
 	return nil
+}
+
+func (s *session) register(id, method, options string) {
+	s.ask("client/registerCapability", &protocol.RegistrationParams{
+		Registrations: []protocol.Registration{{ID: id, Method: method, RegisterOptions: []byte(options)}},
+	})
 }
 
 func (s *session) addRoots(paths []string) {

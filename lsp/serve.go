@@ -43,14 +43,15 @@ type Options struct {
 var ErrNoShutdown = errors.New("the editor left without a shutdown request")
 
 // Serve runs one session. It returns when the client exits, closes in or dies, or when ctx ends, and a
-// read from in may then still be pending. It fails at once if the backend cannot be had.
+// read from in or a write to out may then still be pending. It fails at once if the backend cannot be had.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	return newSession(ctx, newStream(in, out), options).run()
 }
 
 const (
-	// stopTimeout bounds the wait for work that may be stuck writing to an editor that no longer reads.
-	stopTimeout = 5 * time.Second
+	// stopTimeout bounds the wait for work to end, and flushTimeout that for an editor to read one of the last messages.
+	stopTimeout  = 5 * time.Second
+	flushTimeout = time.Second
 	// clientCheckInterval is how often the editor's process is looked for.
 	clientCheckInterval = time.Second
 )
@@ -59,6 +60,7 @@ type session struct {
 	options Options
 	ctx     context.Context
 	stop    context.CancelFunc
+	stream  *stream
 	conn    jsonrpc2.Conn
 
 	requests      map[string]request
@@ -81,15 +83,19 @@ type session struct {
 
 	mu        sync.Mutex
 	documents map[uri.URI]*document
-	opened    int
-	pending   map[jsonrpc2.ID]context.CancelFunc
-	told      map[string]bool
-	workers   sync.WaitGroup
+	// aliases counts, by a file's own URI, the documents that have the file open under another.
+	aliases map[uri.URI]int
+	opened  int
+	pending map[jsonrpc2.ID]context.CancelFunc
+	told    map[string]bool
+	workers sync.WaitGroup
 }
 
 func newSession(ctx context.Context, stream *stream, options Options) *session {
 	s := &session{
 		options:       options,
+		stream:        stream,
+		aliases:       map[uri.URI]int{},
 		conn:          jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{})),
 		requests:      requests(),
 		notifications: notifications(),
@@ -99,7 +105,7 @@ func newSession(ctx context.Context, stream *stream, options Options) *session {
 	}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.engine.notify, s.engine.executable = s.warn, options.Executable
-	s.pushes.shown = map[uri.URI]uri.URI{}
+	s.pushes.shown, s.pushes.configs = map[uri.URI]uri.URI{}, map[uri.URI]configDiagnostics{}
 	s.status.wake = make(chan struct{}, 1)
 	return s
 }
@@ -129,6 +135,7 @@ func (s *session) run() error {
 	case <-released:
 	case <-time.After(stopTimeout):
 	}
+	s.stream.out.flush(flushTimeout)
 	switch {
 	case s.phase.Load() == phaseShutDown:
 		return nil

@@ -2,13 +2,15 @@ package lsp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"strings"
 	"sync/atomic"
 
 	"go.lsp.dev/protocol"
 
+	"vyred/internal/backend"
 	"vyred/internal/workspace"
 )
 
@@ -22,14 +24,14 @@ const (
 
 // settings are documented in docs/lsp.md. Their names are permanent.
 type settings struct {
-	Backend         string   `json:"backend"`
-	Run             string   `json:"run"`
-	Untrusted       bool     `json:"untrusted"`
-	ShowAll         bool     `json:"showAll"`
-	Exclude         []string `json:"exclude"`
-	MaxDiagnostics  int      `json:"maxDiagnostics"`
-	InlayHints      bool     `json:"inlayHints"`
-	PullDiagnostics bool     `json:"pullDiagnostics"`
+	Backend         string
+	Run             string
+	Untrusted       bool
+	ShowAll         bool
+	Exclude         []string
+	MaxDiagnostics  int
+	InlayHints      bool
+	PullDiagnostics bool
 }
 
 var defaultSettings = settings{Run: runOnType, MaxDiagnostics: 200, InlayHints: true, PullDiagnostics: true}
@@ -41,24 +43,63 @@ type settingsState struct {
 	changes int
 }
 
-// overlay returns the settings with the fields of a JSON object laid over them. Names that it does not
-// know are the editor plugin's own.
-func (base settings) overlay(object []byte) (settings, error) {
+// setting reads one value, and says what to use if it cannot.
+type setting struct {
+	name, use string
+	read      func(value []byte) bool
+}
+
+// into returns a reader that leaves a field alone unless the value has its type and passes a check, if there is one.
+func into[T any](field *T, check func(T) bool) func([]byte) bool {
+	return func(raw []byte) bool {
+		var value T
+		ok := protocol.Unmarshal(raw, &value) == nil && (check == nil || check(value))
+		if ok {
+			*field = value
+		}
+		return ok
+	}
+}
+
+func (s *settings) fields() []setting {
+	const flag = "true or false"
+	isBackend := func(name string) bool {
+		_, err := backend.ParseMode(name)
+		return name == "" || err == nil
+	}
+	return []setting{
+		{"backend", `"auto", "gpu" or "cpu"`, into(&s.Backend, isBackend)},
+		{"run", `"onType" or "onSave"`, into(&s.Run, func(run string) bool { return run == runOnType || run == runOnSave })},
+		{"untrusted", flag, into(&s.Untrusted, nil)},
+		{"showAll", flag, into(&s.ShowAll, nil)},
+		// Lua cannot tell an empty list from an empty object.
+		{"exclude", `a list of patterns, like ["dist/"]`, func(raw []byte) bool { return string(raw) == "{}" || into(&s.Exclude, nil)(raw) }},
+		{"maxDiagnostics", "a whole number, 1 or more", into(&s.MaxDiagnostics, func(n int) bool { return n >= 1 })},
+		{"inlayHints", flag, into(&s.InlayHints, nil)},
+		{"pullDiagnostics", flag, into(&s.PullDiagnostics, nil)},
+	}
+}
+
+// overlay returns the settings with the good fields of a JSON object laid over them, and what is wrong with the
+// others. Names that it does not know are the editor plugin's own.
+func (s settings) overlay(object []byte) (settings, error) {
 	if isAbsent(object) {
-		return base, nil
+		return s, nil
 	}
-	next := base
-	next.Exclude = slices.Clone(base.Exclude)
-	if err := protocol.Unmarshal(object, &next); err != nil {
-		return base, err
+	var values map[string]protocol.LSPAny
+	if protocol.Unmarshal(object, &values) != nil {
+		return s, fmt.Errorf(`%s is %.60s: use an object, like {"run": "onSave"}`, section, object)
 	}
-	switch {
-	case next.Run != runOnType && next.Run != runOnSave:
-		return base, fmt.Errorf("run is %q: use %s or %s", next.Run, runOnType, runOnSave)
-	case next.MaxDiagnostics < 1:
-		return base, fmt.Errorf("maxDiagnostics is %d: use 1 or more", next.MaxDiagnostics)
+	var complaints []string
+	for _, field := range s.fields() {
+		if value := []byte(values[field.name]); len(value) > 0 && string(value) != "null" && !field.read(value) {
+			complaints = append(complaints, fmt.Sprintf("%s.%s is %.60s: use %s", section, field.name, value, field.use))
+		}
 	}
-	return next, nil
+	if len(complaints) > 0 {
+		return s, errors.New(strings.Join(complaints, "; "))
+	}
+	return s, nil
 }
 
 // isAbsent takes in the empty array, which is how Lua encodes an empty table.
@@ -81,7 +122,7 @@ func (s *session) initSettings(options []byte) *settings {
 	object, _ := sectionOf(options)
 	initial, err := defaultSettings.overlay(object)
 	if err != nil {
-		s.show(protocol.MessageTypeError, "the settings are ignored: "+err.Error())
+		s.show(protocol.MessageTypeError, "some settings are ignored: "+err.Error())
 	}
 	s.settings.initial = initial
 	s.settings.current.Store(&initial)

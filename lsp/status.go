@@ -128,6 +128,7 @@ func (s *session) reportStatus() {
 		case <-s.ctx.Done():
 			return
 		}
+		s.stream.out.awaitRoom(s.ctx)
 		if s.client.showsProgress {
 			s.reportProgress(round)
 		}

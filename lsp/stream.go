@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
@@ -30,21 +29,30 @@ type stream struct {
 	body  bytes.Buffer
 	limit int64
 
-	writing sync.Mutex
-	out     io.Writer
-	frame   []byte
+	out *output
 }
 
 func newStream(in io.Reader, out io.Writer) *stream {
-	return &stream{in: bufio.NewReaderSize(in, 64<<10), out: out, limit: maxMessage}
+	return &stream{in: bufio.NewReaderSize(in, 64<<10), out: newOutput(out), limit: maxMessage}
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	message, size, err := s.next(ctx)
+	if err != nil {
+		s.out.endInput()
+	}
+	return message, size, err
+}
+
+func (s *stream) next(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	// The last message has often woken a scan. This thread is running, and starts it sooner than one that sleeps.
 	if s.in.Buffered() == 0 {
 		runtime.Gosched()
 	}
 	for {
+		if s.body.Cap() > keptBuffer {
+			s.body = bytes.Buffer{}
+		}
 		size, err := s.readHeader(ctx)
 		if err != nil {
 			return nil, 0, err
@@ -122,9 +130,6 @@ func (s *stream) readLineEnd() ([]byte, error) {
 
 // readBody grows its buffer as bytes arrive, so that a header alone reserves little memory.
 func (s *stream) readBody(size int64) ([]byte, error) {
-	if s.body.Cap() > keptBuffer {
-		s.body = bytes.Buffer{}
-	}
 	s.body.Reset()
 	s.body.Grow(int(min(size, 16<<20)) + bytes.MinRead)
 	_, err := io.CopyN(&s.body, s.in, size)
@@ -185,20 +190,18 @@ func (s *stream) refuse(ctx context.Context, id jsonrpc2.ID, code jsonrpc2.Code,
 	_, _ = s.Write(ctx, jsonrpc2.NewResponse(id, nil, jsonrpc2.NewError(code, message)))
 }
 
-// Write sends header and body in one call, which is one wake-up for the editor.
+// Write queues header and body as one frame, which is one wake-up for the editor. It never waits.
 func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, error) {
-	const room = len("Content-Length: 9223372036854775807\r\n\r\n")
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	frame := jsonrpc2.AppendMessage(append(s.frame[:0], make([]byte, room)...), message)
-	header := "Content-Length: " + strconv.Itoa(len(frame)-room) + "\r\n\r\n"
-	start := room - len(header)
-	copy(frame[start:], header)
-	if cap(frame) <= keptBuffer {
-		s.frame = frame
+	const room, usual = len("Content-Length: 9223372036854775807\r\n\r\n"), 512
+	size := usual
+	if response, ok := message.(*jsonrpc2.Response); ok {
+		size += len(response.Result())
 	}
-	n, err := s.out.Write(frame[start:])
-	return int64(n), err
+	frame := jsonrpc2.AppendMessage(make([]byte, room, size), message)
+	header := "Content-Length: " + strconv.Itoa(len(frame)-room) + "\r\n\r\n"
+	frame = frame[room-len(header):]
+	copy(frame, header)
+	return int64(len(frame)), s.out.add(frame)
 }
 
 // Close leaves the reader and writer to their owner.
@@ -207,5 +210,14 @@ func (s *stream) Close() error { return nil }
 // codec encodes params and results with the protocol package, which knows its union types.
 type codec struct{}
 
-func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
+// encodedJSON is a result that needs no more encoding.
+type encodedJSON []byte
+
+func (codec) Marshal(v any) ([]byte, error) {
+	if encoded, ok := v.(encodedJSON); ok {
+		return encoded, nil
+	}
+	return protocol.Marshal(v)
+}
+
 func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }

@@ -36,11 +36,12 @@ func FuzzStream(f *testing.F) {
 		if unread := in.Len() + s.in.Buffered(); unread > 0 {
 			t.Fatalf("gave up with %d bytes unread", unread)
 		}
+		s.out.flush(patience)
 		var complaints bytes.Buffer
 		replies := newStream(&out, &complaints)
 		for {
 			message, _, err := replies.Read(t.Context())
-			if errors.Is(err, io.EOF) && complaints.Len() == 0 {
+			if replies.out.flush(patience); errors.Is(err, io.EOF) && complaints.Len() == 0 {
 				return
 			}
 			if reply, ok := message.(*jsonrpc2.Response); err != nil || ok && reply.Err() == nil {

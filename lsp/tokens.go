@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"vyred/internal/position"
-	"vyred/internal/workspace"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -36,13 +36,10 @@ const (
 	modifierEncoded
 )
 
-// tokenFields is how many numbers encode one token.
-const tokenFields = 5
-
 // sentTokens is the last full result for a document, which a delta is taken against.
 type sentTokens struct {
 	id    string
-	data  []uint32
+	data  tokenList
 	count int
 }
 
@@ -94,7 +91,7 @@ func (c *spanCursor) at(offset, end int) (inside bool, until int) {
 type tokenEncoder struct {
 	mapper   *position.Mapper
 	at, last position.Place
-	data     []uint32
+	data     tokenList
 }
 
 func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
@@ -114,7 +111,7 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 			if start.Line == e.last.Line {
 				column -= e.last.Units
 			}
-			e.data = append(e.data, uint32(start.Line-e.last.Line), uint32(column), uint32(e.at.Units-start.Units), kind, modifiers)
+			e.data = e.data.add([...]uint32{uint32(start.Line - e.last.Line), uint32(column), uint32(e.at.Units - start.Units), kind, modifiers})
 			e.last = start
 		}
 		from = to + 1
@@ -122,8 +119,8 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 }
 
 // encodeTokens returns the tokens that overlap a span.
-func encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.Snapshot, within scan.Span) ([]uint32, error) {
-	e := tokenEncoder{mapper: mapper, at: mapper.At(0), last: mapper.At(0), data: make([]uint32, 0, min(within.End-within.Start, 1<<20))}
+func encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.Snapshot, within scan.Span) (tokenList, error) {
+	e := tokenEncoder{mapper: mapper, at: mapper.At(0), last: mapper.At(0), data: make(tokenList, 0, min(3*(within.End-within.Start), 32<<20))}
 	sinks := spanCursor(snapshot.Sinks[sort.Search(len(snapshot.Sinks), func(i int) bool { return snapshot.Sinks[i].End > within.Start }):])
 	var encoded spanCursor
 	for _, region := range snapshot.Regions(within) {
@@ -160,14 +157,56 @@ func encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.S
 	return e.data, nil
 }
 
+// withTokens answers a request for tokens, one at a time for each document, and only as fast as the editor reads.
+// For a large text that has changed meanwhile it gives up, since the editor will ask again.
+func (s *session) withTokens(u uri.URI, reply func(context.Context, *revision, *scan.Snapshot) (any, error)) (any, error) {
+	if u == "" {
+		return nil, invalidParams("textDocument.uri is missing")
+	}
+	var r *revision
+	if d := s.document(u); d != nil {
+		r = d.current()
+	}
+	return answer(func(ctx context.Context) (any, error) {
+		if r == nil {
+			if r = s.peek(ctx, u); r == nil {
+				return nil, nil
+			}
+		}
+		select {
+		case r.document.encoding <- struct{}{}:
+			defer func() { <-r.document.encoding }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if s.stream.out.awaitRoom(ctx); r.isLargeAndOld() {
+			return nil, protocol.ErrContentModified
+		}
+		analysis, err := s.analyze(ctx, r)
+		switch {
+		case analysis == nil:
+			return nil, err
+		case r.isLargeAndOld():
+			return nil, protocol.ErrContentModified
+		}
+		return reply(ctx, r, analysis.Snapshot)
+	}), nil
+}
+
+func (r *revision) isLargeAndOld() bool {
+	r.document.mu.Lock()
+	defer r.document.mu.Unlock()
+	return len(r.Text()) >= largeText && r.version != r.document.version
+}
+
 func (s *session) semanticTokensRange(params *protocol.SemanticTokensRangeParams) (any, error) {
-	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
+	return s.withTokens(params.TextDocument.URI, func(ctx context.Context, r *revision, snapshot *scan.Snapshot) (any, error) {
 		span, err := r.span(params.Range)
 		if err != nil {
 			return nil, err
 		}
-		data, err := encodeTokens(ctx, r.Mapper, a.Snapshot, span)
-		return &protocol.SemanticTokens{Data: data}, err
+		data, err := encodeTokens(ctx, r.Mapper, snapshot, span)
+		return data.json(`{"data":`, "}"), err
 	})
 }
 
@@ -177,40 +216,18 @@ func (s *session) semanticTokensFull(params *protocol.SemanticTokensParams) (any
 
 // semanticTokensDelta answers in full unless the client holds the last result.
 func (s *session) semanticTokensDelta(params *protocol.SemanticTokensDeltaParams) (any, error) {
-	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
-		data, err := encodeTokens(ctx, r.Mapper, a.Snapshot, scan.Span{End: len(r.Text())})
+	return s.withTokens(params.TextDocument.URI, func(ctx context.Context, r *revision, snapshot *scan.Snapshot) (any, error) {
+		data, err := encodeTokens(ctx, r.Mapper, snapshot, scan.Span{End: len(r.Text())})
 		if err != nil {
 			return nil, err
 		}
 		d := r.document
-		d.mu.Lock()
 		previous := d.tokens
 		id := strconv.Itoa(d.serial) + "." + strconv.Itoa(previous.count+1)
 		d.tokens = sentTokens{id: id, data: data, count: previous.count + 1}
-		d.mu.Unlock()
 		if params.PreviousResultID == "" || params.PreviousResultID != previous.id {
-			return &protocol.SemanticTokens{ResultID: &id, Data: data}, nil
+			return data.json(`{"resultId":"`+id+`","data":`, "}"), nil
 		}
-		return &protocol.SemanticTokensDelta{ResultID: &id, Edits: tokenEdits(previous.data, data)}, nil
+		return delta(id, previous.data, data), nil
 	})
-}
-
-// tokenEdits returns at most one edit, of whole tokens, that turns before into after.
-func tokenEdits(before, after []uint32) []protocol.SemanticTokensEdit {
-	shorter := min(len(before), len(after))
-	prefix, suffix := 0, 0
-	for prefix < shorter && before[prefix] == after[prefix] {
-		prefix++
-	}
-	if prefix == len(before) && prefix == len(after) {
-		return []protocol.SemanticTokensEdit{}
-	}
-	prefix -= prefix % tokenFields
-	for suffix < shorter-prefix && before[len(before)-1-suffix] == after[len(after)-1-suffix] {
-		suffix++
-	}
-	suffix -= suffix % tokenFields
-	return []protocol.SemanticTokensEdit{{
-		Start: uint32(prefix), DeleteCount: uint32(len(before) - prefix - suffix), Data: after[prefix : len(after)-suffix],
-	}}
 }

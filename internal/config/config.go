@@ -96,7 +96,9 @@ type Mistake struct {
 
 // Error lists all that is wrong with a file, by line.
 type Error struct {
-	Path     string
+	Path string
+	// Data is what the file holds.
+	Data     []byte
 	Mistakes []Mistake
 }
 
@@ -120,7 +122,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	}
 	if len(r.mistakes) > 0 {
 		slices.SortStableFunc(r.mistakes, func(a, b Mistake) int { return a.Line - b.Line })
-		return nil, &Error{Path: path, Mistakes: r.mistakes}
+		return nil, &Error{Path: path, Data: data, Mistakes: r.mistakes}
 	}
 	return &r.config, nil
 }

@@ -41,11 +41,14 @@ func parseDocument(data []byte) (*value, *Mistake) {
 	}
 	// The decoder knows the rules on syntax and on repeated keys, so the builder can take them for granted.
 	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
-		line := 1
+		mistake := &Mistake{1, strings.TrimPrefix(err.Error(), "toml: ")}
 		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = failure.Position()
+			line, column := failure.Position()
+			if lines := strings.Split(string(text), "\n"); line >= 1 && line <= len(lines) {
+				mistake = &Mistake{line, syntaxMistake(mistake.Message, lines[line-1], column)}
+			}
 		}
-		return nil, &Mistake{line, strings.TrimPrefix(err.Error(), "toml: ")}
+		return nil, mistake
 	}
 	b := builder{text: text, line: 1}
 	b.parser.Reset(text)

@@ -18,7 +18,8 @@ type reader struct {
 }
 
 func (r *reader) fail(line int, format string, args ...any) {
-	r.mistakes = append(r.mistakes, Mistake{line, fmt.Sprintf(format, args...)})
+	message := fmt.Sprintf(format, args...)
+	r.mistakes = append(r.mistakes, Mistake{line, message + lookalikeIn(message)})
 }
 
 // is reports whether a value has the kind, and if not records that it should be as described.

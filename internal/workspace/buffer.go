@@ -26,9 +26,10 @@ type Buffer struct {
 	named *scan.Language
 	// closed is guarded by the daemon's lock.
 	closed bool
-	// touched holds at most one signal. seen is the loop's own.
+	// touched holds at most one signal. seen is the loop's own, and read that of ReadFile.
 	touched chan struct{}
 	seen    sighting
+	read    stamp
 
 	// The fields below are those of the last analysis.
 	policy               *policy
@@ -53,16 +54,23 @@ func (d *Daemon) Open(path, languageID string) *Buffer {
 	return b
 }
 
+// Peek returns a buffer that is laid over nothing, and needs no Close.
+func (d *Daemon) Peek(path string) *Buffer {
+	return &Buffer{daemon: d, path: absolute(path), named: scan.LanguageOf(path), closed: true}
+}
+
 // Touched gives a signal when the buffer's file may have changed, come or gone.
 func (b *Buffer) Touched() <-chan struct{} { return b.touched }
 
 // ReadFile returns what the buffer's file holds. Its error is fs.ErrNotExist if there is no such file.
-func (b *Buffer) ReadFile() ([]byte, error) {
-	data, err := readFile(b.path, scan.MaxFileSize)
-	if isGone(err) {
-		return nil, fs.ErrNotExist
+// It reports whether the file's stamp has moved since the last call, with which it must not overlap.
+func (b *Buffer) ReadFile() (data []byte, moved bool, err error) {
+	found, _ := anywhere.stat(b.path, true) // Reading tells why.
+	moved, b.read = found.stamp != b.read, found.stamp
+	if data, err = readFile(b.path, scan.MaxFileSize); isGone(err) {
+		err = fs.ErrNotExist
 	}
-	return data, err
+	return data, moved, err
 }
 
 // sighting is what was last seen of a buffer's file. One that is not there has the zero stamp.
@@ -107,6 +115,7 @@ type Analysis struct {
 
 // Analyze scans the buffer's whole text, which must not be changed afterwards, on the calling goroutine. It never
 // waits for indexing. With a nil backend it works on the CPU and lexes only what changed: use that for keystrokes.
+// The first text is then not lexed at all if the index has its token map.
 func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) (*Analysis, error) {
 	if len(text) > scan.MaxFileSize {
 		return nil, errTooLarge
@@ -131,6 +140,9 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if rules := b.project.rules(b.thirdParty); b.document == nil || language != b.language || rules != b.rules {
 		b.language, b.rules = language, rules
 		b.document = b.rules.scanner.NewDocument(language)
+		if backend == nil {
+			backend = b.storedTokens(text)
+		}
 	}
 	snapshot, err := b.update(ctx, backend, text)
 	if err != nil {

@@ -30,7 +30,7 @@ func (c cache) byKey(key index.Key) (*record, bool) {
 	return nil, false
 }
 
-func (c cache) tokenMap(key index.Key) (ops.TokenMap, bool) { return c.store.TokenMap(key) }
+func (c cache) tokenMap(key index.Key) (ops.TokenMap, bool) { return c.store.WrittenTokenMap(key) }
 
 func (c cache) alias(s stamp, r recipe, content index.Key) {
 	if exactStamps {

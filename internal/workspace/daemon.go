@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"path/filepath"
 	"reflect"
@@ -12,8 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"vyred/index"
-	"vyred/ops"
+	"vyred/internal/config"
 	"vyred/scan"
 )
 
@@ -26,6 +24,8 @@ type DaemonOptions struct {
 	OnFile func(File)
 	// OnSkipped is told when a file comes to be skipped, or its reason changes.
 	OnSkipped func(Skipped)
+	// OnMistakes is given the mistakes of a configuration file, beside a notice. None means mended.
+	OnMistakes func(config.Error)
 	// OnPolicy says that configuration, ignore rules or trust changed: analyze the open buffers again.
 	OnPolicy func()
 	// PollInterval is the least time between two looks for changes that raise no event. Zero means 2 s.
@@ -72,17 +72,18 @@ func (s *Status) count(severity scan.Severity, findings int) {
 }
 
 // Daemon keeps the findings of its roots up to date. Its methods are safe for concurrent use, and only
-// Settle, Result, TokenMap and Close wait for anything.
+// Settle, Result and Close wait for anything.
 type Daemon struct {
-	options DaemonOptions
-	cache   cache
-	outbox  *outbox
-	notices *notices
-	watcher *watcher
-	memory  projects
-	wake    chan struct{}
-	stop    context.CancelFunc
-	stopped chan struct{}
+	options  DaemonOptions
+	cache    cache
+	outbox   *outbox
+	notices  *notices
+	watcher  *watcher
+	memory   projects
+	mistakes toldMistakes
+	wake     chan struct{}
+	stop     context.CancelFunc
+	stopped  chan struct{}
 
 	// mu is never held across a system call or a scan. Whoever holds the tree's lock may take it.
 	mu       sync.Mutex
@@ -100,7 +101,6 @@ type Daemon struct {
 	open        map[string]int
 	buffers     map[*Buffer]bool
 	targets     map[string]bool
-	mistakes    map[string]bool
 	progress    Progress
 	files       int
 }
@@ -118,7 +118,7 @@ func Start(options DaemonOptions) *Daemon {
 		options: options, cache: cache{options.Index}, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 		settings: Settings{Backend: options.Backend, Untrusted: options.Untrusted, All: options.All},
 		shown:    map[string]File{}, skipped: map[string]string{}, undelivered: map[string]bool{}, open: map[string]int{},
-		buffers: map[*Buffer]bool{}, mistakes: map[string]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
+		buffers: map[*Buffer]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
 	}
 	d.notices = newNotices(func(message string) { send(d.outbox, options.OnNotice, message) })
 	d.policy = newPolicy(nil, d.settings, &d.memory, d.notices)
@@ -337,59 +337,6 @@ func (d *Daemon) deliver(path string) {
 			d.options.OnFile(shown)
 		}
 	})
-}
-
-// tellMistakes tells of each mistake in a configuration once. If all have been read, it forgets those that
-// are mended, so that making one again is news.
-func (d *Daemon) tellMistakes(p *policy, allRead bool) {
-	mistakes := p.mistakes()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	told := d.mistakes
-	if allRead {
-		d.mistakes = map[string]bool{}
-	}
-	for _, err := range mistakes {
-		if !told[err.Error()] {
-			send(d.outbox, d.options.OnNotice, err.Error()+"\nThe file's changes are not in force until this is mended.")
-		}
-		d.mistakes[err.Error()] = true
-	}
-}
-
-// TokenMap returns the map of a file on disk, from the index if that has it.
-func (d *Daemon) TokenMap(ctx context.Context, path string) (ops.TokenMap, error) {
-	path = absolute(path)
-	data, err := readFile(path, scan.MaxFileSize)
-	if err != nil {
-		return ops.TokenMap{}, fmt.Errorf("%s: %w", path, err)
-	}
-	d.mu.Lock()
-	p, backend, isTarget := d.policy, d.settings.Backend, d.targets[path]
-	d.mu.Unlock()
-	language := scan.Detect(path, data)
-	if language == nil && isTarget {
-		language = scan.JavaScript
-	} else if language == nil {
-		return ops.TokenMap{}, ErrUnknownLanguage
-	}
-	in := p.scopeOf(filepath.Dir(path))
-	rules := in.project.rules(in.resolvesToThirdParty(path))
-	var key index.Key
-	if d.cache.isOn() {
-		key = index.NewKey(rules.recipes[language].content, data)
-		if tokens, ok := d.cache.tokenMap(key); ok {
-			return tokens, nil
-		}
-	}
-	results, err := scanSafely(ctx, rules.scanner, backend, []scan.Input{{Language: language, Data: data}})
-	if err != nil {
-		return ops.TokenMap{}, err
-	}
-	if d.cache.isOn() {
-		d.cache.put(key, results[0].Map, newRecord(results[0].Report, data))
-	}
-	return results[0].Map, nil
 }
 
 // Close stops the daemon. No callback runs after it returns.

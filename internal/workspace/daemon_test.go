@@ -294,9 +294,12 @@ func TestARestartServesFindingsAndMapsFromTheIndex(t *testing.T) {
 		backend, store := hook(1, func(context.Context, []ops.Source) error { batches.Add(1); return nil }), openIndex(t, dir)
 		l := s.start(DaemonOptions{Options: Options{Backend: backend, Index: store}}, ".")
 		l.shows("a.js eval")
-		if got, err := l.TokenMap(t.Context(), l.path("a.js")); err != nil || !got.Equal(want[0].Map) || batches.Load() != wantBatches {
-			t.Errorf("map %v, %v after %d batches, want %d", got, err, batches.Load(), wantBatches)
+		must(t, store.Flush())
+		b := l.Open(l.path("a.js"), "")
+		if got := l.analyze(b, plain, "eval warning").Snapshot; !got.Map.Equal(want[0].Map) || got.HostBytes != 0 || batches.Load() != wantBatches {
+			t.Errorf("map %v, with %d bytes lexed, after %d batches, want %d", got.Map, got.HostBytes, batches.Load(), wantBatches)
 		}
+		l.analyze(b, plain+markup, "eval warning", "document-write warning")
 		l.Close()
 		must(t, store.Close())
 		if err := l.Settle(t.Context()); !errors.Is(err, ErrClosed) {
