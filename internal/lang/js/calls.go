@@ -26,6 +26,10 @@ func (ev *evaluator) arguments(c *call) []jsValue {
 	if !c.evaluated {
 		c.evaluated = true
 		items := ev.items(c.link)
+		if !ev.CanHold(2 * valueSize * len(items)) {
+			c.given, c.vague = []jsValue{abandoned(limitMemory)}, true
+			return c.given
+		}
 		c.given = make([]jsValue, 0, len(items))
 		for _, item := range items {
 			var exact bool

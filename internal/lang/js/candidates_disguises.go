@@ -248,7 +248,7 @@ func (s *search) visitCalls(b *binding, f *function) {
 	s.uses(b, func(_, next token) bool {
 		return next.Text == "(" && next != f.params && s.startsConstant(s.after(next))
 	}, func(name token) bool {
-		s.queue = append(s.queue, name)
+		s.enqueue(name)
 		return true
 	})
 }
@@ -270,7 +270,7 @@ func (s *search) atCoercion(at int) {
 	}
 	if open := s.Enclosing('[', at); open >= 0 && s.endsOperand(s.Prev(open)) {
 		s.passed = s.Close(open)
-		s.queue = append(s.queue, s.Next(open))
+		s.enqueue(s.Next(open))
 	}
 }
 

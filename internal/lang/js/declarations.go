@@ -26,6 +26,7 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 	}
 	if known == nil {
 		known = new(b)
+		r.Work += callWork
 		if r.Held += bindingSize; info.first == nil {
 			info.first = known
 		} else {

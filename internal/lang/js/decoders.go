@@ -74,6 +74,7 @@ func (ev *evaluator) decode(v jsValue, op ops.ID) jsValue {
 	if v.unsure {
 		d = d.Doubted()
 	}
+	ev.Work += decodeWork
 	out := text(ev.Decode(d, op))
 	out.binary = true
 	return out
@@ -240,6 +241,11 @@ func percentEncoder(unescaped string, byUTF8 bool) func(*evaluator, *call) jsVal
 // fromCodes folds String.fromCharCode, whose codes wrap at 65,536, or String.fromCodePoint.
 func fromCodes(points bool) func(*evaluator, *call) jsValue {
 	return func(ev *evaluator, c *call) jsValue {
+		if at := span(c.link.start, c.link.end); !c.evaluated && at.End-at.Start >= longArray {
+			if codes, ok := ev.bytesIn(c.link); ok {
+				return jsValue{kind: isString, binary: true, data: value.New(codes, (&value.Trail{At: at}).Then(value.StepCharCodes))}
+			}
+		}
 		var wide []uint16
 		var trail *value.Trail
 		known, written, letters := true, false, false

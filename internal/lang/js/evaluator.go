@@ -272,7 +272,7 @@ func (ev *evaluator) array(n *node, f *frame) jsValue {
 	return v
 }
 
-// bytesIn returns the contents of an array literal that holds only bytes.
+// bytesIn returns the contents of an array literal, or a list of arguments, that holds only bytes.
 func (ev *evaluator) bytesIn(n *node) (bytes []byte, ok bool) {
 	for t := ev.Next(n.start + 1); t.End < n.end; t = ev.after(t) {
 		code := numberLiteral(t.Text)

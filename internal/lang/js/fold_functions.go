@@ -43,6 +43,9 @@ type folding struct {
 // more for each item of the longest data. A shallow fold that runs out while it decodes a literal is done again deeply.
 const shallowSteps, shallowItems, deepSteps, stepsPerItem = 2000, 256, 1 << 20, 120
 
+// What a call of a helper, a turn of a loop and a decoding step cost, in the steps of reading one token.
+const callWork, turnWork, decodeWork = 8, 4, 8
+
 // maxGuesses is how often a candidate folds a function for arguments that are partly unknown. After that it goes by
 // the summary, which has all that the function can decode.
 const maxGuesses = 8
@@ -151,7 +154,6 @@ func (ev *evaluator) runFunction(fn *function, closure *frame, args []jsValue, v
 	if !ev.descend() {
 		return abandoned(limitNesting)
 	}
-	const callWork = 8
 	ev.Work += callWork
 	fn.active++
 	defer func() { fn.active--; ev.ascend() }()
@@ -328,7 +330,7 @@ func (ev *evaluator) runLoop(n *node, f *frame) outcome {
 		if known = !f.strayed && (f.exits == exits || !endless); known && out == breaks {
 			return goesOn
 		}
-		if ev.Work++; n.kind == nodeLoop {
+		if ev.Work += turnWork; n.kind == nodeLoop {
 			ev.run(n.b, f)
 		}
 	}

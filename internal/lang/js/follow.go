@@ -46,6 +46,9 @@ func (s *search) visit(t token, level effort) jsValue {
 // settle runs the evaluation of a candidate. If that gives up on decoding a literal it runs it again with all its
 // effort, and failing that reports the limit.
 func (s *search) settle(evaluate func(), level effort) {
+	// The literals in the nodes that are kept hold on to what was made of them.
+	const keptPerStep, mostKept = 16, 1 << 20
+	defer func(before int) { s.hold(min(keptPerStep*(s.Work-before), mostKept)) }(s.Work)
 	s.begin(level)
 	if evaluate(); s.lost != nil && level < deep && !s.holdsFile(s.lost.At) {
 		s.begin(deep)
@@ -117,11 +120,11 @@ func (s *search) flow(n *node, v jsValue) {
 	switch {
 	case s.groups(boundary):
 		outer, _ := s.around(boundary.Start, s.closeEnd(boundary.Start))
-		s.queue = append(s.queue, s.after(outer))
+		s.enqueue(s.after(outer))
 	case opensSubstitution(boundary):
-		s.queue = append(s.queue, s.groupStart(boundary))
+		s.enqueue(s.groupStart(boundary))
 	case boundary.Text == "[" && v.kind == isString:
-		s.queue = append(s.queue, boundary)
+		s.enqueue(boundary)
 	case boundary.Text != "(":
 	case s.before(boundary).Text == "with" && v.kind == isEntity:
 		s.visitWith(boundary, v.entity)
@@ -144,7 +147,7 @@ func (s *search) storedIn(target token, v jsValue) {
 			for _, at := range s.mentionsOf(path, target.Text) {
 				if name := s.Next(int(at)); isDot(s.before(name)) && s.after(name).Text != "=" {
 					s.evaluated.set(s.chainStart(name).Start, 0)
-					s.queue = append(s.queue, name)
+					s.enqueue(name)
 				}
 			}
 		}
@@ -206,7 +209,7 @@ func (s *search) followUses(b *binding, v jsValue) {
 	}, func(name token) bool {
 		// It may have been looked at before the variable was known to matter.
 		s.evaluated.set(name.Start, 0)
-		s.queue = append(s.queue, name)
+		s.enqueue(name)
 		return true
 	})
 }
@@ -229,10 +232,10 @@ func (s *search) passedTo(open token, v jsValue) {
 	// The global object and the document are passed around too often to look into every call.
 	case v.entity == s.global || v.entity == s.document:
 		if reflects {
-			s.queue = append(s.queue, open)
+			s.enqueue(open)
 		}
 	case v.kind != isString || v.origin().Altered() || reflects || s.argumentWords[string(s.bytes(v))] || isLoader(callee.Text):
-		s.queue = append(s.queue, open)
+		s.enqueue(open)
 	}
 }
 
@@ -242,7 +245,7 @@ func (s *search) visitWith(open token, object *entity) {
 	s.with, s.withObject = span(body.Start, end), object
 	for t := body; t.Start < end && !s.Exhausted(); t = s.after(t) {
 		if object.has(t.Text) {
-			s.queue = append(s.queue, t)
+			s.enqueue(t)
 		}
 	}
 }

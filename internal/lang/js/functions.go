@@ -71,7 +71,7 @@ func (p *parser) functionAt(params token) *function {
 	if !known {
 		f = p.locateFunction(params, next)
 		remember(&p.functions, params.Start, f)
-		p.Held += functionSize
+		p.Held, p.Work = p.Held+functionSize, p.Work+callWork
 	}
 	return f
 }

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"vyred/internal/engine"
+	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -32,13 +33,15 @@ const (
 	nodeSize     = int(unsafe.Sizeof(node{})) + 16
 	functionSize = int(unsafe.Sizeof(function{})) + entrySize
 	valueSize    = int(unsafe.Sizeof(jsValue{}))
-	entrySize    = 48
+	stringSize   = 2 * int(unsafe.Sizeof(value.Datum{}))
+	entrySize    = 64
 )
 
 func (p *parser) hold(bytes int) { p.Held, p.spare = p.Held+bytes, p.spare+bytes }
 
 // note keeps what can be worked out again.
 func note[K comparable, V any](p *parser, m *map[K]V, key K, v V) {
+	p.Work += 2
 	p.hold(entrySize)
 	remember(m, key, v)
 }

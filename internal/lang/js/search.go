@@ -28,8 +28,8 @@ type handler func(s *search, at int)
 // search goes through the matches in one unit, dismisses nearly all by their neighbours, and has the rest evaluated.
 type search struct {
 	evaluator
-	// queue holds the tokens that values were followed to.
-	queue   []token
+	// queue holds the offsets of the tokens that values were followed to.
+	queue   []int32
 	helpers map[*function]bool
 	// methods holds the calls of methods with everyday names, such as write and append. They matter only if the
 	// document escaped, child_process was loaded or jQuery is used.
@@ -203,6 +203,8 @@ func (c *checker) handle(s *search, matches []ops.Match, disguises bool) {
 	}
 }
 
+func (s *search) enqueue(t token) { s.queue = append(s.queue, int32(t.Start)) }
+
 // lightLoad is how much memory a search may hold before it looks at what it can drop.
 const lightLoad = 4 << 20
 
@@ -210,13 +212,15 @@ const lightLoad = 4 << 20
 // series of aliases cheap.
 func (s *search) drain() {
 	for len(s.queue) > 0 && !s.Exhausted() {
-		t := s.queue[0]
+		t := s.Next(int(s.queue[0]))
 		s.queue = s.queue[1:]
 		s.visit(t, shallow)
 		s.forget()
 	}
 	// The marks of a trace cannot be made again.
 	if s.forget(); !s.CanHold(s.Held) && s.traced == nil {
+		// To work all that out again takes more than its steps show.
+		s.Work += s.Held / entrySize * 8
 		s.names, s.scoped, s.loopEnds, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil
 		s.Held = s.spare
 	}

@@ -133,13 +133,20 @@ func (p *parser) skipExpression(pos int) int {
 	}
 	// The bodies of arrows inside the expression end where it does.
 	var bodies []int
+	arrows := 0
 	last := token{Class: ops.Unknown, Start: pos, End: pos}
 	for t := p.Next(pos); !t.None() && !p.Exhausted(); t = p.after(last) {
 		if t.Text == "," || t.Text == ";" || isCloser(t) || closesSubstitution(t) || !last.None() && p.separated(last, t) {
 			break
 		}
 		if last.Text == "=>" {
-			bodies = append(bodies, t.Start)
+			if end, known := p.ends[t.Start]; known {
+				last.End = end
+				break
+			}
+			if arrows++; arrows%stride == 0 {
+				bodies = append(bodies, t.Start)
+			}
 		}
 		if last = p.groupEnd(t); last.End < t.End {
 			last = t

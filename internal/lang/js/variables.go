@@ -208,6 +208,9 @@ func (ev *evaluator) state(b *binding, h *history, k int) jsValue {
 	}
 	v := *h.states[from]
 	for done := 0; from < k; from++ {
+		if ev.tidy(); ev.Exhausted() {
+			return ev.derived(v)
+		}
 		if h.states[from+1] = h.states[from]; int(b.writes[from].at) >= done {
 			v, done = ev.update(b, from, v)
 			ev.setState(h, from+1, v)
@@ -226,7 +229,9 @@ func (ev *evaluator) setState(h *history, k int, v jsValue) {
 	// Aliases share one value.
 	if ev.lastState == nil || *ev.lastState != v {
 		ev.lastState = &v
-		ev.Held += valueSize
+		if ev.Held += valueSize; v.kind == isString {
+			ev.Held += stringSize
+		}
 	}
 	h.states[k] = ev.lastState
 }
