@@ -128,6 +128,7 @@ func TestEachLimitIsReportedByName(t *testing.T) {
 		"layers":       {"f(" + strings.Repeat("atob(", 20) + `"` + deep + `"` + strings.Repeat(")", 21) + "; eval(x)", string(engine.LimitLayers), "eval:warning"},
 		"a long layer": {`"` + squeezed(payload+strings.Repeat(" ", 30<<20)) + `"` + padding, string(engine.LimitMemory), "document-write:error"},
 		"matches":      {`eval(x); "` + strings.Repeat("a", 10) + `"; x` + strings.Repeat("<", 3<<20), string(engine.LimitMemory), "eval:warning"},
+		"aliases":      {shape("const a0=eval;«var a§=a¶;»").times(200_000) + "a200000(atob(x))", string(engine.LimitMemory), "eval:warning"},
 		"busy layers":  {shape(`«"`+squeezed(strings.Repeat(`"%41",`, 2000))+`";»eval(x)`).times(1000) + padding, string(engine.LimitWork), "eval:warning"},
 	} {
 		found := findings(t, "a.js", c.source)

@@ -65,7 +65,7 @@ const (
 func budgetFor(size int) budget {
 	const (
 		baseWork, workPerByte      = 6 << 20, 8
-		baseRoom, roomPerByte      = 48 << 20, 2
+		baseRoom, roomPerByte      = 40 << 20, 2
 		baseMatches, bytesPerMatch = 1 << 20, 2
 		readings                   = 63
 	)
@@ -182,14 +182,18 @@ func (u *Unit) stopAtFault(fault any) {
 func (u *Unit) workLeft() int { return u.file.workLeft(u.layer) - u.Work }
 
 // Exhausted reports whether the file's Work is used up, or the unit holds too much. From then on a traversal must do no
-// more than a constant amount for each match. The engine reports the limit.
-func (u *Unit) Exhausted() bool { return u.workLeft() < 0 || !u.CanHold(0) }
+// more than a constant amount for each match, unless it lets go of what it holds. The engine reports the limit either way.
+func (u *Unit) Exhausted() bool {
+	full := !u.CanHold(0)
+	u.wasFull = u.wasFull || full
+	return full || u.workLeft() < 0
+}
 
 // stopIfExhausted reports the limit that made Exhausted true.
 func (u *Unit) stopIfExhausted() {
 	if u.workLeft() < 0 {
 		u.file.stopWork(u.layer, u.inFile(Span{End: 1}))
-	} else if !u.CanHold(0) {
+	} else if u.wasFull || !u.CanHold(0) {
 		u.Stop(Span{End: 1}, LimitMemory)
 	}
 }

@@ -17,6 +17,8 @@ type Unit struct {
 	Language *Language
 	// Held counts, roughly, the bytes of memory that the traversal keeps.
 	Held int
+	// wasFull says that Held has made Exhausted true.
+	wasFull bool
 
 	batch *batch
 	file  *file

@@ -30,6 +30,7 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 		if r.Held += bindingSize; info.first == nil {
 			info.first = known
 		} else {
+			r.Held += entrySize
 			remember(&r.scoped, scopedName{info, b.scope}, known)
 		}
 	}

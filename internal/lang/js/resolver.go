@@ -34,7 +34,7 @@ type scopedName struct {
 }
 
 const (
-	bindingSize = int(unsafe.Sizeof(binding{})) + entrySize
+	bindingSize = int(unsafe.Sizeof(binding{}))
 	nameSize    = int(unsafe.Sizeof(nameInfo{})) + entrySize
 )
 
