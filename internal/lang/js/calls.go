@@ -137,7 +137,22 @@ func (ev *evaluator) unknownCall(c *call) jsValue {
 	if ev.effort >= deep || c.frame != nil || c.evaluated {
 		out.trail = out.trail.Or(ev.derived(ev.arguments(c)...).trail)
 	}
+	ev.callBack(c)
 	return out
+}
+
+// callBack lets an unknown function change what it is handed of the helper: its lists, and through closures its variables.
+func (ev *evaluator) callBack(c *call) {
+	for i := 0; c.frame != nil && i < len(c.link.list); i++ {
+		if s := c.frame.lookup(ev.bare(c.link.list[i]).text); s != nil && s.value.kind == isList {
+			s.value.unsure = true
+		}
+	}
+	for i := 0; c.frame != nil && i < len(ev.arguments(c)); i++ {
+		if closure := c.given[i]; closure.function != nil && closure.frame != nil && closure.function.active == 0 {
+			ev.runBlind(closure.frame, func() { ev.runFunction(closure.function, closure.frame, []jsValue{ev.derived(c.callee)}, true) })
+		}
+	}
 }
 
 // applied calls a value with some arguments.
@@ -201,6 +216,9 @@ func (ev *evaluator) unknownMethod(c *call, receiver *node, method string) (jsVa
 		if mapper := ev.argument(c, 0); ev.effort >= deep && (mapper.function != nil || mapper.kind == isEntity) {
 			mapped := ev.applied(c, mapper, out, unknownNumber(nil), out)
 			out.trail = mapped.origin().Residue().Or(out.trail)
+		}
+		if ev.effort >= deep {
+			ev.callBack(c)
 		}
 	case "push", "unshift":
 		if c.frame != nil && receiver.kind == nodeName {

@@ -248,7 +248,7 @@ func (s *search) atSinkInString(e *entity, at int) {
 	}
 	literal, whole := s.wholeString(at)
 	if !whole {
-		if s.byName[word] == e {
+		if s.byName[word] == e && !e.isConditional() {
 			s.atQuotedSink(e, word, at)
 		}
 		return

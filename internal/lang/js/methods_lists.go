@@ -87,12 +87,15 @@ func (ev *evaluator) listMethod(c *call, method string) jsValue {
 		}
 		return jsValue{trail: ev.derived(out).trail.Or(value.Abandoned(limitMemory))}
 	case "filter":
+		ev.callBack(c)
 		out := like(items)
 		out.list.vague = true
 		return out
 	case "indexOf", "includes", "some", "every":
+		ev.callBack(c)
 		return unknownNumber(nil)
 	}
+	ev.callBack(c)
 	return ev.derived(v)
 }
 

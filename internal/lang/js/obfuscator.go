@@ -135,7 +135,10 @@ func (ev *evaluator) accessedBy(f *function) (array jsValue, offset int, ok bool
 		}
 		if shifted && prev.Text == "[" && ev.endsOperand(ev.before(prev)) {
 			holder := ev.parseChain(ev.parsePrimary(ev.chainStart(prev)))
-			array = ev.arrayIn(ev.bare(holder.a), holder.kind == nodeChain && holder.list[0].kind == nodeCall)
+			if holder.kind != nodeChain {
+				break
+			}
+			array = ev.arrayIn(ev.bare(holder.a), holder.list[0].kind == nodeCall)
 			ok = array.kind == isList && array.exact() && len(array.list.items) > 0 && array.trail != nil
 			return array, offset, ok && !slices.ContainsFunc(array.list.items, func(item jsValue) bool { return !item.known() })
 		}

@@ -58,6 +58,8 @@ type binding struct {
 	// function is what a hoisted name stands for, or has the parameter or the var.
 	function *function
 	writes   []write
+	// handedOn, once known, holds the first two places for isHandedOn, or zeros.
+	handedOn *[2]int32
 	kind     bindingKind
 	// scanned says that writes is known.
 	scanned bool

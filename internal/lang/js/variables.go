@@ -45,7 +45,7 @@ func (ev *evaluator) historyOf(b *binding) *history {
 }
 
 // valueAt returns what a binding holds at pos.
-func (ev *evaluator) valueAt(b *binding, pos int) jsValue {
+func (ev *evaluator) valueAt(b *binding, pos int) (out jsValue) {
 	if !ev.descend() {
 		return abandoned(limitNesting)
 	}
@@ -62,6 +62,7 @@ func (ev *evaluator) valueAt(b *binding, pos int) jsValue {
 		k = len(b.writes) // A function that is written above may be called below.
 	}
 	v := ev.state(b, h, k)
+	defer func() { out.unsure = out.unsure || out.kind == isList && ev.effort >= deep && ev.isHandedOn(b, pos) }()
 	if len(b.writes) > 1 || b.kind == parameter && len(b.writes) > 0 {
 		return ev.weigh(b, h, k, pos, v)
 	}
@@ -300,9 +301,14 @@ func (ev *evaluator) loopOf(b *binding, i int) token {
 
 func (ev *evaluator) assignedBy(w write) jsValue {
 	v := ev.eval(ev.source(w), nil)
-	if w.kind == destructures {
-		pat, _ := ev.patternOf(ev.Next(int(w.at)))
+	switch name := ev.Next(int(w.at)); {
+	case w.kind == destructures:
+		pat, _ := ev.patternOf(name)
 		return ev.destructure(v, pat)
+	case ev.after(name).Text == "of":
+		return ev.element(v)
+	case ev.after(name).Text == "in":
+		return jsValue{}
 	}
 	return v
 }

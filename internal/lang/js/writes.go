@@ -31,6 +31,8 @@ func (r *resolver) writeAt(name token) (writeKind, bool) {
 			return destructures, true
 		}
 		return replaces, true
+	case "of", "in": // for (name of list)
+		return replaces, prev.Text == "(" && (r.before(prev).Text == "for" || r.before(prev).Text == "await")
 	case ".":
 		method := r.after(next)
 		return updates, mutators[method.Text] && r.after(method).Text == "("
@@ -81,6 +83,23 @@ func (r *resolver) mayBeList(declared token) bool {
 	}
 	source := r.bare(r.expression(equals.End))
 	return source.kind == nodeArray || source.text == "new" || source.kind == nodeChain && (len(source.list) > 1 || r.bare(source.a).text == "Array")
+}
+
+// isHandedOn reports whether a variable is passed or stored whole, other than at pos. Whoever gets a list may change it.
+func (r *resolver) isHandedOn(b *binding, pos int) bool {
+	if b.handedOn == nil {
+		b.handedOn = &[2]int32{}
+		i := 0
+		r.uses(b, func(name, next token) bool {
+			prev, _ := r.beside(name)
+			return name.Start != b.at && !isDot(next) && next.Text != "[" && !assigns(next.Text) && prev.Text != "..." && prev.Text != "of"
+		}, func(name token) bool {
+			b.handedOn[i] = int32(name.Start)
+			i++
+			return i < len(b.handedOn)
+		})
+	}
+	return b.handedOn[1] > 0 || b.handedOn[0] > 0 && int(b.handedOn[0]) != pos
 }
 
 // source returns the expression that a write which is no update assigns, whole or in part.
