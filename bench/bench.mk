@@ -25,3 +25,7 @@ bench: build $(BENCH)/corpus/.fetched $(BENCH)/peers/.fetched ## Fetch a pinned 
 .PHONY: bench-cost
 bench-cost: ## Hold awkward files in every language to the limit on CPU time and memory
 	$(GO) test ./scan -run '^$$' -bench 'Cost/$(COST)' -benchtime 1x -timeout 0
+
+.PHONY: bench-neovim
+bench-neovim: tools ## Hold the CPU time that a minified file costs Neovim to a second
+	$(GO) test ./editors -run '^$$' -bench Minified -benchtime 3x

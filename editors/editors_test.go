@@ -2,6 +2,7 @@ package editors
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,8 +17,8 @@ import (
 	"vyred/scan"
 )
 
-// runNeovim runs a script of nvim/test in real Neovim, in an empty project and with vyred on PATH.
-func runNeovim(t *testing.T, script string) {
+// runNeovim runs a script of nvim/test in real Neovim, in an empty project and with vyred on PATH. It returns what that printed.
+func runNeovim(t testing.TB, script string, args ...string) string {
 	t.Helper()
 	nvim, binary := testenv.Tool(t, "nvim"), testenv.Binary(t)
 	plugin := filepath.Join(testenv.Root(t), "editors", "nvim")
@@ -28,7 +29,8 @@ func runNeovim(t *testing.T, script string) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, nvim, "--clean", "--headless", "-n", "-l", filepath.Join(plugin, "test", script), plugin)
+	args = append([]string{"--clean", "--headless", "-n", "-l", filepath.Join(plugin, "test", script), plugin}, args...)
+	command := exec.CommandContext(ctx, nvim, args...)
 	command.Dir = project
 	command.Env = append(os.Environ(),
 		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
@@ -38,9 +40,12 @@ func runNeovim(t *testing.T, script string) {
 		log, _ := os.ReadFile(filepath.Join(home, "nvim", "lsp.log"))
 		t.Fatalf("%v\n%s\n%s", err, output, log)
 	}
+	return string(output)
 }
 
 func TestNeovimPlugin(t *testing.T) { runNeovim(t, "plugin.lua") }
+
+func TestNeovimInAnAwkwardProject(t *testing.T) { runNeovim(t, "awkward.lua") }
 
 func TestNeovimOnTheGPU(t *testing.T) {
 	testenv.WGPU(t)
@@ -48,6 +53,31 @@ func TestNeovimOnTheGPU(t *testing.T) {
 		testenv.NoAdapter(t, err)
 	}
 	runNeovim(t, "gpu.lua")
+}
+
+func TestNoWorkspaceSettingCountsInRestrictedMode(t *testing.T) {
+	source, err := os.ReadFile("vscode/package.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manifest struct {
+		Capabilities struct {
+			UntrustedWorkspaces struct{ RestrictedConfigurations []string }
+		}
+		Contributes struct {
+			Configuration struct {
+				Properties map[string]struct{ Scope string }
+			}
+		}
+	}
+	if err := json.Unmarshal(source, &manifest); err != nil || len(manifest.Contributes.Configuration.Properties) == 0 {
+		t.Fatalf("no settings: %v", err)
+	}
+	for name, setting := range manifest.Contributes.Configuration.Properties {
+		if setting.Scope != "machine" && !slices.Contains(manifest.Capabilities.UntrustedWorkspaces.RestrictedConfigurations, name) {
+			t.Errorf("an untrusted workspace can set %s", name)
+		}
+	}
 }
 
 func TestPluginsCoverEveryLanguage(t *testing.T) {

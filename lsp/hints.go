@@ -51,9 +51,10 @@ func (s *session) inlayHint(params *rangeParams) (any, error) {
 		return hints, nil
 	}
 	return s.withRegions(params, func(r *revision, snapshot *scan.Snapshot, regions []scan.Region) any {
+		ration := s.rationFor(snapshot.Text)
 		for _, region := range regions {
 			// Hashes and keys decode to noise, which is not worth a hint.
-			if shown := region.Layers[scan.Payload(region.Layers).Shown()]; shown.Kind != scan.KindBinary {
+			if shown := region.Layers[scan.Payload(region.Layers).Shown()]; shown.Kind != scan.KindBinary && ration.allows(region.End, true) {
 				hints = append(hints, protocol.InlayHint{
 					Position: r.position(pastQuote(snapshot, region.End)), Label: protocol.String("→ " + hintLabel(shown)), PaddingLeft: new(true),
 				})

@@ -26,6 +26,8 @@ type client struct {
 	showsProgress, showsDocuments          bool
 	rendersMarkdown, versionsEdits         bool
 	wantsStatus, watchesFiles              bool
+	// walksLines says that a position costs it time in proportion to the length of its line.
+	walksLines bool
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
@@ -62,6 +64,7 @@ func (s *session) initialize(params *protocol.InitializeParams) (any, error) {
 		return nil, err
 	}
 	s.client = clientOf(&params.Capabilities)
+	s.client.walksLines = params.ClientInfo.Name == "Neovim"
 	// Without a refresh, nothing could make a pulling client ask again on save.
 	if !settings.PullDiagnostics || settings.Run == runOnSave && !s.client.refreshesDiagnostics {
 		s.client.pullsDiagnostics = false

@@ -92,6 +92,7 @@ type tokenEncoder struct {
 	mapper   *position.Mapper
 	at, last position.Place
 	data     tokenList
+	ration   *ration
 }
 
 func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
@@ -101,7 +102,7 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 		for to < end && text[to] != '\n' && text[to] != '\r' {
 			to++
 		}
-		if to > from {
+		if to > from && e.ration.allows(from, modifiers != 0) {
 			start := e.at
 			if start.Offset != from {
 				start = e.mapper.Seek(start, from)
@@ -119,8 +120,9 @@ func (e *tokenEncoder) add(span scan.Span, kind, modifiers uint32) {
 }
 
 // encodeTokens returns the tokens that overlap a span.
-func encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.Snapshot, within scan.Span) (tokenList, error) {
+func (s *session) encodeTokens(ctx context.Context, mapper *position.Mapper, snapshot *scan.Snapshot, within scan.Span) (tokenList, error) {
 	e := tokenEncoder{mapper: mapper, at: mapper.At(0), last: mapper.At(0), data: make(tokenList, 0, min(3*(within.End-within.Start), 32<<20))}
+	e.ration = s.rationFor(mapper.Text())
 	sinks := spanCursor(snapshot.Sinks[sort.Search(len(snapshot.Sinks), func(i int) bool { return snapshot.Sinks[i].End > within.Start }):])
 	var encoded spanCursor
 	for _, region := range snapshot.Regions(within) {
@@ -205,7 +207,7 @@ func (s *session) semanticTokensRange(params *protocol.SemanticTokensRangeParams
 		if err != nil {
 			return nil, err
 		}
-		data, err := encodeTokens(ctx, r.Mapper, snapshot, span)
+		data, err := s.encodeTokens(ctx, r.Mapper, snapshot, span)
 		return data.json(`{"data":`, "}"), err
 	})
 }
@@ -217,7 +219,7 @@ func (s *session) semanticTokensFull(params *protocol.SemanticTokensParams) (any
 // semanticTokensDelta answers in full unless the client holds the last result.
 func (s *session) semanticTokensDelta(params *protocol.SemanticTokensDeltaParams) (any, error) {
 	return s.withTokens(params.TextDocument.URI, func(ctx context.Context, r *revision, snapshot *scan.Snapshot) (any, error) {
-		data, err := encodeTokens(ctx, r.Mapper, snapshot, scan.Span{End: len(r.Text())})
+		data, err := s.encodeTokens(ctx, r.Mapper, snapshot, scan.Span{End: len(r.Text())})
 		if err != nil {
 			return nil, err
 		}

@@ -20,6 +20,8 @@ return {
     "java",
     "php",
     "html",
+    "xhtml",
+    "svg",
     "vue",
     "svelte",
   },
@@ -30,15 +32,23 @@ return {
 
   before_init = function(params, config)
     -- The backend and trust must be known before the first scan. Neovim 0.11 cannot be asked to pull again.
+    local given = config.init_options or {}
     params.initializationOptions =
-      vim.tbl_extend("force", vim.tbl_get(config, "settings", "vyred") or {}, { pullDiagnostics = false })
+      vim.tbl_extend("force", { pullDiagnostics = false }, given.vyred or given, vim.tbl_get(config, "settings", "vyred") or {})
   end,
 
   on_init = function(client)
     require("vyred.colours").narrow(client)
   end,
 
-  on_exit = function(code, signal)
+  handlers = {
+    ["textDocument/publishDiagnostics"] = require("vyred.diagnostics").publish,
+  },
+
+  on_exit = function(code, signal, client_id)
+    vim.schedule(function()
+      require("vyred.diagnostics").forget(client_id)
+    end)
     -- Neovim ends a server with SIGTERM when it stops it by force.
     if vim.v.exiting == vim.NIL and (code ~= 0 or signal ~= 0) and signal ~= 15 then
       vim.schedule(function()

@@ -57,6 +57,30 @@ function M.await_token(row, column, want)
   end, want)
 end
 
+---@return string[]
+function M.lines()
+  return vim.api.nvim_buf_get_lines(0, 0, -1, true)
+end
+
+---Moves the cursor, and waits for a hover that holds some words. The row starts at 1.
+---@param row integer
+---@param column integer
+---@param words string
+function M.await_hover(row, column, words)
+  M.await(function()
+    return #vim.lsp.get_clients({ bufnr = 0 })
+  end, 1)
+  vim.api.nvim_win_set_cursor(0, { row, column })
+  vim.lsp.buf.hover()
+  M.await(function()
+    return vim.api.nvim_win_is_valid(vim.b.lsp_floating_preview or -1)
+  end, true)
+  local window = vim.b.lsp_floating_preview
+  local text = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), "\n")
+  assert(text:find(words, 1, true), text)
+  vim.api.nvim_win_close(window, true)
+end
+
 function M.finish()
   for _, client in ipairs(vim.lsp.get_clients()) do
     client:stop()

@@ -10,10 +10,7 @@ t.write("node_modules/dropped/index.js", hidden)
 vim.opt.runtimepath:append(arg[1])
 vim.lsp.enable("vyred")
 
----@return string[]
-local function lines()
-  return vim.api.nvim_buf_get_lines(0, 0, -1, true)
-end
+local lines = t.lines
 
 ---@param words string
 local function take_action(words)
@@ -55,15 +52,7 @@ t.step("diagnostics, for open and closed files", function()
 end)
 
 t.step("hover", function()
-  vim.api.nvim_win_set_cursor(0, { 1, 14 })
-  vim.lsp.buf.hover()
-  t.await(function()
-    return vim.b.lsp_floating_preview ~= nil
-  end, true)
-  local window = vim.b.lsp_floating_preview
-  local text = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), "\n")
-  assert(text:find("decode.base64_js", 1, true) and text:find(payload[1], 1, true), text)
-  vim.api.nvim_win_close(window, true)
+  t.await_hover(1, 14, payload[1])
 end)
 
 t.step("the decoded document, by cursor, action, selection and argument", function()

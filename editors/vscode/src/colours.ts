@@ -5,7 +5,7 @@ import {
   SemanticTokensRangeRequest,
   SemanticTokensRequest,
 } from "vscode-languageclient/node";
-import { scannedDocuments } from "./languages";
+import { codeDocuments } from "./languages";
 import { decodedScheme } from "./protocol";
 import type { Server } from "./server";
 
@@ -40,21 +40,25 @@ export function supplyColours(server: Server): vscode.Disposable {
 }
 
 function colouredDocuments(): vscode.DocumentFilter[] {
-  const scanned = scannedDocuments as vscode.DocumentFilter[];
+  const code = codeDocuments as vscode.DocumentFilter[];
   switch (vscode.workspace.getConfiguration("vyred").get<string>("semanticTokens")) {
     case "never":
       return [];
     case "always":
-      return scanned;
+      return code;
     default:
       return [
         { scheme: decodedScheme },
         ...vscode.window.visibleTextEditors
           .map((editor) => editor.document)
-          .filter((document) => vscode.languages.match(scanned, document) && hasNoColours(document))
+          .filter((document) => (vscode.languages.match(code, document) || isFlagged(document)) && hasNoColours(document))
           .map(({ uri }) => ({ scheme: uri.scheme, pattern: uri.fsPath })),
       ];
   }
+}
+
+function isFlagged({ uri }: vscode.TextDocument): boolean {
+  return vscode.languages.getDiagnostics(uri).some(({ source }) => source === "vyred");
 }
 
 /** One long line in a readable file does not count: the rest of it keeps its richer colours. */

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 import { supplyColours } from "./colours";
 import { markEncoded } from "./marks";
-import { linkHoverToPayload, Payloads } from "./payloads";
+import { fromLinkArgument, linkHoverToPayload, Payloads } from "./payloads";
 import type { DecodeParams } from "./protocol";
 import { Server } from "./server";
 import { showStatusBar } from "./statusBar";
@@ -34,7 +34,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showStatusBar(server),
     markEncoded(server, log),
     supplyColours(server),
-    withClient("vyred.showDecoded", async (client, given?: DecodeParams) => {
+    withClient("vyred.showDecoded", async (client, argument?: DecodeParams | string) => {
+      const given = typeof argument === "string" ? fromLinkArgument(argument) : argument;
       const editor = vscode.window.activeTextEditor;
       const params = given ?? (editor && client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.start));
       if (params) {

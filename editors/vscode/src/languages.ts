@@ -18,13 +18,23 @@ const languages = [
   "svelte",
 ];
 
-/** The documents that the server is shown. Other schemes, such as git:, would repeat a file's findings. */
-export const scannedDocuments: TextDocumentFilter[] = [
+/** The documents whose language or name says that they are code which the server reads. */
+export const codeDocuments: TextDocumentFilter[] = [
   ...languages.flatMap((language) => [
     { scheme: "file", language },
     { scheme: "untitled", language },
   ]),
   // VS Code has no language for these until an extension brings one.
   { scheme: "file", pattern: "**/*.{vue,svelte,pth,json5}" },
+  { scheme: decodedScheme },
+];
+
+/**
+ * The documents that the server is shown. A hashbang or a package's manifest makes code of a file of any name, and only
+ * the server can tell. Other schemes, such as git:, would repeat a file's findings.
+ */
+export const scannedDocuments: TextDocumentFilter[] = [
+  { scheme: "file" },
+  ...languages.map((language) => ({ scheme: "untitled", language })),
   { scheme: decodedScheme },
 ];

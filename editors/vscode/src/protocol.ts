@@ -19,8 +19,18 @@ export interface Status {
   warnings: number;
 }
 
+export interface Layer {
+  op: string;
+  kind: string;
+  size: number;
+  depth: number;
+  role: "wrapper" | "shown" | "deeper";
+  text: string;
+  extension: string;
+}
+
 export interface Decoded {
-  layers: { op: string; kind: string }[];
+  layers: Layer[];
   text: string;
   extension: string;
   limit?: string;

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { count } from "./count";
 import type { Status } from "./protocol";
 import type { Server } from "./server";
 
@@ -26,10 +27,6 @@ export function showStatusBar(server: Server): vscode.Disposable {
   return vscode.Disposable.from(item, listener);
 }
 
-function count(n: number, noun: string): string {
-  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-}
-
 function summary(status: Status): string {
   const name = `vyred ${status.adapter ? "GPU" : "CPU"}`;
   const findings = count(status.errors + status.warnings, "finding");
@@ -41,14 +38,15 @@ function summary(status: Status): string {
 
 function details(status: Status): vscode.MarkdownString {
   const lines = [
-    `${count(status.errors, "error")} and ${count(status.warnings, "warning")} in ${count(status.files, "file")}`,
+    `Found: ${count(status.errors, "error")}, ${count(status.warnings, "warning")}`,
+    `Scanned: ${count(status.files, "file")}`,
     `Backend: ${status.backend}, on ${status.adapter || "the CPU"}`,
   ];
   if (status.skipped > 0) {
-    lines.push(`${count(status.skipped, "file")} skipped: see the log`);
+    lines.push(`Skipped: ${count(status.skipped, "file")}, named in the log`);
   }
   if (!vscode.workspace.isTrusted) {
-    lines.push("Restricted Mode: suppression comments and .vyred.toml are ignored");
+    lines.push("Restricted Mode: the workspace's suppressions and settings are ignored");
   }
   const tooltip = new vscode.MarkdownString();
   tooltip.isTrusted = { enabledCommands: ["vyred.rescan", "vyred.restart", "vyred.showLog"] };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, onPath, soon, Workbench } from "./workbench.mjs";
@@ -14,7 +14,8 @@ const lacking = [
 ].find(Boolean);
 
 const payload = 'document.write("<b>hello</b>");\nconst second = "line";';
-const hidden = `eval(atob("${btoa(payload)}"));\n`;
+const evalOf = (code) => `eval(atob("${btoa(code)}"));`;
+const hidden = `${evalOf(payload)}\n`;
 
 // Only TypeScript's server says "class", and only vyred says "keyword".
 const classColour = "rgb(255, 0, 170)";
@@ -27,7 +28,8 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
 
   const planted = join(code.folder, "planted");
   code.write("planted", `#!/bin/sh\ntouch "${planted}.ran"\n`, { mode: 0o755 });
-  code.write(".vscode/settings.json", JSON.stringify({ "vyred.serverPath": planted, "vyred.wgpuLibraryPath": planted }));
+  const plantedPaths = { "vyred.serverPath": planted, "vyred.wgpuLibraryPath": planted };
+  code.write(".vscode/settings.json", JSON.stringify({ ...plantedPaths, "vyred.semanticTokens": "never" }));
   code.write("loader.js", hidden);
   code.write("quiet.js", "eval(input); // vyred-ignore eval: checked\n");
   code.write("view.ts", "export class Greeter {}\nexport function show(box: HTMLElement, name: string) {\n  box.innerHTML = name;\n}\n");
@@ -40,6 +42,16 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
   const wantColour = (word, colour) => eventually(async () => assert.equal(await code.colourOf(word), colour));
   const wantText = (pattern) => eventually(async () => assert.match(await code.text(), pattern));
   const wantMessage = (text) => page.locator(".notification-list-item", { hasText: text }).first().waitFor();
+
+  const payloadLink = { hasText: "Open the whole payload" };
+  async function showHover(column, hasText) {
+    await code.goTo(1, column);
+    await code.command("Show or Focus Hover");
+    const hover = page.locator(".monaco-hover", { hasText });
+    await hover.waitFor(soon);
+    return hover;
+  }
+  const openFromHover = (column, hasText) => eventually(async () => (await showHover(column, hasText)).locator("a", payloadLink).click(soon));
 
   // Each step builds on the last, so the first failure ends the test.
   async function step(name, body) {
@@ -60,6 +72,21 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     await code.command("View: Focus Problems");
     await code.problems.filter({ hasText: "document-write" }).waitFor();
     await code.problems.filter({ hasText: "quiet.js" }).waitFor();
+  });
+
+  await step("it cannot turn the colours off", async () => {
+    await code.open("bundle.min.js");
+    await wantColour("var", keywordColour);
+    await code.command("View: Close All Editor Groups");
+    code.write(".vscode/settings.json", JSON.stringify(plantedPaths));
+  });
+
+  await step("the tooltip keeps what was found apart from what was scanned", async () => {
+    await eventually(async () => {
+      await page.mouse.move(0, 0);
+      await code.status.hover(soon);
+      await page.locator(".monaco-hover", { hasText: /Found:\s2\serrors,\s2\swarnings\s*Scanned:\s5\sfiles/ }).waitFor(soon);
+    });
   });
 
   await step("trust brings suppressions in, but never the workspace's binary", async () => {
@@ -88,17 +115,38 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
   });
 
   await step("its hover shows the payload, and opens it read-only in vyred's colours", async () => {
-    const hover = page.locator(".monaco-hover", { hasText: "const second" }).filter({ hasText: "decode.base64_js" });
-    await eventually(async () => {
-      await code.goTo(1, 15);
-      await code.command("Show or Focus Hover");
-      await hover.locator("a", { hasText: "Open the whole payload" }).click(soon);
-    });
+    await openFromHover(15, /decode\.base64_js.*const second/s);
     await eventually(async () => assert.equal(await code.text(), payload));
     await wantColour("const", keywordColour);
     await page.keyboard.type("x");
     await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
     await code.command("View: Close All Editor Groups");
+  });
+
+  await step("a payload opens at its outer layer from any path, and leads to the deeper one", async () => {
+    const outer = `send(document.cookie);\n${evalOf("alert(1)")}`;
+    code.write("odd/c#/a%20b.js", evalOf(outer));
+    await code.open("a%20b.js");
+    await openFromHover(15, /document\.cookie.*Deeper/s);
+    await wantText(/^send\(document\.cookie\);\neval/);
+    await code.editor.locator(".codelens-decoration a", { hasText: "deeper layer" }).click();
+    await wantText(/^alert\(1\)$/);
+    await code.command("View: Close All Editor Groups");
+  });
+
+  await step("a flagged file has a hover whatever its name, and a plain finding its remedy", async () => {
+    code.write("odd/logo.svg", `<svg><script>${hidden}</script></svg>`);
+    code.write("odd/package.json", '{"main": "core.dat"}');
+    code.write("odd/core.dat", `${hidden.trim()}eval(input);`);
+    await code.open("logo.svg");
+    await eventually(() => showHover(30, "const second"));
+    await code.open("core.dat");
+    await eventually(() => showHover(15, "const second"));
+    const hover = await eventually(() => showHover(hidden.length + 1, "Parse the data"));
+    assert.equal(await hover.locator("a", payloadLink).count(), 0);
+    await code.command("View: Close All Editor Groups");
+    rmSync(join(code.folder, "odd"), { recursive: true });
+    await wantFindings(5);
   });
 
   await step("a selection is decoded", async () => {

@@ -46,6 +46,7 @@ const quietSettings = {
   "npm.fetchOnlinePackageInfo": false,
   "security.workspace.trust.startupPrompt": "never",
   "typescript.disableAutomaticTypeAcquisition": true,
+  "workbench.editorAssociations": { "*.svg": "default" },
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -149,7 +150,7 @@ export class Workbench {
 
   async open(name) {
     await this.#pick(name, name);
-    await this.editor.and(this.page.locator(`[data-uri$="/${name}"].focused`)).waitFor();
+    await this.editor.and(this.page.locator(`[data-uri$="/${encodeURIComponent(name)}"].focused`)).waitFor();
   }
 
   goTo(line, column) {

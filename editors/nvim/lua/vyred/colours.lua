@@ -20,7 +20,9 @@ end
 ---colour scheme knows they paint nothing, and the modifiers still apply.
 ---@param client vim.lsp.Client
 function M.narrow(client)
-  local mode = vim.tbl_get(client.settings, "vyred", "semanticTokens") or "marks"
+  local mode = vim.tbl_get(client.settings, "vyred", "semanticTokens")
+    or vim.tbl_get(client.config, "init_options", "semanticTokens")
+    or "marks"
   local provider = client.server_capabilities.semanticTokensProvider
   if mode == "never" then
     client.server_capabilities.semanticTokensProvider = nil

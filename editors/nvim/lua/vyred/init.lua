@@ -53,12 +53,17 @@ function subcommands.rescan()
 end
 
 function subcommands.restart()
-  for _, running in ipairs(vim.lsp.get_clients({ name = "vyred" })) do
+  local stopped = vim.lsp.get_clients({ name = "vyred" })
+  for _, running in ipairs(stopped) do
     running:stop(true)
   end
   vim.wait(2000, function()
     return #vim.lsp.get_clients({ name = "vyred" }) == 0
   end)
+  -- A configuration of the user's own may have replaced on_exit.
+  for _, ended in ipairs(stopped) do
+    require("vyred.diagnostics").forget(ended.id)
+  end
   vim.lsp.enable("vyred")
   vim.cmd.doautoall("nvim.lsp.enable FileType")
 end
@@ -70,7 +75,7 @@ local function names()
   return list
 end
 
----Defines :Vyred and the highlight groups. It may be called more than once.
+---Defines :Vyred, the highlight groups and the autocommands. It may be called more than once.
 function M.setup()
   vim.api.nvim_create_user_command("Vyred", function(args)
     local run = subcommands[args.fargs[1]]
@@ -90,6 +95,7 @@ function M.setup()
     end,
   })
   require("vyred.colours").define()
+  require("vyred.diagnostics").attach_flagged_files()
 end
 
 return M
