@@ -302,6 +302,7 @@ func (ev *evaluator) name(n *node, f *frame) jsValue {
 	name, concealed := unescapeName(n.text, at)
 	if s := f.lookup(name); s != nil {
 		v := s.value.namedAt(at)
+		v.unsure = v.unsure || s.captured
 		v.counter = v.counter || f.looping > 0 && v.kind == isNumber && v.trail == nil
 		return v
 	}

@@ -102,9 +102,10 @@ func (ev *evaluator) invoke(c *call) (v jsValue, ok bool) {
 	}
 	// A recursion that an unknown test ends is as unknown as a loop.
 	guessing := !exact || fn.active > 0 && (ev.attempt > 0 || c.frame != nil && c.frame.returned)
-	switch {
 	// A call is folded for the constant that it may give, or for what it may decode or pass on.
-	case !(exact && (written || ev.effort >= deep) || c.callee.frame != nil || fn.decodes && written || telling && ev.effort >= deep || ev.follows(&fn.gives)):
+	worthwhile := exact && (written || ev.effort >= deep) || c.callee.frame != nil || fn.decodes && written || telling && ev.effort >= deep || ev.follows(&fn.gives)
+	switch {
+	case !worthwhile:
 		return jsValue{}, false
 	case blank && c.callee.frame == nil && (len(args) > 0 || ev.after(fn.params).Text == ")"):
 		v = ev.summary(fn)
@@ -266,7 +267,9 @@ func (ev *evaluator) runDeclarator(d *node, keyword string, f *frame) {
 		if s := f.own(name.text); s != nil && (keyword == "var" || f.looping > 0) {
 			ev.assign(s, v)
 		} else {
-			ev.assign(f.declare(name.text, jsValue{kind: isUndefined}), v)
+			s = f.declare(name.text, jsValue{kind: isUndefined})
+			s.captured = v.kind == isString && ev.effort >= deep && ev.isCaptured(name)
+			ev.assign(s, v)
 		}
 	})
 }

@@ -25,6 +25,8 @@ type slot struct {
 	value jsValue
 	// attempt is the last one whose journal has the slot's earlier value.
 	attempt int32
+	// captured says that a closure, which may be called unseen, writes to it.
+	captured bool
 }
 
 func (f *frame) own(name string) *slot {
@@ -242,7 +244,7 @@ func (ev *evaluator) unpackInto(pat *node, v jsValue, f *frame, bind func(name *
 
 // mutable returns a list or buffer as a list that the helper may change.
 func (ev *evaluator) mutable(name *node, v jsValue, f *frame) jsValue {
-	if v.kind == isList && !v.list.shared || v.kind != isList && !(v.kind == isString && v.holdsBytes()) {
+	if v.kind == isList && !v.list.shared || v.kind != isList && (v.kind != isString || !v.holdsBytes()) {
 		return v
 	}
 	items, exact := ev.elements(v)

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -324,6 +325,14 @@ func (ev *evaluator) propertiesOf(object jsValue) map[string]*node {
 		properties = map[string]*node{}
 		remember(&ev.objects, object.node, properties)
 		for _, p := range ev.items(object.node) {
+			// { ...defaults }
+			if p.kind == nodeUnary && p.a.kind == nodeName {
+				if spread := ev.eval(p.a, object.frame); spread.kind == isObject && spread.frame == nil {
+					maps.Copy(properties, ev.propertiesOf(spread))
+					ev.Work += len(properties)
+					ev.hold(entrySize * len(properties))
+				}
+			}
 			if p.kind != nodeProperty {
 				continue
 			}

@@ -370,6 +370,9 @@ func (p *parser) eachItem(n *node) iter.Seq[*node] {
 }
 
 func (p *parser) parseProperty(t token) *node {
+	if t.Text == "..." {
+		return p.parseAssignment(t)
+	}
 	n := p.newNode(nodeProperty, t.Start, t.End, "")
 	if n.a = p.newNode(nodeMember, t.Start, t.End, t.Text); t.Text == "[" {
 		n.a = p.newNode(nodeKey, t.Start, p.closeEnd(t.Start), "")

@@ -26,6 +26,7 @@ type resolver struct {
 	index    nameIndex
 	places   []int32 // Storage for search.
 	loopEnds map[int]int
+	captured map[int]bool
 }
 
 type scopedName struct {

@@ -221,7 +221,7 @@ func (s *search) drain() {
 	if s.forget(); !s.CanHold(s.Held) && s.traced == nil {
 		// To work all that out again takes more than its steps show.
 		s.Work += s.Held / entrySize * 8
-		s.names, s.scoped, s.loopEnds, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil
+		s.names, s.scoped, s.loopEnds, s.captured, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil, nil
 		s.Held = s.spare
 	}
 }

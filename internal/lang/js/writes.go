@@ -1,6 +1,10 @@
 package js
 
-import "vyred/internal/engine"
+import (
+	"slices"
+
+	"vyred/internal/engine"
+)
 
 type writeKind uint8
 
@@ -83,6 +87,18 @@ func (r *resolver) mayBeList(declared token) bool {
 	}
 	source := r.bare(r.expression(equals.End))
 	return source.kind == nodeArray || source.text == "new" || source.kind == nodeChain && (len(source.list) > 1 || r.bare(source.a).text == "Array")
+}
+
+// isCaptured reports whether the variable that a name declares is written by another function than its own.
+func (r *resolver) isCaptured(name *node) bool {
+	captured, known := r.captured[name.start]
+	if !known {
+		own := r.functionAround(r.Next(name.start))
+		captured = slices.ContainsFunc(r.writesOf(r.resolve(name.text, name.start)), func(w write) bool { return r.functionAround(r.Next(int(w.at))) != own })
+		r.Held += entrySize
+		remember(&r.captured, name.start, captured)
+	}
+	return captured
 }
 
 // isHandedOn reports whether a variable is passed or stored whole, other than at pos. Whoever gets a list may change it.
