@@ -92,9 +92,13 @@ func (s *session) suppressActions(r *revision, a *workspace.Analysis, findings [
 			continue
 		}
 		offered[fix] = true
-		fix.Title = "Suppress " + f.Rule + " here, with a reason"
+		// A rule that joins another's comment shares its reason.
+		hasReason := strings.Contains(fix.NewText, reasonPlaceholder)
+		if hasReason {
+			fix.Title += ", with a reason"
+		}
 		action := s.fixAction(r, f, fix)
-		if s.client.showsDocuments {
+		if hasReason && s.client.showsDocuments {
 			var err error
 			at := &protocol.Location{URI: r.document.uri, Range: reasonRange(r.position(fix.Start), fix.NewText)}
 			if action.Command, err = command("Edit the reason", commandEditReason, at); err != nil {

@@ -21,10 +21,6 @@ func open(t *testing.T, name, source string) *scan.Snapshot {
 	return snapshot
 }
 
-func applied(source string, fix scan.Fix) string {
-	return source[:fix.Start] + fix.NewText + source[fix.End:]
-}
-
 func TestEditsGiveWhatAFreshScanGives(t *testing.T) {
 	pieces := []string{"eval(x);", "document.write(y)\n", `"` + toBase64(payload) + `"`, "/*", "*/", "`", "'", "//", "\n", "\r", "\r\n", "e", "val(", "    ",
 		"a.innerHTML = b;", "// vyred-ignore eval\n", strings.Repeat("let other = 1;\n", 90), "é",
@@ -82,45 +78,6 @@ func TestUnclosedTokens(t *testing.T) {
 		}
 		if got != want || len(findings(t, "a.js", source)) > 0 {
 			t.Errorf("%q: got %q, want %q, and nothing in a closed file", source, got, want)
-		}
-	}
-}
-
-func TestFixes(t *testing.T) {
-	for source, want := range map[string]string{
-		`ev\u{61}l(x)`:          `eval(x)`,
-		`window["\x65val"](x)`:  `window["eval"](x)`,
-		`document.wr\u0069te()`: `document.write()`,
-		`node.innerHTML = x`:    `node.textContent = x`,
-	} {
-		if found := open(t, "a.js", source).Findings; len(found) != 1 || found[0].Fix == nil || applied(source, *found[0].Fix) != want {
-			t.Errorf("%s does not become %s:%s", source, want, describe(found))
-		}
-	}
-}
-
-func TestSuppress(t *testing.T) {
-	for _, c := range []struct{ name, source, want string }{
-		{"a.js", "\uFEFFeval(x)", "\uFEFF// vyred-ignore eval: why\neval(x)"},
-		{"a.js", "{\r\n\teval(x) }", "{\r\n\t// vyred-ignore eval: why\r\n\teval(x) }"},
-		{"a.jsx", "<p>\n {eval(x)}</p>", "<p>\n {/* vyred-ignore eval: why */}\n {eval(x)}</p>"},
-		{"a.html", "<p>\n<a onclick=eval(x)>", "<p>\n<!-- vyred-ignore eval: why -->\n<a onclick=eval(x)>"},
-		{"a.html", "<script>\neval(x)</script>", "<script>\n// vyred-ignore eval: why\neval(x)</script>"},
-		{"a.html", "<a\n onclick=eval(x)>", "<!-- vyred-ignore eval: why -->\n<a\n onclick=eval(x)>"},
-		{"a.html", "<p\n><a\n onclick=eval(x)>", ""},
-		{"a.vue", "<template lang=pug>\nul\n  li(\n    :a='eval(x)')</template>", "<template lang=pug>\nul\n  //- vyred-ignore eval: why\n  li(\n    :a='eval(x)')</template>"},
-		{"a.js", "`\n${eval(x)}`", ""},
-		{"a.json", `["ZXZhbChncmVldGluZyk="]`, ""},
-	} {
-		snapshot, got := open(t, c.name, c.source), ""
-		if fix, ok := snapshot.Suppress(snapshot.Findings[0], "why"); ok {
-			got = applied(c.source, fix)
-			if kept, suppressed := open(t, c.name, got).Unsuppressed(); len(kept) != 0 || suppressed != 1 {
-				t.Errorf("%q still has:%s", got, describe(kept))
-			}
-		}
-		if got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 }

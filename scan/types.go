@@ -112,7 +112,7 @@ type Document = engine.Document
 //
 //	Regions(within Span) []Region                  // The encoded literals that overlap a span, decoded down to the layer to show.
 //	RegionAt(offset int) (Region, bool)            // The literal or the finding's data at an offset, with all its layers.
-//	Suppress(f Finding, reason string) (Fix, bool) // The edit that adds a vyred-ignore comment, if one can go there.
+//	Suppress(f Finding, reason string) (Fix, bool) // The edit that has a vyred-ignore comment cover a finding, if one can.
 type Snapshot = engine.Snapshot
 
 // Region is a place that holds or is given something encoded.

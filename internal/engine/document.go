@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"slices"
 	"sort"
 	"strings"
 
@@ -123,43 +121,4 @@ func (u *Unit) reportUnclosed() {
 		}
 		u.Report(rules.Fact{Row: rules.Seen(rules.RuleUnclosedToken), Span: token.Span, Name: "this " + token.What + " is never closed"})
 	}
-}
-
-// Suppress returns the edit that puts a vyred-ignore comment for a finding on a line of its own: above the whole call or
-// tag, or else above the finding. It reports false where no comment can go.
-func (s *Snapshot) Suppress(f Finding, reason string) (Fix, bool) {
-	own := bytes.LastIndexAny(s.Text[:f.Start], "\r\n") + 1
-	first := own
-	for above := f.From.Line - f.Lines.First; above > 0 && first > 0 && f.Lines.First > 0; above-- {
-		first = bytes.LastIndexAny(bytes.TrimSuffix(bytes.TrimSuffix(s.Text[:first], []byte("\n")), []byte("\r")), "\r\n") + 1
-	}
-	if fix, ok := s.suppressAbove(first, f.Rule, reason); ok || first == own {
-		return fix, ok
-	}
-	return s.suppressAbove(own, f.Rule, reason)
-}
-
-func (s *Snapshot) suppressAbove(line int, rule, reason string) (Fix, bool) {
-	if line == 0 && bytes.HasPrefix(s.Text, BOM) {
-		line = len(BOM)
-	}
-	open, closer := s.Language.CommentOpen, s.Language.CommentClose
-	if s.Language.Comment != nil {
-		source := lex.New(s.Text, s.Map, &s.Language.Syntax)
-		open, closer = s.Language.Comment(&source, line)
-	} else if line > len(BOM) && s.Map.At(line-1) != ops.Whitespace {
-		open = ""
-	}
-	if open == "" || bytes.HasPrefix(s.Text[line:], []byte("#!")) {
-		return Fix{}, false
-	}
-	rest := s.Text[line:]
-	indent, newline := rest[:len(rest)-len(bytes.TrimLeft(rest, " \t"))], "\n"
-	if i := bytes.IndexAny(s.Text, "\r\n"); i >= 0 && s.Text[i] == '\r' {
-		if newline = "\r"; bytes.HasPrefix(s.Text[i:], []byte("\r\n")) {
-			newline = "\r\n"
-		}
-	}
-	comment := strings.Join(slices.DeleteFunc([]string{open, "vyred-ignore", rule + ":", reason, closer}, func(s string) bool { return s == "" }), " ")
-	return Fix{Title: "Suppress " + rule + " here", Span: Span{Start: line, End: line}, NewText: string(indent) + comment + newline}, true
 }

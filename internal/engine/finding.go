@@ -84,9 +84,19 @@ func (u *Unit) describe(f *finding, fact *rules.Fact, verdict rules.Verdict) {
 			f.origin = d
 		}
 	}
-	if fact.Fix != nil && !u.reread {
+	if fact.Fix != nil && !u.reread && u.isAsWritten(fact.Fix.Span) && u.isAsWritten(fact.Evidence) {
 		f.Fix = &Fix{Title: fact.Fix.Title, Span: u.inFile(fact.Fix.Span), NewText: strings.Clone(fact.Fix.NewText)}
 	}
+}
+
+// isAsWritten reports whether a span of embedded code stands in the file as it is, with no escapes and none of the host's code in it.
+func (u *Unit) isAsWritten(span Span) bool {
+	if u.place == nil {
+		return true
+	}
+	written := u.place(span)
+	return span.End <= len(u.Bytes) && written.End <= len(u.file.text) && !written.Empty() &&
+		bytes.Equal(u.file.text[written.Start:written.End], u.Bytes[span.Start:span.End])
 }
 
 // quote returns the start of a datum's value. The limits that this meets are reported by whoever searches the value.

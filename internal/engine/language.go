@@ -51,9 +51,9 @@ type Language struct {
 	Compile func(rows []*rules.Row) Checker
 	// Unclosed lists the tokens of an open buffer that lack their end. It may be nil.
 	Unclosed func(source *lex.Source) []Unclosed
-	// Comment returns what surrounds a one-line comment put before an offset, where CommentOpen and
-	// CommentClose will not always do. An empty open means that none can go there. It may be nil.
-	Comment func(source *lex.Source, offset int) (open, close string)
+	// Comment says how the line that starts at an offset can get a comment. If it is nil, any line that starts in
+	// code can have CommentOpen and CommentClose above it.
+	Comment func(source *lex.Source, line int) Comment
 }
 
 // IsKeyword reports whether a name is a keyword wherever it is not a property.

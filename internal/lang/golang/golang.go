@@ -18,7 +18,7 @@ import (
 var Go = &engine.Language{
 	Name: "go", Op: ops.TokenizeGo,
 	Extensions: []string{".go"}, EditorIDs: []string{"go"},
-	CommentOpen: "//",
+	CommentOpen: "//", Comment: comment,
 	Keywords: engine.WordSet(`break case chan const continue default defer else fallthrough for func go goto if import interface map
 		package range return select struct switch type var`),
 	Syntax:   lex.Syntax{Operators: strings.Fields("... == != <= >= += -= ^= := && || <- ++ --")},
@@ -33,6 +33,19 @@ var Go = &engine.Language{
 			String: readString, Operand: operand, Suffix: suffix,
 		}).Compile(rows)
 	},
+}
+
+func comment(s *lex.Source, line int) engine.Comment {
+	// The comment above import "C" is C.
+	next := s.Next(line)
+	if next.Text == "import" {
+		next = s.Next(next.End)
+	}
+	// A lone CR ends no line in Go, so a line break after one could end a statement.
+	if !engine.StartsInCode(s, line) || strings.HasSuffix(s.Text[:line], "\r") || next.Text == `"C"` {
+		return engine.Comment{}
+	}
+	return engine.Comment{Open: "//", At: line}
 }
 
 // spots drops the triggers of html/template, which are common names, from a file that does not import it.

@@ -83,17 +83,22 @@ func regexIsClosed(regex string) bool {
 	return false
 }
 
-// comment says how to write a comment at the start of a line: in braces among JSX children, and not at
-// all inside a template or another comment.
-func comment(s *lex.Source, line int) (open, close string) {
-	if line <= len(engine.BOM) && !strings.ContainsAny(s.Text[:line], "\r\n") {
-		return "//", ""
+// comment gives braces among JSX children, and nothing inside a template or another comment.
+func comment(s *lex.Source, line int) engine.Comment {
+	if engine.StartsInCode(s, line) {
+		return engine.Comment{Open: "//", At: line}
 	}
-	switch s.Map.At(line - 1) {
-	case ops.Whitespace:
-		return "//", ""
-	case ops.Text:
-		return "{/*", "*/}"
+	if s.Map.At(line-1) != ops.Text {
+		return engine.Comment{}
 	}
-	return "", ""
+	c := engine.Comment{Open: "{/*", Close: "*/}", At: line}
+	start, end := s.Map.RunStart(line-1), s.Map.RunEnd(line-1)
+	if strings.Trim(s.Text[start:line], " \t\r\n") == "" || strings.Trim(s.Text[line:end], " \t\r\n") == "" {
+		return c
+	}
+	// Between two lines of text it would take away the space that joins them.
+	if c.At, c.Inline = end, true; s.LineBreakBetween(line, end) {
+		return engine.Comment{}
+	}
+	return c
 }

@@ -1,12 +1,9 @@
 package js
 
 import (
-	"slices"
-
 	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
-	"vyred/ops"
 )
 
 // These tell the judge where a sink is used, and with what.
@@ -14,10 +11,8 @@ import (
 // report states a fact for each row of a sink, whose use ends at an offset.
 func (ev *evaluator) report(sink jsValue, end int, fact rules.Fact) {
 	fact.Span, fact.Evidence, fact.Concealed = sink.at, span(sink.at.Start, max(end, sink.at.End)), sink.data
-	if d := sink.data; d != nil && fact.Fix == nil && d.Short(maxName) && slices.Equal(d.Trail.Chain(), []ops.ID{ops.DecodeJSString}) {
-		if name := string(ev.Value(d)); ev.byName[name] != nil && ev.Map.At(d.Trail.At.Start) != ops.Operator {
-			fact.Fix = &rules.Fix{Title: "Spell the name as " + name, Span: d.Trail.At, NewText: name}
-		}
+	if fact.Fix == nil {
+		fact.Fix = ev.spellingFix(sink)
 	}
 	for _, fact.Row = range sink.entity.sinks {
 		ev.Report(fact)
@@ -142,10 +137,7 @@ func (p *parser) assignmentAfter(pos int) token {
 func (ev *evaluator) checkAssignment(sink jsValue, start, pos int, f *frame) {
 	if op := ev.assignmentAfter(pos); assigns(op.Text) {
 		source := ev.expression(op.End)
-		fact := rules.Fact{Whole: span(start, source.end)}
-		if op.Text == "=" && sink.entity.is(rules.ParsesMarkup) && ev.Text[sink.at.Start:sink.at.End] == "innerHTML" {
-			fact.Fix = &rules.Fix{Title: "Assign to textContent instead", Span: sink.at, NewText: "textContent"}
-		}
+		fact := rules.Fact{Whole: span(start, source.end), Fix: ev.textFix(sink, pos, op, source)}
 		ev.checkAssigned(sink, source, f, fact)
 	}
 }

@@ -49,18 +49,24 @@ func prologue(layer []byte, runs bool) string {
 }
 
 // comment opens the tags where a line starts outside them. The line break after a closing tag is not printed.
-func comment(source *lex.Source, offset int) (open, close string) {
-	class := ops.Text
-	if offset > len(engine.BOM) {
-		class = source.Map.At(offset - 1)
+func comment(s *lex.Source, line int) engine.Comment {
+	first := engine.StartsText(s, line)
+	if !first && s.Map.At(line-1) != ops.Text {
+		if s.Map.At(line-1) != ops.Whitespace {
+			return engine.Comment{}
+		}
+		return engine.Comment{Open: "//", At: line}
 	}
-	switch {
-	case class == ops.Whitespace:
-		return "//", ""
-	case class == ops.Text && offset > len(engine.BOM):
-		return "<?php //", "?>"
+	// Tags of its own would be an empty statement, which cannot stand before declare, case or else.
+	for _, tag := range [...]string{"<?php ", "<?= ", "<?="} {
+		if strings.HasPrefix(s.Text[line:], tag) {
+			return engine.Comment{Open: "/*", Close: "*/", At: line + len(tag), Inline: true}
+		}
 	}
-	return "", ""
+	if strings.HasPrefix(s.Text[line:], "<?") {
+		return engine.Comment{}
+	}
+	return engine.Comment{Open: "<?php //", Close: "?>", At: line, Flush: true}
 }
 
 // spots finds the calls of a variable, a string or an expression, whose function may have any name. It drops

@@ -18,7 +18,7 @@ var Python = &engine.Language{
 	Extensions:   []string{".py", ".pyw", ".pyi"},
 	Interpreters: []string{"python", "pythonw", "pypy"},
 	EditorIDs:    []string{"python"},
-	CommentOpen:  "#",
+	CommentOpen:  "#", Comment: comment,
 	Keywords: engine.WordSet(`False None True and as assert async await break class continue def del elif else except finally for
 		from global if import in is lambda nonlocal not or pass raise return try while with yield`),
 	Syntax:   lex.Syntax{Operators: strings.Fields("== != <= >= += -= ^= := -> ** //")},

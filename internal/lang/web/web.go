@@ -107,30 +107,3 @@ func (d dialect) lex(text []byte) ops.TokenMap {
 	}).read()
 	return ops.NewTokenMap(packed, len(text))
 }
-
-// comment gives a script's own syntax inside one, Pug's before a statement of that, and none inside a tag or another comment.
-func (d dialect) comment(s *lex.Source, line int) (open, close string) {
-	open, close = "<!--", "-->"
-	inTag, startsPug := false, false
-	indented := len(s.Text) - len(strings.TrimLeft(s.Text[line:], " \t"))
-	newReader(s.Text, d, func(p part) {
-		switch {
-		case p.kind == pugLine && p.start == indented:
-			startsPug = true
-		case p.start >= line || p.kind == tagRead:
-		case p.kind == script && line <= p.end && s.Map.At(line-1) == ops.Whitespace:
-			open, close = "//", ""
-		case line < p.end:
-			open = ""
-		case p.kind == punctuation && (s.Text[p.start] == '<' || s.Text[p.start] == '>'):
-			inTag = s.Text[p.start] == '<'
-		}
-	}).read()
-	switch {
-	case startsPug:
-		return "//-", ""
-	case inTag:
-		return "", ""
-	}
-	return open, close
-}
