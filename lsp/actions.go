@@ -36,7 +36,7 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 				touched = append(touched, f)
 			}
 		}
-		if r.document.key.Scheme() == decodedScheme {
+		if r.document.key.Scheme() == decodedScheme || !s.client.agreesOnLines(r.protocolText) {
 			touched = nil
 		}
 		for _, f := range touched {

@@ -9,7 +9,6 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"vyred/internal/position"
 	"vyred/scan"
 )
 
@@ -33,9 +32,9 @@ func sumOf(text []byte) uint64 {
 }
 
 // asBuffer returns a file's text as an editor would send it.
-func asBuffer(data []byte) protocolText {
+func (c client) asBuffer(data []byte) protocolText {
 	text := bytes.ToValidUTF8(bytes.TrimPrefix(scan.Text(data), []byte("\uFEFF")), []byte("\uFFFD"))
-	return protocolText{position.ForBuffer(text).Freeze()}
+	return protocolText{c.textOf(text).Freeze()}
 }
 
 // peek returns the text of a file that is not open, or nil if it cannot be read.
@@ -49,18 +48,18 @@ func (s *session) peek(ctx context.Context, u uri.URI) *revision {
 	if err != nil {
 		return nil
 	}
-	d := newDocument(u, asBuffer(data), 0)
+	d := newDocument(u, s.client.asBuffer(data), 0)
 	d.ctx, d.buffer = ctx, buffer
 	return d.current()
 }
 
 // readFile brings what is known of a document's file up to date, and returns its text if that is news.
-func (d *document) readFile() (news *protocolText) {
+func (d *document) readFile(c client) (news *protocolText) {
 	data, moved, err := d.buffer.ReadFile()
 	state := d.file
 	state.looked, state.gone = true, errors.Is(err, fs.ErrNotExist)
 	if err == nil {
-		text := asBuffer(data)
+		text := c.asBuffer(data)
 		sum := sumOf(text.Text())
 		if d.file.looked && (moved || sum != state.last) {
 			news = &text
@@ -80,7 +79,7 @@ func (d *document) readFile() (news *protocolText) {
 func (s *session) followFile(d *document, touched bool) {
 	var news *protocolText
 	if touched && d.path != "" {
-		news = d.readFile()
+		news = d.readFile(s.client)
 	}
 	onSave := s.waitsForSave()
 	if !d.file.existed || !onSave && !d.file.gone && !d.diagnosed().deleted {

@@ -183,7 +183,7 @@ func (s *session) didOpen(params *didOpenParams) error {
 	if open := s.document(name); open != nil {
 		s.closeDocument(open)
 	}
-	d := newDocument(name, newProtocolText(item.Text), item.Version)
+	d := newDocument(name, s.client.textOf([]byte(item.Text)), item.Version)
 	if d.key.Path() == "/" {
 		d.path = "" // Neovim names an unnamed buffer file://.
 	}
@@ -267,7 +267,7 @@ func (s *session) didChange(params *didChangeParams) error {
 		if r := ranges[i]; r != nil {
 			d.text.Replace(d.text.offset(r.Start), d.text.offset(r.End), []byte(*c.Text))
 		} else {
-			d.text = newProtocolText(*c.Text)
+			d.text = s.client.textOf([]byte(*c.Text))
 		}
 	}
 	d.version, d.newest = params.TextDocument.Version, nil

@@ -28,6 +28,8 @@ type client struct {
 	wantsStatus, watchesFiles              bool
 	// walksLines says that a position costs it time in proportion to the length of its line.
 	walksLines bool
+	// keepsCRs says that a lone CR ends no line there.
+	keepsCRs bool
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
@@ -64,7 +66,8 @@ func (s *session) initialize(params *protocol.InitializeParams) (any, error) {
 		return nil, err
 	}
 	s.client = clientOf(&params.Capabilities)
-	s.client.walksLines = params.ClientInfo.Name == "Neovim"
+	isNeovim := params.ClientInfo.Name == "Neovim"
+	s.client.walksLines, s.client.keepsCRs = isNeovim, isNeovim
 	// Without a refresh, nothing could make a pulling client ask again on save.
 	if !settings.PullDiagnostics || settings.Run == runOnSave && !s.client.refreshesDiagnostics {
 		s.client.pullsDiagnostics = false

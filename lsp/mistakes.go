@@ -31,7 +31,7 @@ func (p *pushState) withMistakes(key uri.URI, findings []protocol.Diagnostic) []
 
 // onMistakes marks the whole line of each.
 func (s *session) onMistakes(file config.Error) {
-	text, mistakes := asBuffer(file.Data), file.Mistakes
+	text, mistakes := s.client.asBuffer(file.Data), file.Mistakes
 	items := s.diagnostics(len(mistakes),
 		func(i int) *scan.Finding {
 			return &scan.Finding{Rule: codeConfiguration, Severity: scan.Error, Message: mistakes[i].Message}

@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"bytes"
+
 	"go.lsp.dev/protocol"
 
 	"vyred/internal/position"
@@ -11,6 +13,20 @@ import (
 type protocolText struct{ *position.Mapper }
 
 func newProtocolText(text string) protocolText { return protocolText{position.ForBuffer([]byte(text))} }
+
+// textOf returns a buffer's text in the lines that the client has. Neovim, against the protocol, keeps a lone CR in its
+// line. It sends a file whose lines all end in CR alike whether it shows one line or many: that is read by the protocol.
+func (c client) textOf(text []byte) protocolText {
+	if c.keepsCRs && (!bytes.HasSuffix(text, []byte("\r")) || bytes.Contains(text, []byte("\n"))) {
+		return protocolText{position.ForBufferWithCRs(text)}
+	}
+	return protocolText{position.ForBuffer(text)}
+}
+
+// agreesOnLines reports whether the client is sure to count a text's lines as the server does.
+func (c client) agreesOnLines(t protocolText) bool {
+	return !c.keepsCRs || t.KeepsCRs() && (bytes.Contains(t.Text(), []byte("\n")) || !bytes.Contains(t.Text(), []byte("\r")))
+}
 
 func protocolPosition(line, units int) protocol.Position {
 	return protocol.Position{Line: uint32(line - 1), Character: uint32(units)}

@@ -11,8 +11,16 @@ const markStride = 1024
 // ForBuffer returns a mapper that owns the text of an editor's buffer, in which a byte order mark is a character
 // like any other. It keeps a mark every kilobyte or so. A conversion then reads a bounded stretch even in a
 // minified file of one line, and an edit reads only what it touched.
-func ForBuffer(text []byte) *Mapper {
-	m := &Mapper{text: text, marks: append(make([]Place, 0, len(text)/markStride+1), lineStart(0, 1))}
+func ForBuffer(text []byte) *Mapper { return forBuffer(text, false) }
+
+// ForBufferWithCRs is ForBuffer for an editor in which only LF ends a line, and CR is a character like any other.
+func ForBufferWithCRs(text []byte) *Mapper { return forBuffer(text, true) }
+
+// KeepsCRs reports whether CR is a character of its line.
+func (m *Mapper) KeepsCRs() bool { return m.keepsCRs }
+
+func forBuffer(text []byte, keepsCRs bool) *Mapper {
+	m := &Mapper{text: text, keepsCRs: keepsCRs, marks: append(make([]Place, 0, len(text)/markStride+1), lineStart(0, 1))}
 	m.marks = m.appendMarks(m.marks, len(text))
 	return m
 }

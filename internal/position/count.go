@@ -45,6 +45,8 @@ func (p Place) pastASCII(n int) Place {
 // step moves over one character or line break.
 func (m *Mapper) step(p Place) Place {
 	switch c := m.text[p.Offset]; {
+	case c == '\r' && m.keepsCRs:
+		return p.pastASCII(1)
 	case c == '\r' && p.Offset+1 < len(m.text) && m.text[p.Offset+1] == '\n':
 		return lineStart(p.Offset+2, p.Line+1)
 	case c == '\n' || c == '\r':
@@ -60,7 +62,7 @@ func (m *Mapper) step(p Place) Place {
 func (m *Mapper) toLastLine(p Place, end int) Place {
 	passed := m.text[p.Offset:end]
 	lines := bytes.Count(passed, []byte("\n"))
-	if bytes.IndexByte(passed, '\r') >= 0 {
+	if !m.keepsCRs && bytes.IndexByte(passed, '\r') >= 0 {
 		lines += bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n"))
 	}
 	if lines == 0 {
@@ -71,7 +73,7 @@ func (m *Mapper) toLastLine(p Place, end int) Place {
 	for end-p.Offset > stride && bytes.IndexByte(m.text[end-stride:end], '\n') < 0 && bytes.IndexByte(m.text[end-stride:end], '\r') < 0 {
 		end -= stride
 	}
-	for m.text[end-1] != '\n' && m.text[end-1] != '\r' {
+	for m.text[end-1] != '\n' && (m.text[end-1] != '\r' || m.keepsCRs) {
 		end--
 	}
 	return lineStart(end, p.Line+lines)

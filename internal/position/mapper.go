@@ -33,7 +33,8 @@ type Mapper struct {
 	// utf16 is the file that the text was decoded from, if it was.
 	utf16 []byte
 	// shared is set once a frozen copy holds text and marks, which the next edit must then leave alone.
-	shared bool
+	shared   bool
+	keepsCRs bool
 }
 
 // Text returns the text, which the caller must not change.
@@ -86,7 +87,7 @@ func (m *Mapper) Floor(offset int) int {
 	if offset == 0 || offset == len(m.text) {
 		return offset
 	}
-	if m.text[offset] == '\n' && m.text[offset-1] == '\r' {
+	if m.text[offset] == '\n' && m.text[offset-1] == '\r' && !m.keepsCRs {
 		return offset - 1
 	}
 	start := offset

@@ -70,7 +70,12 @@ func TestEveryMapperAgreesWithTheNaiveVersion(t *testing.T) {
 			"file":             {ForFile(data, data, nil), afterMark},
 			"file with breaks": {ForFile(data, data, AppendBreaks(nil, text, 0, len(text))), afterMark},
 			"buffer":           {ForBuffer(data), 0},
+			"buffer with CRs":  {ForBufferWithCRs(data), 0},
 		} {
+			text := text
+			if c.KeepsCRs() {
+				text = strings.ReplaceAll(text, "\r", " ")
+			}
 			all, together, near := placesOf(text, c.start), c.Places(offsets), c.At(0)
 			for i, offset := range offsets {
 				n := sort.Search(len(all), func(i int) bool { return all[i].Offset >= min(offset, len(text)) })

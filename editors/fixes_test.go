@@ -1,0 +1,5 @@
+package editors
+
+import "testing"
+
+func TestNeovimQuickFixes(t *testing.T) { runNeovim(t, "fixes.lua") }
