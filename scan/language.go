@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,9 +9,11 @@ import (
 	"vyred/internal/lang/golang"
 	"vyred/internal/lang/java"
 	"vyred/internal/lang/js"
+	"vyred/internal/lang/manifest"
 	"vyred/internal/lang/php"
 	"vyred/internal/lang/python"
 	"vyred/internal/lang/rust"
+	"vyred/internal/lang/script"
 	"vyred/internal/lang/web"
 )
 
@@ -22,13 +23,14 @@ var (
 	TypeScript  = js.TypeScript
 	TSX         = js.TSX
 	JSON        = js.JSON
-	PackageJSON = js.PackageJSON
+	PackageJSON = manifest.NPM
 )
 
 // Languages lists all that can be scanned. It must not be changed.
 var Languages = []*Language{
 	JavaScript, TypeScript, TSX, JSON, PackageJSON,
 	python.Python, python.PathFile, golang.Go, rust.Rust, java.Java, php.PHP,
+	script.Shell, manifest.Composer, manifest.Gyp,
 	web.HTML, web.Vue, web.Svelte,
 }
 
@@ -49,7 +51,7 @@ func LanguageOf(path string) *Language {
 }
 
 // HeadLen is how much of a file LanguageOfHead looks at.
-const HeadLen = 256
+const HeadLen = engine.HeadLen
 
 // NeedsHead reports whether only the start of a file can tell its language. A hashbang makes a file
 // runnable under any name, so that is every name that gives no language.
@@ -57,25 +59,7 @@ func NeedsHead(path string) bool { return LanguageOf(path) == nil }
 
 // LanguageOfHead returns the language that a hashbang line names, or nil.
 func LanguageOfHead(head []byte) *Language {
-	head = bytes.TrimPrefix(Text(head[:min(len(head), HeadLen)]), engine.BOM)
-	line, ok := bytes.CutPrefix(head, []byte("#!"))
-	if !ok {
-		return nil
-	}
-	if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
-		line = line[:end]
-	}
-	// Any word may be the interpreter: env, npx and their options come before it.
-	for word := range strings.FieldsSeq(string(line)) {
-		program := strings.TrimPrefix(word[strings.LastIndexAny(word, `/\`)+1:], "-S")
-		program = strings.TrimRight(strings.TrimSuffix(strings.Trim(program, `"'`), ".exe"), "0123456789.")
-		for _, l := range Languages {
-			if slices.Contains(l.Interpreters, program) {
-				return l
-			}
-		}
-	}
-	return nil
+	return engine.ByHashbang(Languages, Text(head[:min(len(head), HeadLen)]))
 }
 
 // Detect returns the language of a file by its name, or else by its first bytes, or nil.

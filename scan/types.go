@@ -34,7 +34,7 @@ type Result = engine.Result
 //	Findings     []Finding     // The MaxFindings gravest, sorted by start and rule. No comment has been heeded.
 //	Omitted      []Omitted     // Counts of the rest.
 //	Suppressions []Suppression // The vyred-ignore comments.
-//	Targets      []string      // Relative paths that the file loads as JavaScript, though their names do not say so.
+//	Targets      []Target      // The files that it loads or starts, though their names do not say so.
 //
 // Its methods:
 //

@@ -151,6 +151,9 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	c := b.engine.compiled(u.Language)
 	own, all := b.split(matches, c.own, u.memory == nil)
 	c.checker.Check(u, own)
+	if u.layer == nil && u.place == nil && !u.reread {
+		u.followHashbang()
+	}
 	u.reportUnseenArgument()
 	u.stopIfExhausted()
 	u.Held = 0

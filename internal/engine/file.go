@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"vyred/internal/rules"
 	"vyred/internal/value"
 )
 
@@ -42,7 +45,9 @@ func (f *file) unit(language *Language) Unit {
 
 // finish turns what was collected into the report of the file that was given as data.
 func (f *file) finish(data []byte) {
-	slices.Sort(f.report.Targets)
+	slices.SortFunc(f.report.Targets, func(a, b rules.Target) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.From, b.From), strings.Compare(a.Language, b.Language))
+	})
 	f.report.Targets = slices.Compact(f.report.Targets)
 	if len(f.findings.kept) == 0 && f.comments.empty() {
 		return

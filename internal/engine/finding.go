@@ -25,6 +25,9 @@ func (u *Unit) Report(fact rules.Fact) {
 			u.open(code.Data, language, true, fact.Span, fact.Whole)
 		}
 	}
+	for _, target := range verdict.Targets {
+		u.Target(target)
+	}
 	if verdict.Limit != "" {
 		u.Stop(fact.Span, verdict.Limit)
 	}

@@ -279,7 +279,9 @@ func (p *peeler) open(l literal, depth int) {
 	}
 	// A long word may pass for base64 at its start, and the noise that gives for raw deflate.
 	const longestWord = 64
-	isLegible := func(layer Layer) bool { return layer.Kind != KindBinary && (layer.Op != value.StepInflate || !l.isName) }
+	isLegible := func(layer Layer) bool {
+		return layer.Kind != KindBinary && (layer.Op != value.StepInflate || !l.isName)
+	}
 	if l.op == "" && !l.runs && l.End-l.Start < longestWord && !slices.ContainsFunc(p.Layers[start:], isLegible) {
 		p.Layers = p.Layers[:start]
 	}

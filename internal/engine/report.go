@@ -64,9 +64,8 @@ type Report struct {
 	Findings     []Finding
 	Omitted      []Omitted
 	Suppressions []Suppression
-	// Targets are the relative paths, as written, that a literal require, import, main or bin names and
-	// whose names do not already say that they are code or JSON. Whatever they resolve to is JavaScript.
-	Targets []string
+	// Targets are the files that it loads or starts, and whose names do not already say so.
+	Targets []rules.Target
 }
 
 // Empty reports whether there is nothing to store.

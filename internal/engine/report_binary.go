@@ -11,7 +11,7 @@ import (
 
 // ReportVersion is the first byte of a stored report, and varints follow. A string is written once, where it first appears,
 // and by its number after that. An empty report is no bytes at all.
-const ReportVersion = 2
+const ReportVersion = 3
 
 // ErrBadReport means that stored bytes are damaged or come from another version.
 var ErrBadReport = errors.New("stored findings are damaged or of another version")
@@ -55,7 +55,10 @@ func (r *Report) AppendBinary(dst []byte) ([]byte, error) {
 		}
 	}
 	w.ints(len(r.Targets))
-	w.strings(r.Targets...)
+	for _, t := range r.Targets {
+		w.strings(t.Path, t.Language)
+		w.ints(int(t.From))
+	}
 	return w.out, nil
 }
 
@@ -89,7 +92,7 @@ func (r *Report) UnmarshalBinary(data []byte) error {
 		r.Suppressions = append(r.Suppressions, Suppression{in.string(), in.span(), Position{Line: in.int(), Column: in.int()}, in.int() != 0})
 	}
 	for n := in.int(); n > 0 && !in.bad; n-- {
-		r.Targets = append(r.Targets, in.string())
+		r.Targets = append(r.Targets, rules.Target{Path: in.string(), Language: in.string(), From: rules.Base(in.int())})
 	}
 	if in.bad || len(in.rest) > 0 {
 		*r = Report{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vyred/internal/lex"
+	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
 )
@@ -78,10 +79,12 @@ func (u *Unit) Group(tag Span) {
 	}
 }
 
-// Target records a relative path that the file loads as JavaScript.
-func (u *Unit) Target(path string) {
-	if targets := &u.file.report.Targets; len(*targets) == 0 || (*targets)[len(*targets)-1] != path {
-		*targets = append(*targets, strings.Clone(path))
+// Target records a file that the unit loads or starts.
+func (u *Unit) Target(t rules.Target) {
+	const targetWork = 16
+	if targets := &u.file.report.Targets; t.IsNews() && (len(*targets) == 0 || (*targets)[len(*targets)-1] != t) {
+		t.Path = strings.Clone(t.Path)
+		*targets, u.Work = append(*targets, t), u.Work+targetWork
 	}
 }
 

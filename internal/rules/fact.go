@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"vyred/internal/lang/shell"
 	"vyred/internal/lex"
 	"vyred/internal/value"
 )
@@ -23,6 +24,8 @@ type Fact struct {
 	Escapes bool
 	// Receiver holds the arguments of the call that made the object whose method the sink is, where that is known.
 	Receiver []Arg
+	// Effects is what a command does, if the traversal has read it along with the script around it.
+	Effects *shell.Effects
 	// Quoted says that the sink is only spelled out in a string.
 	Quoted bool
 	Fix    *Fix

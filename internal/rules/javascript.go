@@ -82,8 +82,10 @@ var javascript = []Row{
 
 	{Use: Deserializes, Module: "node-serialize", Path: "unserialize"},
 
-	// The scripts of a package.json that a package manager runs unasked.
-	{Use: RunsAtInstall, Path: "{,pre,post}{install,prepare,uninstall} prepublish dependencies"},
+	{Use: Loads, Module: "child_process", Path: "fork"},
+	{Use: Loads, Module: "worker_threads", Path: "Worker"},
+	{Use: Loads, Module: "module", Path: "register"},
+	{Use: Loads, Path: "Worker SharedWorker"},
 
 	{Use: IsSource, Path: "process.env", Origin: value.Environment},
 	{Use: IsSource, Path: "location.{hash,search,href,pathname} document.{URL,documentURI,referrer}", Origin: value.Request},

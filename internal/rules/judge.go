@@ -23,6 +23,8 @@ type Verdict struct {
 	Data *value.Datum
 	// Runs lists the code that the sink is given, which is to be checked in turn.
 	Runs []Code
+	// Targets lists the files that it loads or starts.
+	Targets []Target
 	// Limit, unless empty, kept the judge from seeing what may have made the finding graver.
 	Limit value.Limit
 }
@@ -76,6 +78,9 @@ func Judge(f *Fact, host Host) Verdict {
 	j := judge{Fact: f, host: host}
 	a := assessment{danger: plain}
 	switch row := f.Row; {
+	case row.Use == Loads:
+		j.load(f.Subject())
+		return j.verdict
 	case f.Quoted:
 	case row.When != nil && !row.When(f):
 		return Verdict{}
@@ -170,6 +175,9 @@ func (j *judge) assess() assessment {
 	case Deserializes:
 		return j.each(subject, j.serialized)
 	case Imports:
+		if j.Row.Language == PHP {
+			j.load(subject)
+		}
 		return j.each(subject, j.moduleName)
 	case RunsAtInstall:
 		return j.installScript(subject.Datum())

@@ -19,6 +19,8 @@ const inShell = "runs a command in a shell"
 
 func (j *judge) command(subject Arg) assessment {
 	switch {
+	case j.Effects != nil:
+		return j.statement(subject.Datum())
 	case j.Row.Use == RunsCommand && subject.Kind != List:
 		return j.each(subject, j.line)
 	case j.Row.Use == StartsProgram && j.Option("shell").MayBeTrue():
@@ -96,11 +98,23 @@ func (j *judge) line(d *value.Datum) assessment {
 	return a.graver(j.effects(effects, d))
 }
 
+// statement weighs a command of a shell script, where to run one is no finding.
+func (j *judge) statement(d *value.Datum) assessment {
+	a := j.effects(*j.Effects, d)
+	a.does = "command runs what it decodes"
+	if a.danger == none && j.Effects.RunsDownload {
+		a = assessment{danger: plain, does: "command runs what it downloads"}
+	}
+	a.remark = ""
+	return a
+}
+
 // effects has the code in a command checked, and weighs what the command decodes.
 func (j *judge) effects(effects shell.Effects, d *value.Datum) assessment {
 	if effects.TooLarge {
 		j.verdict.Limit = LimitCommand
 	}
+	j.startAll(effects)
 	for _, code := range effects.Code {
 		if code.Word < 0 {
 			j.run(d.With([]byte(code.Text)), cmp.Or(code.Language, Foreign))
@@ -131,6 +145,7 @@ func (j *judge) program(words []Arg) assessment {
 		}
 	}
 	effects, program := shell.Command(spelled), words[0].Datum()
+	j.startAll(effects)
 	if len(words) == 1 && !spelled[0].Unknown && strings.Contains(spelled[0].Text, " ") && startsInterpreter(spelled[0].Text) {
 		// Popen("cmd /c " + line): Windows and Java split the string themselves.
 		a := j.line(program)

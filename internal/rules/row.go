@@ -39,6 +39,8 @@ const (
 	Deserializes
 	// Imports takes the name of a module.
 	Imports
+	// Loads takes the path of a file that it runs. It is never a finding.
+	Loads
 	// RunsAtInstall is a line for a shell that a package manager runs unasked.
 	RunsAtInstall
 	// IsCalled is reported whatever it is given.
@@ -197,6 +199,10 @@ var Table = sync.OnceValue(func() []*Row {
 		Expand(Go, golang...),
 		Expand(Rust, rust...),
 		Expand(Java, java...),
+		Expand(Shell, script...),
+		Expand(NPM, npm...),
+		Expand(Composer, composer...),
+		Expand(Gyp, gyp...),
 		Expand(Vue, vue...),
 		Expand(Svelte, svelte...),
 	)

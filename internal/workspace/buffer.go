@@ -122,14 +122,14 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	}
 	d := b.daemon
 	d.mu.Lock()
-	p, isTarget := d.policy, d.targets[b.path]
+	p, loadedAs := d.policy, d.targets[b.path]
 	d.mu.Unlock()
 	language := b.named
 	if language == nil {
 		language = scan.LanguageOfHead(text)
 	}
-	if isTarget && !isJavaScript(language) {
-		language = scan.JavaScript
+	if loadedAs != nil {
+		language = cmp.Or(scan.LoadedAs(scan.Target{Language: loadedAs.Name}, b.path, language), language)
 	}
 	if language == nil {
 		return nil, ErrUnknownLanguage

@@ -100,7 +100,7 @@ type Daemon struct {
 	undelivered map[string]bool
 	open        map[string]int
 	buffers     map[*Buffer]bool
-	targets     map[string]bool
+	targets     map[string]*scan.Language
 	progress    Progress
 	files       int
 }

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"vyred/scan"
 )
 
 const (
@@ -196,9 +198,12 @@ func (l *loop) conclude() bool {
 	d := l.daemon
 	l.tree.flushChanges()
 	d.mu.Lock()
-	d.files, d.targets, d.cancelled = l.tree.scannedFiles, map[string]bool{}, false
-	for path := range l.tree.targets {
-		d.targets[path] = true
+	d.files, d.targets, d.cancelled = l.tree.scannedFiles, map[string]*scan.Language{}, false
+	for at := range l.tree.targets {
+		// Of several languages, a buffer takes the same one each time.
+		if known := d.targets[at.path]; known == nil || at.language.Name < known.Name {
+			d.targets[at.path] = at.language
+		}
 	}
 	if l.tree.policyChanged {
 		d.renewPolicy()

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"vyred/scan"
 )
 
 // presenter says what a tree shows under a policy. It changes neither.
@@ -13,13 +15,17 @@ type presenter struct {
 }
 
 // view returns what a path shows, and why it is skipped if it is. A file that code points at may have been
-// scanned twice, as JavaScript and in the language of its name.
+// scanned more than once: as what loads it, and in the language of its name.
 func (p presenter) view(path string, stats *Stats) (shown File, problem string) {
 	shown.Path = path
 	if in := p.tree.folders[path]; in != nil {
 		problem = in.problem
 	}
-	for _, f := range [...]*file{p.tree.fileAt(path), p.tree.targets[path]} {
+	files := []*file{p.tree.fileAt(path)}
+	for _, language := range scan.Languages {
+		files = append(files, p.tree.targets[loading{path, language}])
+	}
+	for _, f := range files {
 		if f == nil || !f.visible() {
 			continue
 		}

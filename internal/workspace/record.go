@@ -173,7 +173,7 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 	return r, true
 }
 
-func (r *record) targets() []string {
+func (r *record) targets() []scan.Target {
 	if r == nil {
 		return nil
 	}

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"vyred/scan"
 )
 
-// references knows which files point at others by a literal require, main or bin, and when the files that they
+// references knows which files point at others by loading or starting them, and when the files that they
 // lead to must be sought again. The tree's lock guards it.
 type references struct {
 	// pointers holds the files of the walk whose records have targets.
@@ -15,7 +17,7 @@ type references struct {
 	// bareNames counts the files without an extension, by name in lower case. Nearly every target is a module's
 	// name less its ".js", and this rules those out without a system call.
 	bareNames map[string]int
-	// sought holds the names, in lower case, that the last search looked for on disk.
+	// sought holds the names, and the extensions of patterns, in lower case, that the last search looked for on disk.
 	sought map[string]bool
 	// stale says that the set of targets may have changed, and strayed that it may do so without an event.
 	stale, strayed bool
@@ -31,7 +33,7 @@ func (refs *references) doubtStrays() { refs.stale = refs.stale || refs.strayed 
 // countName notes that a file came or went.
 func (refs *references) countName(name string, change int) {
 	name = strings.ToLower(name)
-	refs.stale = refs.stale || refs.sought[name]
+	refs.stale = refs.stale || refs.sought[name] || refs.sought[filepath.Ext(name)]
 	if filepath.Ext(name) == "" {
 		refs.stale = true
 		if refs.bareNames[name] += change; refs.bareNames[name] == 0 {
@@ -46,7 +48,7 @@ func (refs *references) repoint(f *file, r *record) {
 		return
 	}
 	// A search takes time in proportion to the whole tree, and few edits call for one.
-	matters := func(target string) bool { return refs.mayExist(f, target) }
+	matters := func(target scan.Target) bool { return refs.mayExist(f, target) }
 	refs.stale = refs.stale || slices.ContainsFunc(f.record.targets(), matters) || slices.ContainsFunc(r.targets(), matters)
 	if delete(refs.pointers, f); len(r.targets()) > 0 && !f.isTarget {
 		refs.pointers[f] = true
@@ -58,7 +60,7 @@ func (refs *references) withoutIdle(f *file, r *record) *record {
 	if len(r.targets()) == 0 {
 		return r
 	}
-	var kept []string
+	var kept []scan.Target
 	for _, target := range r.Targets {
 		if refs.mayExist(f, target) {
 			kept = append(kept, target)
@@ -73,8 +75,8 @@ func (refs *references) withoutIdle(f *file, r *record) *record {
 }
 
 // mayExist is false if it is plain that no file has the path that a target spells.
-func (refs *references) mayExist(pointer *file, target string) bool {
-	in, name := pointer.folder, path.Base(target)
+func (refs *references) mayExist(pointer *file, t scan.Target) bool {
+	in, target, name := pointer.folder, t.Path, path.Base(t.Path)
 	if strings.Contains(name, ".") || refs.bareNames[strings.ToLower(name)] > 0 {
 		return true
 	}

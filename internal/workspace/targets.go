@@ -2,14 +2,19 @@ package workspace
 
 import (
 	"cmp"
+	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"vyred/scan"
 )
 
-func isJavaScript(l *scan.Language) bool {
-	return l == scan.JavaScript || l == scan.TypeScript || l == scan.TSX
+// loading is a file in the language that something loads it as.
+type loading struct {
+	path     string
+	language *scan.Language
 }
 
 // pursueTargets queues the new targets and drops those that nothing leads to any more. With again set, it
@@ -24,11 +29,11 @@ func (s *survey) pursueTargets(again bool) {
 		if !again && before[at] != nil {
 			continue
 		}
-		l := look{language: scan.JavaScript}
-		if l.info, l.err = anywhere.stat(at, false); l.err == nil && f.stamp == l.stamp && (f.isUpToDate() || f.confirm(&anywhere, at)) {
+		l := look{language: at.language}
+		if l.info, l.err = anywhere.stat(at.path, false); l.err == nil && f.stamp == l.stamp && (f.isUpToDate() || f.confirm(&anywhere, at.path)) {
 			continue
 		}
-		l.classify(&anywhere, at, true)
+		l.classify(&anywhere, at.path, true)
 		stored, hit := s.recall(f, &l, true)
 		s.update(f, &l, stored, hit)
 	}
@@ -37,12 +42,9 @@ func (s *survey) pursueTargets(again bool) {
 // findTargets starts from the files of the walk each time, so targets that only point at each other go.
 func (s *survey) findTargets() {
 	t, refs := s.tree, &s.tree.references
-	before, tried := t.targets, map[string]bool{}
-	t.targets, s.outside, refs.sought, refs.strayed = map[string]*file{}, nil, map[string]bool{}, false
-	var from []*file
-	for f := range refs.pointers {
-		from = append(from, f)
-	}
+	before, tried := t.targets, map[scan.Target]bool{}
+	t.targets, s.outside, refs.sought, refs.strayed = map[loading]*file{}, nil, map[string]bool{}, false
+	from := slices.Collect(maps.Keys(refs.pointers))
 	for len(from) > 0 {
 		pointer := from[len(from)-1]
 		from = from[:len(from)-1]
@@ -50,23 +52,17 @@ func (s *survey) findTargets() {
 			if !refs.mayExist(pointer, target) {
 				continue
 			}
-			written := filepath.Join(filepath.Dir(cmp.Or(pointer.source(), pointer.path())), target)
-			if tried[written] {
-				continue
-			}
-			tried[written], refs.sought[strings.ToLower(filepath.Base(written))] = true, true
-			refs.strayed = refs.strayed || throughGit(written) || pointer.folder.partial || !within(pointer.folder.scope.root, written)
-			if in, name, ok := s.resolve(pointer.folder, written); ok && t.targets[join(in.path, name)] == nil {
-				f := before[join(in.path, name)]
-				if f == nil {
-					f = &file{name: name, isTarget: true}
+			for _, written := range s.pathsOf(pointer, target, tried) {
+				in, at := s.resolve(pointer.folder, written, target)
+				if at.language == nil || t.targets[at] != nil {
+					continue
 				}
+				f := cmp.Or(before[at], &file{name: filepath.Base(at.path), isTarget: true})
 				f.folder = in
 				f.chooseRules("")
-				t.targets[f.path()] = f
-				from = append(from, f)
+				t.targets[at], from = f, append(from, f)
 				if f.visible() {
-					t.touch(f.path()) // Its scope may be new.
+					t.touch(at.path) // Its scope may be new.
 				}
 			}
 		}
@@ -79,8 +75,35 @@ func (s *survey) findTargets() {
 	refs.stale = false
 }
 
-// resolve returns the file that a path leads to, if that needs a scan as JavaScript and is not to have one anyway.
-func (s *survey) resolve(from *folder, written string) (in *folder, name string, ok bool) {
+// pathsOf returns the paths that a target may mean and that have not been tried, and notes that they are sought.
+func (s *survey) pathsOf(pointer *file, target scan.Target, tried map[scan.Target]bool) (paths []string) {
+	refs, in := &s.tree.references, pointer.folder
+	for sought := range target.Paths(filepath.ToSlash(in.scope.top), filepath.ToSlash(filepath.Dir(cmp.Or(pointer.source(), pointer.path())))) {
+		written := filepath.FromSlash(sought)
+		// What is only a guess is not sought outside the root.
+		if key := (scan.Target{Path: sought, Language: target.Language}); !tried[key] && (target.From == scan.FromFolder || in.partial || within(in.scope.root, written)) {
+			tried[key], refs.sought[strings.ToLower(filepath.Base(written))] = true, true
+			refs.strayed = refs.strayed || throughGit(written) || in.partial || !within(in.scope.root, written)
+			paths = append(paths, written)
+		} else {
+			continue
+		}
+		if start, _, isPattern := strings.Cut(written, "*"); isPattern && strings.Contains(target.Path, "*") && within(in.scope.top, start) {
+			refs.sought[strings.ToLower(filepath.Ext(written))] = true
+			// The walk tells of what cannot be listed.
+			_ = filepath.WalkDir(filepath.Dir(start), func(path string, _ fs.DirEntry, _ error) error {
+				if scan.Fits(written, path) {
+					paths = append(paths, path)
+				}
+				return nil
+			})
+		}
+	}
+	return paths
+}
+
+// resolve returns the file that a path leads to. It has no language unless it needs a scan that it is not to have anyway.
+func (s *survey) resolve(from *folder, written string, target scan.Target) (in *folder, at loading) {
 	suffixes := []string{""}
 	if throughGit(written) {
 		suffixes = append(suffixes, ".js", separator+"index.js") // Anywhere else, the walk finds these.
@@ -92,29 +115,35 @@ func (s *survey) resolve(from *folder, written string) (in *folder, name string,
 			break
 		}
 	}
-	language := scan.LanguageOf(real)
-	// Node loads JSON and its native modules as what their names say.
-	isData := strings.HasSuffix(real, ".json") || strings.HasSuffix(real, ".node")
-	if real == "" || (isJavaScript(language) || isData) && !throughGit(real) {
-		return nil, "", false
+	if real == "" {
+		return nil, at
 	}
-	at, inside := s.policy.spell(real)
+	path, inside := s.policy.spell(real)
 	if rest, ok := below(realPath(from.scope.top), real); !inside && ok && from.partial {
 		// A file that was named alone brings along what it needs from its project.
-		at, inside = filepath.Join(from.scope.top, rest), true
+		path, inside = filepath.Join(from.scope.top, rest), true
+	}
+	scannedAs := scan.LanguageOf(real)
+	if f := s.tree.fileAt(path); f != nil {
+		scannedAs = f.language
+	} else if throughGit(real) {
+		scannedAs = nil
+	}
+	if at = (loading{path, scan.LoadedAs(target, filepath.ToSlash(real), scannedAs)}); at.language == nil {
+		return nil, at
 	}
 	if !inside {
 		s.outside = append(s.outside, Link{written, real, LinkLeaves})
-		return nil, "", false
+		return nil, loading{}
 	}
-	if f := s.tree.fileAt(at); f != nil && isJavaScript(f.language) {
-		return nil, "", false
-	}
-	in = &folder{path: filepath.Dir(at), partial: from.partial}
+	in = &folder{path: filepath.Dir(path), partial: from.partial}
 	if walked := s.tree.folders[in.path]; walked != nil {
 		in.scope = walked.scope
 	} else {
 		in.scope = s.policy.scopeOf(in.path)
 	}
-	return in, filepath.Base(at), !s.policy.excludes(in.scope, at, false)
+	if s.policy.excludes(in.scope, path, false) {
+		return nil, loading{}
+	}
+	return in, at
 }

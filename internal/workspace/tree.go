@@ -22,7 +22,7 @@ type tree struct {
 
 	folders map[string]*folder
 	// targets holds the files that are scanned because code points at them. They are in no folder's files.
-	targets    map[string]*file
+	targets    map[loading]*file
 	references references
 	// changed waits for the observer.
 	changed []string

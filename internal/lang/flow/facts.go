@@ -39,7 +39,7 @@ func sanitized(v Value, row *rules.Row) Value {
 }
 
 func (r *Reader) report(row *rules.Row, c *Call, evidence lex.Span) {
-	if row.Use == rules.Imports && !c.Arg(0).Decoded() && c.Hidden == nil && c.Arg(0).residue().Limit() == "" {
+	if row.Use == rules.Imports && c.Arg(0).Kind != Text && !c.Arg(0).Decoded() && c.Hidden == nil && c.Arg(0).residue().Limit() == "" {
 		return
 	}
 	fact := rules.Fact{Row: row, Span: c.Span, Evidence: evidence, Whole: c.Whole, Concealed: c.Hidden, Escapes: c.escapes}

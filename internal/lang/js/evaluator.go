@@ -355,6 +355,9 @@ func (ev *evaluator) name(n *node, f *frame) jsValue {
 
 // named returns the value of an entity that is named at a span.
 func named(e *entity, at lex.Span, concealed *value.Datum) jsValue {
+	if e.path == "import.meta.dirname" {
+		return ascii(".")
+	}
 	if e.source != nil {
 		return jsValue{trail: value.From(e.source.Origin)}
 	}

@@ -1,4 +1,4 @@
-// Package js holds the rules for JavaScript, TypeScript, JSON and package.json.
+// Package js holds the rules for JavaScript, TypeScript and JSON.
 //
 // No file is parsed whole. Four types build on one another. The parser reads the syntax around any spot. The resolver
 // finds the declaration and the writes of a name, backwards and on demand. The evaluator works out an expression: to a
@@ -48,10 +48,6 @@ var (
 		Extensions: []string{".json", ".jsonc", ".json5"},
 		EditorIDs:  []string{"json", "jsonc", "json5"},
 	}
-	PackageJSON = &engine.Language{
-		Name: "package.json", Op: ops.TokenizeJS, Keywords: JSON.Keywords,
-		FileNames: []string{"package.json"},
-	}
 )
 
 // The hooks refer to the languages, so they cannot be part of their initializers.
@@ -60,23 +56,22 @@ func init() {
 		Operators:  strings.Fields(`>>>= === !== **= <<= >>= >>> ... &&= ||= ??= => == != <= >= && || ?? ?. ++ -- += -= *= /= %= &= |= ^= << >> **`),
 		LiteralLen: literalLen,
 	}
-	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX, JSON, PackageJSON} {
+	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX, JSON} {
 		l.Syntax, l.Content, l.Unclosed, l.Payloads = syntax, content, unclosed, JavaScript
 	}
 	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX} {
 		l.CommentOpen, l.Comment = "//", comment
 		l.Compile = func(rows []*rules.Row) engine.Checker { return compile(l, rows) }
 	}
-	JSON.Compile = func([]*rules.Row) engine.Checker { return dataChecker(func(*engine.Unit) {}) }
-	PackageJSON.Compile = compileManifest
+	JSON.Compile = func([]*rules.Row) engine.Checker { return dataChecker{} }
 }
 
 // dataChecker checks a file that has no code, and so no candidates.
-type dataChecker func(*engine.Unit)
+type dataChecker struct{}
 
 func (dataChecker) Patterns() []ops.Pattern { return nil }
 
-func (check dataChecker) Check(u *engine.Unit, _ []ops.Match) { check(u) }
+func (dataChecker) Check(*engine.Unit, []ops.Match) {}
 
 // literalLen takes a quoted string, or a piece of a template: from ` or } to ` or ${.
 func literalLen(run string) int {

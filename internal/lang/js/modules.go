@@ -90,7 +90,8 @@ func (ev *evaluator) joinPath(c *call) jsValue {
 		}
 		parts = append(parts, part)
 	}
-	if len(parts) == 0 || parts[0] != "." {
+	// __dirname is a dot.
+	if len(parts) == 0 || !strings.HasPrefix(parts[0], ".") {
 		return jsValue{}
 	}
 	return text(value.New([]byte("./"+path.Join(parts...)), nil))
@@ -100,27 +101,29 @@ func (ev *evaluator) joinPath(c *call) jsValue {
 var assets = engine.WordSet(`.css .scss .sass .less .svg .png .jpg .jpeg .gif .webp .avif .ico .woff .woff2 .ttf .wasm .html .vue .svelte .md
 	.mdx .astro .graphql .yaml .yml .glsl`)
 
-// noteTarget records a path that is loaded as JavaScript although its name does not say so.
-func (ev *evaluator) noteTarget(target string, imported bool) {
-	if isRelative(target) && (!imported || !assets[path.Ext(target)] && (ev.Language == JavaScript || path.Ext(target) != "")) {
-		noteTarget(ev.Unit, target)
+// IsAsset reports whether a file's name is that of a style, an image or the like.
+func IsAsset(file string) bool { return assets[path.Ext(file)] }
+
+// noteTarget records the file that require, or else import, is given the name of.
+func (ev *evaluator) noteTarget(name string, imported bool) {
+	t := rules.Target{Path: name, Language: rules.JavaScript}
+	switch {
+	case imported && (IsAsset(name) || ev.Language != JavaScript && path.Ext(name) == ""):
+	case strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../"):
+		ev.Target(t)
+	// sample/a.dat, @scope/sample/a.dat
+	case strings.Count(name, "/") > strings.Count(name[:min(1, len(name))], "@") && name[0] != '/' && !strings.Contains(name, ":"):
+		t.From = rules.FromModules
+		ev.Target(t)
 	}
 }
 
-func isRelative(target string) bool {
-	return strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
-}
-
-func noteTarget(u *engine.Unit, target string) {
-	const maxPath = 4096
-	switch path.Ext(target) {
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".node":
-		// Such a file is scanned anyway, unless it lies in the one folder that is left out.
-		if !strings.Contains(target, ".git") || !strings.Contains("/"+target, "/.git/") {
-			return
+// besideFile folds new URL(name, import.meta.url).
+func (ev *evaluator) besideFile(c *call) jsValue {
+	if base := ev.items(c.link); len(base) == 2 && ev.Text[base[1].start:base[1].end] == "import.meta.url" && !c.evaluated {
+		if name, known := ev.string(ev.argument(c, 0)); known && !ev.argument(c, 0).decoded() && !strings.Contains(name, ":") {
+			return text(value.New([]byte("./"+name), nil))
 		}
 	}
-	if target != "" && len(target) <= maxPath && !strings.HasSuffix(target, "/") {
-		u.Target(target)
-	}
+	return ev.unknownCall(c)
 }

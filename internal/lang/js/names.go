@@ -74,9 +74,10 @@ func newWorld(rows []*rules.Row) *world {
 	for _, b := range builtins() {
 		w.define("", b.path).fold = b.fold
 	}
+	w.define("", "import.meta.dirname")
 	// A row of the user's may lie below another name for something, and may replace a built-in one.
 	for _, row := range rows {
-		if row.Use != rules.IsModule && row.Use != rules.RunsAtInstall && !row.Own {
+		if row.Use != rules.IsModule && !row.Own {
 			w.add(row)
 		}
 	}
@@ -93,6 +94,7 @@ func newWorld(rows []*rules.Row) *world {
 	members := w.global.members
 	w.document, w.function, w.childProcess = members["document"], members["Function"], w.modules["child_process"]
 	w.jQueryFunction, w.jQueryObject = members["jQuery"], members["jQuery"].members["()"]
+	w.modules["path"] = members["path"]
 	w.anyObject.members["Buffer"] = members["Buffer"]
 	for name, e := range members {
 		w.guardedGlobals[name] = e.guarded
@@ -125,7 +127,7 @@ func (w *world) add(row *rules.Row) {
 			route[i-1].takesWord, w.argumentWords[name[1:len(name)-1]] = true, true
 		}
 		on.shadowed = on.shadowed || on.fold == nil || row.IsSink()
-		if on.guarded = on.guarded || row.IsSink(); row.IsSink() && i > 0 && !byCall && row.When == nil && (row.Module == "" || w.isBuiltIn(row.Module)) {
+		if on.guarded = on.guarded || row.IsSink(); row.IsSink() && row.Use != rules.Loads && i > 0 && !byCall && row.When == nil && (row.Module == "" || w.isBuiltIn(row.Module)) {
 			w.byName[name] = cmp.Or(w.byName[name], on)
 		}
 	}

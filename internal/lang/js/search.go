@@ -134,7 +134,7 @@ func (c *checker) addRows(rows []*rules.Row) {
 			once(names, row.Path, e, func(s *search, at int) { s.atSink(e, at) })
 		case row.Use == rules.Imports:
 			once(names, row.Trigger, nil, (*search).atRequire)
-		case !row.IsSink() || row.Use == rules.RunsAtInstall:
+		case !row.IsSink():
 			if row.Use == rules.IsModule && c.modules[row.Module] != nil && c.modules[row.Module].guarded {
 				once(names|literals, row.Trigger, nil, (*search).atModule)
 			}

@@ -17,7 +17,7 @@ import (
 // PHP is the language.
 var PHP = &engine.Language{
 	Name: "php", Op: ops.TokenizePHP,
-	Extensions:   []string{".php", ".phtml", ".php3", ".php4", ".php5", ".php7", ".php8", ".pht", ".phps"},
+	Extensions:   []string{".php", ".phtml", ".php3", ".php4", ".php5", ".php7", ".php8", ".pht", ".phps", ".inc", ".module", ".install", ".theme"},
 	Interpreters: []string{"php"}, EditorIDs: []string{"php"},
 	CommentOpen: "//", Comment: comment,
 	Keywords: engine.WordSet(`abstract and array as break callable case catch class clone const continue declare default do echo else
@@ -32,7 +32,7 @@ var PHP = &engine.Language{
 	Compile: func(rows []*rules.Row) engine.Checker {
 		return pageRules{(&flow.Dialect{
 			Folds: folds, Clues: clues, Spots: spots,
-			Signs:   []ops.Pattern{{Text: "`", Classes: ops.Classes(ops.String)}},
+			Signs:   append(includes(), ops.Pattern{Text: "`", Classes: ops.Classes(ops.String)}),
 			Members: []string{"->", "?->", "::"}, Concat: ".", Selves: []string{"$this", "self"}, Globals: []string{"global"},
 			FoldCase: true, TypeFirst: true, StringOperators: true, BareBodies: true, Pointers: true,
 			Begin: hoist, String: readString, Operand: operand, Suffix: suffix,
@@ -73,7 +73,7 @@ func comment(s *lex.Source, line int) engine.Comment {
 // the backticks inside other strings, which SQL is full of.
 func spots(u *engine.Unit, found []int32) []int32 {
 	found = slices.DeleteFunc(found, func(at int32) bool {
-		return u.Text[at] == '`' && at > 0 && u.Map.At(int(at)-1) == ops.String && u.Text[at-1] != '{'
+		return isPlainInclude(u, int(at)) || u.Text[at] == '`' && at > 0 && u.Map.At(int(at)-1) == ops.String && u.Text[at-1] != '{'
 	})
 	for pos := 0; ; pos++ {
 		i := strings.IndexByte(u.Text[pos:], '(')

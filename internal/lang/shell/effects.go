@@ -29,14 +29,22 @@ type Effects struct {
 	// Encoded is the constant that is decoded and run, if there is one, and Steps are what decodes it.
 	Encoded string
 	Steps   []ops.ID
-	// Scripts are the files that Node.js is started on, and Tasks the package scripts that are run by name.
-	// A task may be a pattern of npm-run-all: "build:*".
-	Scripts, Tasks []string
-	// Files are those that a shell or another interpreter is started on, and the programs started by their paths.
-	Files []string
+	// Starts are the files that a shell or an interpreter is started on, and the programs started by their paths.
+	Starts []Start
+	// Tasks are the package scripts that are run by name. A task may be a pattern of npm-run-all: "build:*".
+	Tasks []string
 	// TooLarge says that the command is past MaxLine or MaxNesting, and was not read to its end.
 	TooLarge bool
 }
+
+// Start is a file that is run.
+type Start struct {
+	Path string
+	// Language is that of a Code, "shell", "foreign" for any other, or empty if the file is itself the program.
+	Language string
+}
+
+const byShell, byOther = "shell", "foreign"
 
 // Code is what follows a flag such as the -e of node.
 type Code struct {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,10 +43,7 @@ func IsInterpreter(program string) bool {
 }
 
 func (r *reader) interpreter(name string, c call) string {
-	it, list := interpreters[name], &r.Files
-	if it.language == "javascript" {
-		list = &r.Scripts
-	}
+	it := interpreters[name]
 	i, inline := 1, false
 	for ; i < len(c.words); i++ {
 		word := c.words[i]
@@ -67,8 +65,8 @@ func (r *reader) interpreter(name string, c call) string {
 		case oneOf(it.other, flag):
 			return r.changed(c.input)
 		case oneOf(it.valued, flag):
-			if list == &r.Scripts && oneOf(preloads, flag) && strings.IndexAny(value, "./") == 0 {
-				r.note(list, value)
+			if it.language == "javascript" && oneOf(preloads, flag) && strings.IndexAny(value, "./") == 0 {
+				r.noteStart(value, it.language)
 				r.run(r.script(value))
 			}
 			if !attached {
@@ -84,19 +82,19 @@ func (r *reader) interpreter(name string, c call) string {
 			r.RunsDownload = true
 			return unknown
 		default:
-			return r.interpret(name, c, i, inline, list)
+			return r.interpret(name, c, i, inline)
 		}
 		if inline && it.language == "python" {
 			break
 		}
 	}
-	return r.interpret(name, c, len(c.words), inline, list)
+	return r.interpret(name, c, len(c.words), inline)
 }
 
 // interpret reads what an interpreter runs after its options, which end at c.words[i].
-func (r *reader) interpret(name string, c call, i int, inline bool, list *[]string) string {
+func (r *reader) interpret(name string, c call, i int, inline bool) string {
 	if !inline {
-		if text := r.source(c, i, list); text != "" {
+		if text := r.source(c, i, cmp.Or(interpreters[name].language, byOther)); text != "" {
 			r.code(Code{name, interpreters[name].language, -1, text})
 		}
 	} else if o, _ := r.origin(c.input); o.obtained() && slices.ContainsFunc(c.words, runsValue.MatchString) {
@@ -133,9 +131,15 @@ var (
 func (r *reader) code(code Code) {
 	text := r.spend(code.Text)
 	code.Text = r.spelled(code.Text)
-	if key := (note{text: code.Name + " " + code.Text}); !r.noted[key] {
-		r.noted[key] = true
+	if r.isNew("code", code.Name+" "+code.Text) {
 		r.Code = append(r.Code, code)
+	}
+	// The code in a script is long and does many things, so signs in it say nothing.
+	if r.inScript {
+		if _, at := r.origin(strings.TrimSpace(text)); at == 0 {
+			r.run(text)
+		}
+		return
 	}
 	runs := runsValue.MatchString(text)
 	// python -c "$(curl …)"

@@ -19,6 +19,9 @@ func (r *reader) line(line, input string) string {
 	if line = r.spend(line); line == "" {
 		return ""
 	}
+	// The statements of this line are no part of a script's text.
+	defer func(after func(*syntax.Stmt)) { r.afterStatement = after }(r.afterStatement)
+	r.afterStatement = nil
 	var statements []*syntax.Stmt
 	var refused error
 	for statement, err := range syntax.NewParser().StmtsSeq(&source{text: strings.NewReader(line)}) {

@@ -193,7 +193,13 @@ func (r *reader) program(name string, c call) string {
 		}
 		return r.looseLine(c.input, "")
 	case oneOf("source .", name):
-		return r.line(r.source(c, 1, &r.Files), "")
+		return r.line(r.source(c, 1, byShell), "")
+	case name == "cd":
+		if r.folder = r.spelled(c.word(1)); strings.Trim(r.folder, "_-./") == "" {
+			r.folder = ""
+		}
+	case oneOf("alias enable shopt", name):
+		r.hasAliases = true
 	case name == "su":
 		if i := slices.Index(c.words, "-c"); i >= 0 {
 			return r.line(c.word(i+1), c.input)
@@ -201,7 +207,7 @@ func (r *reader) program(name string, c call) string {
 		return r.line(c.input, "")
 	default:
 		if path := c.words[0]; strings.ContainsAny(path, `/\`) && path[0] != '/' || batchFile.MatchString(path) {
-			r.note(&r.Files, path)
+			r.noteStart(path, "")
 		}
 		return r.tool(name, c)
 	}
@@ -219,12 +225,12 @@ func (r *reader) script(path string) string {
 	return r.content(path)
 }
 
-// source returns the code of a program that takes it from the file c.words[i], which is added to list, or else from
+// source returns the code of a program that takes it from the file c.words[i], which is in a language, or else from
 // its standard input.
-func (r *reader) source(c call, i int, list *[]string) string {
+func (r *reader) source(c call, i int, language string) string {
 	if i >= len(c.words) || oneOf("- /dev/stdin /dev/fd/0", c.words[i]) {
 		return c.input
 	}
-	r.note(list, c.words[i])
+	r.noteStart(c.words[i], language)
 	return r.script(c.words[i])
 }

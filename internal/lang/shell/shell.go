@@ -1,5 +1,11 @@
 package shell
 
+import (
+	"path"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
 const (
 	// MaxLine is the length of the longest command that is read, in bytes.
 	MaxLine = 128 << 10
@@ -51,12 +57,15 @@ type reader struct {
 	noted     map[note]bool
 	depth     int
 	work      int
+	// folder is where the last cd went, if that is known.
+	folder               string
+	hasAliases, inScript bool
+	// afterStatement, unless nil, is told of each statement in a list of a script's own.
+	afterStatement func(*syntax.Stmt)
 }
 
-type note struct {
-	list *[]string
-	text string
-}
+// note is something that Effects lists once.
+type note struct{ kind, text string }
 
 func newReader(size int) *reader {
 	return &reader{
@@ -86,10 +95,25 @@ func (r *reader) nested(read func() string) string {
 	return read()
 }
 
-// note adds a name to one of the lists of Effects, once.
-func (r *reader) note(list *[]string, name string) {
-	if name = r.spelled(name); name != "" && name != unknown && !r.noted[note{list, name}] {
-		r.noted[note{list, name}] = true
-		*list = append(*list, name)
+// isNew reports whether something is known, and is not yet listed.
+func (r *reader) isNew(kind, text string) bool {
+	isNew := text != "" && text != unknown && !r.noted[note{kind, text}]
+	r.noted[note{kind, text}] = true
+	return isNew
+}
+
+func (r *reader) noteTask(name string) {
+	if name = r.spelled(name); r.isNew("task", name) {
+		r.Tasks = append(r.Tasks, name)
+	}
+}
+
+// noteStart lists a file as it is named, and as seen from before a cd, which may have been undone.
+func (r *reader) noteStart(file, language string) {
+	if file = r.spelled(file); !r.isNew(language, file) {
+		return
+	}
+	if r.Starts = append(r.Starts, Start{file, language}); r.folder != "" {
+		r.Starts = append(r.Starts, Start{path.Join(r.spend(r.folder), file), language})
 	}
 }

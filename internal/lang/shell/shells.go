@@ -38,9 +38,9 @@ func takesLine(shell, flag string) bool {
 }
 
 func (r *reader) shell(name string, c call) string {
-	read := r.line
+	read, language := r.line, byShell
 	if name == "cmd" || isPowerShell(name) {
-		read = r.looseLine
+		read, language = r.looseLine, byOther
 	}
 	flag, i := shellOptions(name, c)
 	// Windows PowerShell needs no flag.
@@ -53,7 +53,7 @@ func (r *reader) shell(name string, c call) string {
 	}
 	switch {
 	case !handed, c.word(i) == "-":
-		return read(r.source(c, i, &r.Files), "")
+		return read(r.source(c, i, language), "")
 	case i == len(c.words):
 		return unknown
 	case isPowerShell(name) && takesEncoded(flag):

@@ -106,7 +106,9 @@ func (r *reader) within(node syntax.Node, input string) string {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
-			output.WriteString(r.statement(node, input))
+			if output.WriteString(r.statement(node, input)); r.afterStatement != nil {
+				r.afterStatement(node)
+			}
 		case *syntax.Word:
 			r.text(node)
 		case *syntax.Assign:

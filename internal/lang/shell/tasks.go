@@ -21,7 +21,7 @@ func (r *reader) packageManager(name string, c call) string {
 	verb, next := c.word(i), c.operand(i+1, managerOptions)
 	switch {
 	case oneOf("run run-script", verb):
-		r.note(&r.Tasks, c.word(next))
+		r.noteTask(c.word(next))
 	case oneOf("exec dlx x node", verb):
 		if verb == "node" {
 			next = i
@@ -30,7 +30,7 @@ func (r *reader) packageManager(name string, c call) string {
 		return r.nested(func() string { return r.start(c) })
 	// The others take the name of any script as a verb.
 	case oneOf("start stop restart test pack publish version", verb), name != "npm" && !oneOf("install i add remove", verb):
-		r.note(&r.Tasks, verb)
+		r.noteTask(verb)
 	}
 	return unknown
 }
@@ -45,7 +45,7 @@ func (r *reader) taskRunner(name string, arguments []string) {
 			r.nested(func() string { return r.line(argument, "") })
 		default:
 			task, _, _ = strings.Cut(task, " ")
-			r.note(&r.Tasks, task)
+			r.noteTask(task)
 		}
 	}
 }

@@ -116,7 +116,10 @@ func (r *reader) assign(name, value string) {
 	if value == unknown {
 		value = r.mark(origin{})
 	}
-	r.variables[name] = value
+	// Node reads its options from here too.
+	if r.variables[name] = value; name == "NODE_OPTIONS" {
+		r.interpreter("node", call{words: strings.Fields("node " + value)})
+	}
 }
 
 // file is one that the line has written.

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/lang/python"
+	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/internal/value"
+)
+
+// Gyp is the language of binding.gyp and what it includes, which is a literal of Python.
+var Gyp = like(python.Python, rules.Gyp, nil, []string{".gyp", ".gypi"}, func(u *engine.Unit, rows hooks) {
+	// The lists of one key that lie in each other are read once.
+	var actionsEnd, includesEnd int
+	for t := u.Next(0); !t.None() && !u.Exhausted(); t = u.Next(t.End) {
+		if !t.IsString() {
+			continue
+		}
+		var text *value.Datum
+		text, t = adjacent(u, t)
+		checkExpansions(u, rows["expansion"], text)
+		colon := u.Next(t.End)
+		switch key, first := string(u.Value(text)), u.Next(colon.End); {
+		case colon.Text != ":" || first.Text != "[":
+		case key == "action" && first.Start >= actionsEnd:
+			actionsEnd = endOf(u, first)
+			var line []byte
+			for word := range literals(u, first) {
+				line = appendWord(line, variable.ReplaceAllString(stringAt(u, word), value.Hole))
+			}
+			reportHook(u, rows["action"], "this action", value.New(line, &value.Trail{At: lex.Span{Start: first.Start, End: actionsEnd}}))
+		case (key == "includes" || key == "dependencies") && first.Start >= includesEnd:
+			includesEnd = endOf(u, first)
+			for literal := range literals(u, first) {
+				// "other.gyp:target"
+				if file, _, named := strings.Cut(stringAt(u, literal), ":"); named || key == "includes" {
+					u.Target(rules.Target{Path: file, Language: rules.Gyp})
+				}
+			}
+		}
+	}
+})
+
+// adjacent returns the value of the literals that stand side by side from one on, and the last of them.
+func adjacent(u *engine.Unit, first lex.Token) (*value.Datum, lex.Token) {
+	var text []byte
+	last := first
+	for t := first; t.IsString(); t = u.Next(t.End) {
+		text, last = append(text, u.Value(u.Literal(t.Start))...), t
+	}
+	return value.New(text, &value.Trail{At: lex.Span{Start: first.Start, End: last.End}}), last
+}
+
+func appendWord(line []byte, word string) []byte {
+	return append(line, "'"+strings.ReplaceAll(word, "'", `'\''`)+"' "...)
+}
+
+var (
+	// <!(command), >!@(command), <!(["program", "word"])
+	expansion = regexp.MustCompile(`[<>^]!@?\(`)
+	// <(name), <@(name)
+	variable = regexp.MustCompile(`[<>^]@?\(\w+\)`)
+	listed   = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+)
+
+// checkExpansions checks the commands in a string, those within others too.
+func checkExpansions(u *engine.Unit, row *rules.Row, text *value.Datum) {
+	const workPerByte = 8
+	for rest := u.Value(text); !u.Exhausted(); {
+		match := expansion.FindIndex(rest)
+		if match == nil {
+			return
+		}
+		rest = rest[match[1]:]
+		end := 0
+		for depth := 0; end < len(rest) && (rest[end] != ')' || depth > 0); end++ {
+			switch rest[end] {
+			case '(':
+				depth++
+			case ')':
+				depth--
+			}
+		}
+		u.Work += workPerByte * end
+		command := variable.ReplaceAll(rest[:end], []byte(value.Hole))
+		if words := strings.TrimSpace(string(command)); strings.HasPrefix(words, "[") && strings.HasSuffix(words, "]") {
+			command = nil
+			for _, word := range listed.FindAllStringSubmatch(words, -1) {
+				command = appendWord(command, word[1]+word[2])
+			}
+		}
+		reportHook(u, row, "this expansion", text.With(command))
+	}
+}

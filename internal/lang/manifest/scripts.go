@@ -1,0 +1,69 @@
+package manifest
+
+import (
+	"path"
+	"strings"
+
+	"vyred/internal/engine"
+	"vyred/internal/lex"
+	"vyred/internal/rules"
+	"vyred/internal/value"
+)
+
+// checkScripts checks those of a manifest's scripts that are hooks, and those that they call. For each command, read
+// returns the line that a shell is given and the scripts that it calls, which may be patterns.
+func checkScripts(u *engine.Unit, rows hooks, object lex.Token, read func(command *value.Datum) (line *value.Datum, calls []string)) {
+	type task struct {
+		name string
+		row  *rules.Row
+	}
+	scripts, queued := map[string][]lex.Token{}, map[string]bool{}
+	var names []string
+	var due []task
+	queue := func(name string, row *rules.Row) {
+		if scripts[name] != nil && row != nil && !queued[name] {
+			queued[name], due = true, append(due, task{name, row})
+		}
+	}
+	for name, first := range members(u, object) {
+		scripts[name], names = append(scripts[name], first), append(names, name)
+		queue(name, rows[name])
+	}
+	for i := 0; i < len(due); i++ {
+		const maxName = 64
+		name, row := due[i].name, due[i].row
+		for _, first := range scripts[name] {
+			for literal := range literals(u, first) {
+				line, calls := read(u.Literal(literal.Start))
+				reportHook(u, row, "the "+name[:min(len(name), maxName)]+" script", line)
+				for _, called := range calls {
+					for _, name := range scriptsNamed(u, called, names) {
+						for _, stage := range [...]string{"pre", "", "post"} {
+							queue(stage+name, row)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+func reportHook(u *engine.Unit, row *rules.Row, name string, line *value.Datum) {
+	u.Report(rules.Fact{Row: row, Span: line.Trail.At, Name: name, Args: []rules.Arg{{Kind: rules.String, Data: line}}})
+}
+
+// scriptsNamed returns the name of a script, or the names that fit a pattern such as build:*.
+func scriptsNamed(u *engine.Unit, pattern string, names []string) (fitting []string) {
+	if !strings.Contains(pattern, "*") {
+		return []string{pattern}
+	}
+	for _, name := range names {
+		if u.Work += 6; u.Exhausted() {
+			break
+		}
+		if fits, _ := path.Match(pattern, name); fits {
+			fitting = append(fitting, name)
+		}
+	}
+	return fitting
+}

@@ -1,0 +1,112 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"vyred/internal/blob"
+)
+
+// MaxStatement is how many bytes other than letters and digits one statement of a script may have, with all in it.
+const MaxStatement = 256 << 10
+
+var errTooLong = errors.New("the statement is too long")
+
+// Script reads a file for a POSIX shell, and calls found with the span and the effects of each command that has any.
+// What the parser refuses is read loosely, a line at a time. It stops at a limit, with effects that are TooLarge.
+func Script(text string, found func(start, end int, effects Effects)) {
+	s := script{reader: newReader(len(text)), text: text, found: found}
+	s.inScript = true
+	s.afterStatement = func(statement *syntax.Stmt) {
+		s.flush(s.base+int(statement.Pos().Offset()), s.base+int(statement.End().Offset()))
+	}
+	for parser := syntax.NewParser(); s.base < len(text) && !s.ended; {
+		s.readOn(parser)
+	}
+}
+
+type script struct {
+	*reader
+	text  string
+	found func(start, end int, effects Effects)
+	// base is where the parser last started, and read how far it has been fed. It has had so many signs of one statement.
+	base, read, signs int
+	source            source
+	ended             bool
+}
+
+func (s *script) Read(buffer []byte) (int, error) {
+	if s.signs > MaxStatement {
+		return 0, errTooLong
+	}
+	n, err := s.source.Read(buffer)
+	for _, c := range buffer[:n] {
+		if !blob.IsWord(c) {
+			s.signs++
+		}
+	}
+	s.read += n
+	return n, err
+}
+
+// readOn reads statements up to the end of the script, or past the line of the first error.
+func (s *script) readOn(parser *syntax.Parser) {
+	s.source, s.read, s.signs = source{text: strings.NewReader(s.text[s.base:])}, s.base, 0
+	done, refused := s.base, io.EOF
+	for statement, err := range parser.StmtsSeq(s) {
+		if err != nil {
+			refused = err
+			break
+		}
+		done, s.signs = s.base+int(statement.End().Offset()), 0
+		s.statement(statement, "")
+		// What follows is the payload of an archive that unpacks itself.
+		if s.afterStatement(statement); s.ended || s.exits(statement) {
+			s.ended = true
+			return
+		}
+	}
+	var syntaxError syntax.ParseError
+	var dialectError syntax.LangError
+	at := done
+	switch {
+	case errors.Is(refused, io.EOF):
+		s.ended = true
+		return
+	case errors.As(refused, &syntaxError):
+		at = s.base + int(syntaxError.Pos.Offset())
+	case errors.As(refused, &dialectError):
+		at = s.base + int(dialectError.Pos.Offset())
+	default:
+		s.TooLarge = true
+	}
+	// What the parser read in vain is read again. Its first buffer is free.
+	const free = 2 << 10
+	s.spend(s.text[min(at+free, s.read):s.read])
+	for s.base = done; s.base <= max(at, done) && s.base < len(s.text) && !s.ended; {
+		line, _, _ := strings.Cut(s.text[s.base:], "\n")
+		s.looseLine(line, "")
+		s.flush(s.base, s.base+len(line))
+		s.base += len(line) + 1
+	}
+}
+
+func (s *script) exits(statement *syntax.Stmt) bool {
+	command, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok || len(command.Args) == 0 {
+		return false
+	}
+	name := command.Args[0].Lit()
+	_, redefined := s.functions[name]
+	return (name == "exit" || name == "exec" && len(command.Args) > 1 && !strings.HasPrefix(command.Args[1].Lit(), "-")) && !statement.Background && len(statement.Redirs) == 0 && !redefined && !s.hasAliases
+}
+
+func (s *script) flush(start, end int) {
+	if e := s.Effects; !s.ended && (e.RunsDownload || e.RunsDecoded || e.TooLarge || len(e.Code)+len(e.Starts) > 0) {
+		s.found(start, min(end, len(s.text)), e)
+		s.Effects, s.noted, s.ended = Effects{}, map[note]bool{}, e.TooLarge
+	}
+}

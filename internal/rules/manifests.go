@@ -1,0 +1,27 @@
+package rules
+
+// The languages whose files are only commands, or hold those that a package manager runs unasked.
+const (
+	Shell    = "shell"
+	NPM      = "package.json"
+	Composer = "composer.json"
+	Gyp      = "gyp"
+)
+
+var (
+	script = []Row{{Use: RunsCommand, Path: "shell"}}
+
+	npm = []Row{
+		{Use: RunsAtInstall, Path: "{,pre,post}{install,prepare,uninstall,dependencies} prepublish pnpm:devPreinstall"},
+		// Yarn and pnpm run these for a dependency that comes from Git.
+		{Use: RunsAtInstall, Path: "{pre,post}pack publish"},
+	}
+
+	composer = []Row{
+		{Use: RunsAtInstall, Path: "{pre,post}-{install-cmd,update-cmd,autoload-dump,file-download} {pre,post}-package-{install,update,uninstall}"},
+		{Use: RunsAtInstall, Path: "post-{root-package-install,create-project-cmd} pre-{operations-exec,command-run,pool-create} init command"},
+	}
+
+	// An expansion is <!(command). node-gyp runs both kinds for a package that has a binding.gyp.
+	gyp = []Row{{Use: RunsAtInstall, Path: "expansion action"}}
+)
