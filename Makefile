@@ -15,8 +15,6 @@ WGPU_NAME = libwgpu_native.$(if $(filter darwin,$(shell $(GO) env GOOS)),dylib,s
 WGPU_NOTICE = $(TOOLS)/env/share/wgpu-native-LICENSE.txt
 # Put before a command that should find the pinned tools.
 WITH_TOOLS = PATH="$(TOOLS)/env/bin:$$PATH" VYRED_WGPU_LIB="$(WGPU_LIB)"
-# Put before a command whose wgpu-native is a copy, so that it too finds the pinned Vulkan loader.
-WITH_VULKAN = LD_LIBRARY_PATH="$(TOOLS)/vulkan$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}"
 # Ends a step that cannot run: the build goes on without it, except in CI.
 UNLESS_CI = [ -z "$$CI" ]
 

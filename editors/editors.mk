@@ -26,4 +26,4 @@ lint-nvim:
 
 test-editors: vsix ## Test the packed extension in real VS Code; test-go covers Neovim
 	@$(NEED_NPM); \
-	$(WITH_VULKAN) PATH="$$PATH:$(TOOLS)/code-server/bin" VYRED_VERSION=$(VERSION) $(NPM) test
+	PATH="$$PATH:$(TOOLS)/code-server/bin" VYRED_VERSION=$(VERSION) $(NPM) test

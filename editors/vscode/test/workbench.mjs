@@ -81,6 +81,8 @@ export class Workbench {
     const codeServer = onPath("code-server");
     // No variable of the caller's reaches the extension, so it must find its own server and library.
     const env = { HOME: this.home, PATH: `${dirname(codeServer)}${delimiter}/usr/bin${delimiter}/bin`, EXTENSIONS_GALLERY: "{}" };
+    // This folder holds only the pinned Vulkan loader, which a machine with no GPU driver lacks.
+    env.LD_LIBRARY_PATH = join(import.meta.dirname, "../../../.tools/vulkan");
     const folders = ["--user-data-dir", join(this.home, "data"), "--extensions-dir", join(this.home, "extensions")];
     execFileSync(codeServer, [...folders, "--install-extension", vsix], { env, timeout: patienceMs });
 
