@@ -40,6 +40,7 @@ var layers = []string{
 	"scan",
 	"index",
 	"internal/config",
+	"internal/archive",
 	"internal/workspace",
 	"internal/report",
 	"lsp",
@@ -55,6 +56,7 @@ var confined = map[string]string{
 	"go.lsp.dev":                   "lsp",
 	"mvdan.cc/sh":                  "internal/lang/shell",
 	"modernc.org/sqlite":           "index",
+	"github.com/ulikunitz/xz":      "internal/archive",
 	"github.com/spf13":             "cmd/vyred",
 }
 
