@@ -85,7 +85,7 @@ func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf fu
 func appendOmitted(items []protocol.Diagnostic, omitted []scan.Omitted) []protocol.Diagnostic {
 	for _, o := range omitted {
 		items = append(items, diagnostic(&scan.Finding{
-			Rule: codeOmitted, Severity: o.Severity, Message: o.Rule + ": " + report.DescribeOmitted(o.Count),
+			Rule: codeOmitted, Severity: o.Severity, Message: o.Rule + ": " + report.Omitted{Omitted: o}.Describe(),
 		}, protocol.Range{}))
 	}
 	return items

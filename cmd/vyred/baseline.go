@@ -74,8 +74,8 @@ func (c *console) checkTarget(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// apply writes the new baseline, and then takes what the old one accepts out of the report.
-func (b baselines) apply(r *report.Report) (written int, err error) {
+// write writes the new baseline, if there is to be one. It comes before accept.
+func (b baselines) write(r *report.Report) (written int, err error) {
 	if b.target != "" {
 		var text bytes.Buffer
 		if err := errors.Join(r.WriteBaseline(&text), replaceFile(b.target, text.Bytes())); err != nil {
@@ -83,10 +83,14 @@ func (b baselines) apply(r *report.Report) (written int, err error) {
 		}
 		written = len(r.Findings)
 	}
+	return written, nil
+}
+
+// accept takes what the old baseline holds out of the report.
+func (b baselines) accept(r *report.Report) {
 	if b.accepted != nil {
 		r.Accept(b.accepted, b.folder)
 	}
-	return written, nil
 }
 
 // replaceFile leaves the old file whole if the new one cannot be written.

@@ -128,7 +128,9 @@ func TestDecode(t *testing.T) {
 }
 
 func TestDecodeShowsEveryPayload(t *testing.T) {
-	evalOf := func(code string) string { return `eval(atob("` + base64.StdEncoding.EncodeToString([]byte(code)) + `"));` }
+	evalOf := func(code string) string {
+		return `eval(atob("` + base64.StdEncoding.EncodeToString([]byte(code)) + `"));`
+	}
 	outer := "// one\n// two\nsend(document.cookie);\n" + evalOf("alert('the inner one, which is long')")
 	p := newProject(t, nil).withInput(evalOf("alert(1)") + "\n" + evalOf(outer))
 	contains(t, p.run(0, "decode").stdout,

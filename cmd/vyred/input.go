@@ -1,15 +1,20 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 
+	"vyred/internal/archive"
 	"vyred/internal/report"
+	"vyred/internal/workspace"
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // standardInput is the path that stands for standard input.
@@ -62,6 +67,28 @@ func (c *console) readStandardInput() ([]byte, error) {
 	return data, nil
 }
 
+// standardInputAs returns standard input as a text, or as an archive if its name or its start says so.
+func (c *console) standardInputAs(name string) (input workspace.Input, err error) {
+	input.Name = name
+	if report.IsTerminal(c.in) || scan.LanguageOf(name) != nil {
+		input.Data, err = c.readStandardInput()
+		return input, err
+	}
+	in := bufio.NewReader(c.in)
+	head, err := in.Peek(archive.HeadLen)
+	switch kind := cmp.Or(archive.KindOf(name), archive.KindOfHead(head)); {
+	case err != nil && !errors.Is(err, io.EOF):
+	case kind == archive.None:
+		input.Data, err = readPastLimit(in, 0)
+	default:
+		input.Archive, err = archive.FromStream(in, kind)
+	}
+	if err != nil {
+		return input, pathError("standard input", err)
+	}
+	return input, nil
+}
+
 func readPastLimit(r io.Reader, expected int64) ([]byte, error) {
 	r = io.LimitReader(r, ops.MaxInput+1)
 	if expected == 0 {
@@ -73,9 +100,11 @@ func readPastLimit(r io.Reader, expected int64) ([]byte, error) {
 }
 
 // pathError names the path as the user gave it, and drops the system call.
-func pathError(path string, err error) error {
+func pathError(path string, err error) error { return fmt.Errorf("%s: %w", path, withoutPath(err)) }
+
+func withoutPath(err error) error {
 	if wrapped, ok := errors.AsType[*fs.PathError](err); ok {
-		err = wrapped.Err
+		return wrapped.Err
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return err
 }

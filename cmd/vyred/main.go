@@ -27,6 +27,13 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+func (s exitStatus) orNil() error {
+	if s == 0 {
+		return nil
+	}
+	return s
+}
+
 // A usageError is printed with a pointer to the command's help.
 type usageError struct{ error }
 

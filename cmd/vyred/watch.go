@@ -49,6 +49,9 @@ func (c *console) watch(ctx context.Context, flags *workspaceFlags, paths []stri
 	if err != nil {
 		return fmt.Errorf("the current folder: %w", err)
 	}
+	if err := checkPaths(paths); err != nil {
+		return err
+	}
 	start := time.Now()
 	options, release, err := c.openWorkspace(flags, paths)
 	if err != nil {

@@ -28,17 +28,21 @@ func addTrustFlags(command *cobra.Command, noIndex, untrusted *bool) {
 	command.Flags().BoolVar(untrusted, "untrusted", false, "ignore suppression comments, .vyred.toml and .gitignore")
 }
 
+func checkPaths(paths []string) error {
+	for _, path := range paths {
+		if path == "" {
+			return usagef("a path is empty")
+		}
+		if _, err := os.Lstat(path); err != nil {
+			return pathError(path, err)
+		}
+	}
+	return nil
+}
+
 // openWorkspace opens what a scan of paths needs. Call release after the results are out, because
 // the index is written behind them.
 func (c *console) openWorkspace(f *workspaceFlags, paths []string) (options workspace.Options, release func(), err error) {
-	for _, path := range paths {
-		if path == "" {
-			return options, nil, usagef("a path is empty")
-		}
-		if _, err := os.Lstat(path); err != nil {
-			return options, nil, pathError(path, err)
-		}
-	}
 	backend, err := c.openBackend(*f.backend)
 	if err != nil {
 		return options, nil, err

@@ -76,7 +76,10 @@ func ParseBaseline(data []byte) (*Baseline, error) {
 // A baseline names files as they were seen from where it was written. That is taken to be the current
 // directory or the baseline's own folder, which is absolute.
 func (r *Report) Accept(baseline *Baseline, folder string) {
-	moved := fingerprints(r.Findings, func(path string) string { return Relative(folder, filepath.Join(r.dir, path)) })
+	moved := fingerprints(r.Findings, func(path string) string {
+		path, climb := cutClimb(path)
+		return Relative(folder, filepath.Join(r.dir, path)) + climb
+	})
 	kept := r.Findings[:0]
 	for i, f := range r.Findings {
 		if baseline.fingerprints[f.Fingerprint] || baseline.fingerprints[moved[i]] {

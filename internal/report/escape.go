@@ -57,11 +57,14 @@ func EscapeLines(text string) string {
 }
 
 // WriteJSON writes value as indented JSON that is safe to print.
-func WriteJSON(w io.Writer, value any) error {
+func WriteJSON(w io.Writer, value any) error { return writeJSON(w, value, "  ") }
+
+// writeJSON writes one line if indent is empty, and always in one call.
+func writeJSON(w io.Writer, value any, indent string) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}

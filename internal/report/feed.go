@@ -48,8 +48,8 @@ func (f *Feed) updateOmitted(file workspace.File) string {
 	}
 	var out strings.Builder
 	for _, old := range before {
-		if !slices.ContainsFunc(after, func(o Omitted) bool { return o.Rule == old.Rule && o.Severity == old.Severity }) {
-			out.WriteString(f.terminal.compilerLine(old.Path, Green, "resolved", DescribeOmitted(old.Count), old.Rule) + "\n\n")
+		if !slices.ContainsFunc(after, func(o Omitted) bool { return o.Path == old.Path && o.Rule == old.Rule && o.Severity == old.Severity }) {
+			out.WriteString(f.terminal.compilerLine(old.Path, Green, "resolved", old.Describe(), old.Rule) + "\n\n")
 		}
 	}
 	for _, o := range after {

@@ -25,8 +25,28 @@ type jsonOmitted struct {
 	Count    int    `json:"count"`
 }
 
+type jsonReport struct {
+	Version  int           `json:"version"`
+	Findings []jsonFinding `json:"findings"`
+	Omitted  []jsonOmitted `json:"omitted"`
+	Skipped  []Skipped     `json:"skipped"`
+	Links    []Link        `json:"links"`
+	Stats    Stats         `json:"stats"`
+}
+
 // JSON writes the report. Every key is always present, and no list is null.
-func (r *Report) JSON(w io.Writer) error {
+func (r *Report) JSON(w io.Writer) error { return WriteJSON(w, r.forJSON()) }
+
+// JSONLine writes the report of one input on one line, with the status that a scan of it alone would exit with.
+func (r *Report) JSONLine(w io.Writer, input string, status int) error {
+	return writeJSON(w, struct {
+		Input  string `json:"input"`
+		Status int    `json:"status"`
+		jsonReport
+	}{input, status, r.forJSON()}, "")
+}
+
+func (r *Report) forJSON() jsonReport {
 	findings := make([]jsonFinding, len(r.Findings))
 	for i, f := range r.Findings {
 		findings[i] = jsonFinding{
@@ -39,12 +59,5 @@ func (r *Report) JSON(w io.Writer) error {
 	for i, o := range r.Omitted {
 		omitted[i] = jsonOmitted{o.Path, o.Rule, o.Severity.String(), o.Count}
 	}
-	return WriteJSON(w, struct {
-		Version  int           `json:"version"`
-		Findings []jsonFinding `json:"findings"`
-		Omitted  []jsonOmitted `json:"omitted"`
-		Skipped  []Skipped     `json:"skipped"`
-		Links    []Link        `json:"links"`
-		Stats    Stats         `json:"stats"`
-	}{jsonVersion, findings, omitted, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats})
+	return jsonReport{jsonVersion, findings, omitted, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats}
 }

@@ -12,21 +12,29 @@ import (
 type Omitted struct {
 	scan.Omitted
 	Path string
+	// OfArchive says that they are those of an archive's entries.
+	OfArchive bool
 }
 
 func omittedOf(file workspace.File, dir string) (all []Omitted) {
 	for _, o := range file.Omitted {
-		all = append(all, Omitted{o, Relative(dir, file.Path)})
+		all = append(all, Omitted{o, Relative(dir, file.Path), file.IsArchive})
+	}
+	for _, entry := range file.Entries {
+		all = append(all, omittedOf(entry.File, dir)...)
 	}
 	return all
 }
 
-// DescribeOmitted says how many findings of a file are not listed, and why.
-func DescribeOmitted(count int) string {
-	return fmt.Sprintf("%s in this file, past the %s that a file may list", Count(count, "more finding"), grouped(scan.MaxFindings))
+// Describe says how many findings are not listed, and why.
+func (o Omitted) Describe() string {
+	if o.OfArchive {
+		return fmt.Sprintf("%s in this archive, past the %s that an archive may list", Count(o.Count, "more finding"), grouped(workspace.MaxArchiveFindings))
+	}
+	return fmt.Sprintf("%s in this file, past the %s that a file may list", Count(o.Count, "more finding"), grouped(scan.MaxFindings))
 }
 
 // omitted returns a line like a finding's first, but without a position.
 func (t Terminal) omitted(o Omitted) string {
-	return t.compilerLine(o.Path, severityStyle(o.Severity), o.Severity.String(), DescribeOmitted(o.Count), o.Rule) + "\n"
+	return t.compilerLine(o.Path, severityStyle(o.Severity), o.Severity.String(), o.Describe(), o.Rule) + "\n"
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"vyred/internal/archive"
 	"vyred/internal/workspace"
 	"vyred/scan"
 )
@@ -65,6 +66,8 @@ type Stats struct {
 	Hidden int `json:"hidden"`
 	// Excluded counts the files and folders that the configuration leaves out.
 	Excluded int `json:"excluded"`
+	// Archives counts those that were opened. Files has their entries.
+	Archives int `json:"archives"`
 }
 
 // New makes the report of a scan that was run from dir, which is absolute.
@@ -73,6 +76,7 @@ func New(result *workspace.Result, dir string) *Report {
 	r := &Report{Stats: Stats{
 		Files: s.Files, Bytes: s.Bytes, IndexHits: s.IndexHits, Suppressed: s.Suppressed,
 		GPUBytes: s.GPUBytes, CPUBytes: s.CPUBytes, Adapter: s.Adapter, Hidden: s.Hidden, Excluded: s.Excluded,
+		Archives: s.Archives,
 	}, dir: dir}
 	for _, file := range result.Files {
 		r.Findings = append(r.Findings, findingsOf(file, dir)...)
@@ -85,21 +89,33 @@ func New(result *workspace.Result, dir string) *Report {
 		r.Links = append(r.Links, Link{Relative(dir, link.Path), filepath.ToSlash(link.Target), link.Reason})
 	}
 	// Relative paths do not sort as absolute ones do.
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start), strings.Compare(a.Rule, b.Rule))
-	})
+	slices.SortStableFunc(r.Findings, compareFindings)
 	slices.SortStableFunc(r.Omitted, func(a, b Omitted) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Links, func(a, b Link) int { return strings.Compare(a.Path, b.Path) })
 	return r
 }
 
+func compareFindings(a, b Finding) int {
+	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start), strings.Compare(a.Rule, b.Rule))
+}
+
+func appendFindings(findings []Finding, file workspace.File, dir string) []Finding {
+	path := Relative(dir, file.Path)
+	for _, f := range file.Findings {
+		findings = append(findings, Finding{Finding: f, Path: path})
+	}
+	return findings
+}
+
 // findingsOf returns the findings of one file as a report from dir has them.
 func findingsOf(file workspace.File, dir string) []Finding {
-	path := Relative(dir, file.Path)
-	findings := make([]Finding, len(file.Findings))
-	for i, f := range file.Findings {
-		findings[i] = Finding{Finding: f, Path: path}
+	findings := appendFindings(nil, file, dir)
+	if len(file.Entries) > 0 {
+		for _, entry := range file.Entries {
+			findings = appendFindings(findings, entry.File, dir)
+		}
+		slices.SortStableFunc(findings, compareFindings) // Two entries may have one name.
 	}
 	for i, fingerprint := range fingerprints(findings, func(path string) string { return path }) {
 		findings[i].Fingerprint = fingerprint
@@ -109,10 +125,19 @@ func findingsOf(file workspace.File, dir string) []Finding {
 
 // Relative returns path as seen from dir, with slashes. A path that has no such form is kept.
 func Relative(dir, path string) string {
+	path, climb := cutClimb(path)
 	if relative, err := filepath.Rel(dir, path); err == nil {
 		path = relative
 	}
-	return filepath.ToSlash(path)
+	return filepath.ToSlash(path) + climb
+}
+
+// cutClimb parts a path where the name of an archive's entry starts with "..". Cleaned, it would be another file's.
+func cutClimb(path string) (before, climb string) {
+	if i := strings.Index(path+"/", archive.Separator+"../"); i >= 0 {
+		return path[:i], path[i:]
+	}
+	return path, ""
 }
 
 // fingerprints identifies sorted findings by file, content and severity, and never by position.

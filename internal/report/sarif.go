@@ -97,7 +97,7 @@ func (r *Report) sarifNotifications() []object {
 	}
 	// A notification of level error would say that the run broke down.
 	for _, o := range r.Omitted {
-		add(sarifLevel(min(o.Severity, scan.Warning)), o.Path, fmt.Sprintf("Not listed: %s (%s, %s)", DescribeOmitted(o.Count), o.Rule, o.Severity))
+		add(sarifLevel(min(o.Severity, scan.Warning)), o.Path, fmt.Sprintf("Not listed: %s (%s, %s)", o.Describe(), o.Rule, o.Severity))
 		notifications[len(notifications)-1]["properties"] = object{"rule": o.Rule, "severity": o.Severity.String(), "count": o.Count}
 	}
 	for _, skipped := range r.Skipped {
@@ -128,6 +128,12 @@ func sarifArtifact(path string) object {
 	}
 	// A colon could turn the start of a name into a scheme.
 	uri := strings.ReplaceAll((&url.URL{Path: path}).EscapedPath(), ":", "%3A")
+	// A viewer would resolve the ".." that an archive's entry may start with, and show another file.
+	if before, climb := cutClimb(path); climb != "" {
+		kept := strings.Count(before, "/") + 1
+		parts := strings.Split(uri, "/")
+		uri = strings.Join(parts[:kept], "/") + "/" + strings.Join(parts[kept:], "%2F")
+	}
 	return object{"uri": uri, "uriBaseId": sarifRoot}
 }
 

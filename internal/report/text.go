@@ -230,6 +230,9 @@ func (r *Report) work() string {
 	if s.IndexHits > 0 {
 		text += fmt.Sprintf(", %s from the index", Count(s.IndexHits, "file"))
 	}
+	if s.Archives > 0 {
+		text += fmt.Sprintf("; read %s as untrusted", Count(s.Archives, "archive"))
+	}
 	if s.Excluded > 0 {
 		text += fmt.Sprintf("; the configuration excludes %s", Count(s.Excluded, "path"))
 	}

@@ -60,6 +60,18 @@ type Status struct {
 	Watched, Polled int
 }
 
+func (s *Status) countFile(shown *File) {
+	for i := range shown.Findings {
+		s.count(shown.Findings[i].Severity, 1)
+	}
+	for _, o := range shown.Omitted {
+		s.count(o.Severity, o.Count)
+	}
+	for i := range shown.Entries {
+		s.countFile(&shown.Entries[i].File)
+	}
+}
+
 func (s *Status) count(severity scan.Severity, findings int) {
 	switch severity {
 	case scan.Error:
@@ -96,7 +108,7 @@ type Daemon struct {
 	cancelRound     context.CancelFunc
 	// shown and skipped hold what the files on disk amount to, and undelivered the paths that wait for OnFile.
 	shown       map[string]File
-	skipped     map[string]string
+	skipped     map[string][]Skipped
 	undelivered map[string]bool
 	open        map[string]int
 	buffers     map[*Buffer]bool
@@ -117,7 +129,7 @@ func Start(options DaemonOptions) *Daemon {
 	d := &Daemon{
 		options: options, cache: cache{options.Index}, outbox: newOutbox(), wake: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 		settings: Settings{Backend: options.Backend, Untrusted: options.Untrusted, All: options.All},
-		shown:    map[string]File{}, skipped: map[string]string{}, undelivered: map[string]bool{}, open: map[string]int{},
+		shown:    map[string]File{}, skipped: map[string][]Skipped{}, undelivered: map[string]bool{}, open: map[string]int{},
 		buffers: map[*Buffer]bool{}, progress: Progress{Done: true}, cancelRound: func() {},
 	}
 	d.notices = newNotices(func(message string) { send(d.outbox, options.OnNotice, message) })
@@ -255,16 +267,13 @@ func (d *Daemon) CancelIndexing() {
 func (d *Daemon) Status() Status {
 	d.mu.Lock()
 	backend := d.settings.Backend
-	status := Status{Indexing: !d.progress.Done || d.work.announce, Progress: d.progress, Files: d.files, Skipped: len(d.skipped)}
+	status := Status{Indexing: !d.progress.Done || d.work.announce, Progress: d.progress, Files: d.files}
+	for _, skipped := range d.skipped {
+		status.Skipped += len(skipped)
+	}
 	for path, shown := range d.shown {
-		if d.open[path] > 0 {
-			continue
-		}
-		for i := range shown.Findings {
-			status.count(shown.Findings[i].Severity, 1)
-		}
-		for _, o := range shown.Omitted {
-			status.count(o.Severity, o.Count)
+		if d.open[path] == 0 {
+			status.countFile(&shown)
 		}
 	}
 	d.mu.Unlock()
@@ -305,11 +314,17 @@ func (d *Daemon) show(shown File, problem string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	path := shown.Path
-	if problem == "" {
+	skipped := shown.refused
+	if shown.refused = nil; problem != "" {
+		skipped = append(skipped, Skipped{path, problem})
+	}
+	if !slices.Equal(skipped, d.skipped[path]) {
+		for _, s := range skipped {
+			send(d.outbox, d.options.OnSkipped, s)
+		}
+	}
+	if d.skipped[path] = skipped; len(skipped) == 0 {
 		delete(d.skipped, path)
-	} else if d.skipped[path] != problem {
-		d.skipped[path] = problem
-		send(d.outbox, d.options.OnSkipped, Skipped{path, problem})
 	}
 	before, had := d.shown[path]
 	if shown.IsClean() {

@@ -59,6 +59,8 @@ type handle struct{ file *os.File }
 
 func (h handle) read(into []byte) (int, error) { return h.file.Read(into) }
 
+func (h handle) readAt(into []byte, offset int64) (int, error) { return h.file.ReadAt(into, offset) }
+
 func (h handle) stat() (info, error) {
 	found, err := infoOf(h.file.Stat())
 	found.kind &^= fs.ModeIrregular

@@ -71,6 +71,14 @@ func (h handle) read(into []byte) (n int, err error) {
 	return max(n, 0), err
 }
 
+func (h handle) readAt(into []byte, offset int64) (n int, err error) {
+	err = uninterrupted(func() (err error) {
+		n, err = unix.Pread(int(h), into, offset)
+		return err
+	})
+	return max(n, 0), err
+}
+
 func (h handle) stat() (info, error) {
 	var st unix.Stat_t
 	err := uninterrupted(func() error { return unix.Fstat(int(h), &st) })

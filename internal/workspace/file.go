@@ -71,6 +71,14 @@ func (f *file) chooseRules(source string) {
 // isUpToDate reports whether a file whose stamp has not moved can be left alone.
 func (f *file) isUpToDate() bool { return f.current || f.cancelled || f.queued }
 
+// scannedFiles counts the file if it was scanned, or an archive's entries that were.
+func (f *file) scannedFiles() int {
+	if f.record != nil && f.record.contents != nil {
+		return f.record.contents.files
+	}
+	return bit(f.scanned)
+}
+
 func (f *file) source() string {
 	if f.note == nil {
 		return ""

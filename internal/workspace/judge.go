@@ -64,6 +64,10 @@ func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
 	if r == nil {
 		return
 	}
+	if r.contents != nil {
+		p.showArchive(to, r, stats)
+		return
+	}
 	least := scan.Warning
 	if p.all {
 		least = scan.Hint

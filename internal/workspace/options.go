@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"vyred/index"
+	"vyred/internal/archive"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -42,4 +43,6 @@ type Input struct {
 	Language *scan.Language
 	// Data longer than scan.MaxFileSize is skipped, so read one byte more than that at most.
 	Data []byte
+	// Archive, unless nil, is scanned in place of Data.
+	Archive *archive.Archive
 }

@@ -65,6 +65,7 @@ func (p presenter) result(outside []Link) *Result {
 }
 
 func (r *Result) add(shown File, problem string) {
+	r.Skipped, shown.refused = append(r.Skipped, shown.refused...), nil
 	if !shown.IsClean() {
 		r.Files = append(r.Files, shown)
 	}

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/git-pkgs/gitignore"
 
+	"vyred/internal/archive"
 	"vyred/internal/config"
 	"vyred/scan"
 )
@@ -28,7 +30,7 @@ func newRuleSet(options scan.Options) (*ruleSet, error) {
 		return nil, err
 	}
 	rules := &ruleSet{options, scanner, map[*scan.Language]recipe{}}
-	for _, l := range scan.Languages {
+	for _, l := range slices.Concat(scan.Languages, archiveLanguages[archive.Tar:]) {
 		name := fmt.Sprintf("%s %s %s %s", buildID(), scanner.Recipe(), l.Name, l.Op)
 		rules.recipes[l] = recipe{"content " + name, "stamp " + name}
 	}

@@ -93,6 +93,12 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 		if fromBack {
 			f = q.files[len(q.files)-1-count]
 		}
+		if isArchive(f.language) {
+			if count == 0 {
+				return 1, batchBytes + batchBytes/2 // It is a batch of its own, and its entries make batches in turn.
+			}
+			break
+		}
 		size := f.stamp.size
 		if size == unknownSize {
 			size = typicalFile
@@ -111,8 +117,7 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 // take returns files that share a rule set, or none when the queue is empty. Release the slab afterwards.
 func (q *queue) take(backend Backend) ([]*file, slab) {
 	batchBytes := backend.BatchBytes()
-	fullSlab := batchBytes + batchBytes/2 + smallSlab
-	budget := max(q.budget, batchesInFlight*fullSlab)
+	fullSlab, budget := q.bounds(batchBytes)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.files) > 0 {
@@ -136,6 +141,24 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 	}
 	q.files = nil
 	return nil, slab{}
+}
+
+func (q *queue) bounds(batchBytes int) (fullSlab, budget int) {
+	fullSlab = batchBytes + batchBytes/2 + smallSlab
+	return fullSlab, max(q.budget, batchesInFlight*fullSlab)
+}
+
+// await waits for a slab. The caller must hold no other.
+func (q *queue) await(need int, backend Backend) slab {
+	_, budget := q.bounds(backend.BatchBytes())
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for {
+		if s, ok := q.lend(need, budget); ok {
+			return s
+		}
+		q.released.Wait()
+	}
 }
 
 // borrow makes a shared slab the first free one that fits a batch, if the backend has one to spare. First touching

@@ -18,6 +18,8 @@ type record struct {
 	// places has the span of each finding that a policy may show, in order.
 	places []place
 	binary bool
+	// contents is nil but for an archive.
+	contents *contents
 }
 
 type place struct {
@@ -122,8 +124,9 @@ func bit(set bool) int {
 	return 0
 }
 
-// appendTo appends the stored form: nothing for a clean text, or else varints for the binary flag and the number
-// of places, eight varints and the excerpt for each place, and the report. Only the build that wrote it reads it.
+// appendTo appends the stored form: nothing for a clean text, or else an archive's contents after their length, varints
+// for the binary flag and the number of places, eight varints and the excerpt for each place, and the report. Only
+// the build that wrote it reads it.
 func (r *record) appendTo(dst []byte) []byte {
 	if r == nil {
 		return dst
@@ -133,6 +136,9 @@ func (r *record) appendTo(dst []byte) []byte {
 			dst = binary.AppendUvarint(dst, uint64(v))
 		}
 	}
+	contents := r.contents.marshal()
+	ints(len(contents))
+	dst = append(dst, contents...)
 	ints(bit(r.binary), len(r.places))
 	for _, p := range r.places {
 		e := p.excerpt
@@ -157,7 +163,13 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 		stored = stored[n:]
 		return int(v)
 	}
-	r = &record{binary: next() != 0}
+	size := next()
+	if size > len(stored) {
+		return nil, false
+	}
+	contents, isSound := parseContents(stored[:size])
+	stored, ok = stored[size:], ok && isSound
+	r = &record{binary: next() != 0, contents: contents}
 	for count := next(); count > 0; count-- {
 		p := place{Span: scan.Span{Start: next(), End: next()}, fromUTF16: next(), toUTF16: next(), excerpt: Excerpt{Start: next(), End: next()}}
 		cuts, size := next(), next()
@@ -181,4 +193,6 @@ func (r *record) targets() []scan.Target {
 }
 
 // visible reports whether the record may have anything to tell the user.
-func (r *record) visible() bool { return r != nil && (len(r.places) > 0 || r.binary) }
+func (r *record) visible() bool {
+	return r != nil && (len(r.places) > 0 || r.binary || r.contents.visible())
+}

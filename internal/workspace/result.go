@@ -14,10 +14,21 @@ type File struct {
 	Findings []Finding
 	// Omitted counts the findings past scan.MaxFindings, the gravest first. No comment covers them.
 	Omitted []scan.Omitted
+	// An archive has its findings in Entries, sorted by path, and Omitted counts those past MaxArchiveFindings.
+	IsArchive bool
+	Entries   []Entry
+	// refused is what was not read of an archive, on its way to Result.Skipped or OnSkipped.
+	refused []Skipped
+}
+
+// Entry is a file in an archive. Its Path is the archive's, archive.Separator, and a name that may start with "..".
+type Entry struct {
+	File
+	ID EntryID
 }
 
 // IsClean reports whether the file has nothing to show.
-func (f *File) IsClean() bool { return len(f.Findings) == 0 && len(f.Omitted) == 0 }
+func (f *File) IsClean() bool { return len(f.Findings)+len(f.Omitted)+len(f.Entries) == 0 }
 
 // Finding is a finding with what a front needs to show it without reading the file again.
 type Finding struct {
@@ -60,6 +71,8 @@ type Stats struct {
 	// Files and Bytes count all that was scanned or found in the index.
 	Files int
 	Bytes int64
+	// Archives counts those that were opened, but none inside another. Files has their entries.
+	Archives int
 	// IndexHits counts the files that needed no scan, since the same content had had one.
 	IndexHits int
 	// Suppressed counts the findings that a comment covers, and Hidden those that only Options.All shows.

@@ -52,6 +52,9 @@ func newSandbox(t testing.TB, content files) *sandbox {
 func (s *sandbox) path(name string) string { return filepath.Join(s.root, name) }
 
 func (s *sandbox) name(path string) string {
+	if outer, entry, ok := strings.Cut(path, "!/"); ok {
+		return s.name(outer) + "!/" + entry
+	}
 	name, err := filepath.Rel(s.root, path)
 	if err != nil {
 		return path
@@ -115,6 +118,9 @@ func (s *sandbox) lines(r *Result) []string {
 		}
 		for _, o := range f.Omitted {
 			lines = append(lines, fmt.Sprintf("%s omits %d %s %v", s.name(f.Path), o.Count, o.Rule, o.Severity))
+		}
+		for _, entry := range f.Entries {
+			lines = append(lines, s.lines(&Result{Files: []File{entry.File}})...)
 		}
 	}
 	for _, skipped := range r.Skipped {

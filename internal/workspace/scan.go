@@ -39,13 +39,34 @@ func Scan(ctx context.Context, options Options, paths []string, inputs ...Input)
 	}
 	result := m.result()
 	for _, input := range inputs {
-		if err := scanInput(ctx, options.Backend, p, input, result); err != nil {
+		var err error
+		if input.Archive != nil {
+			err = scanArchiveInput(ctx, m.scheduler, p, input, result)
+		} else {
+			err = scanInput(ctx, options.Backend, p, input, result)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	slices.SortStableFunc(result.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(result.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	return result, nil
+}
+
+func scanArchiveInput(ctx context.Context, s *scheduler, p *policy, input Input, result *Result) error {
+	batchBytes := s.backend.BatchBytes()
+	u := unpacker{backend: s.backend, queue: s.queue, slab: s.queue.await(batchBytes+batchBytes/2, s.backend)}
+	r, err := u.scan(ctx, input.Archive)
+	if s.queue.release(u.slab); err != nil {
+		return err
+	}
+	result.Stats.count(&file{scanned: true, record: r})
+	result.Stats.addWork(u.tokenized, s.backend)
+	shown := File{Path: input.Name}
+	p.showArchive(&shown, r, &result.Stats)
+	result.add(shown, "")
+	return nil
 }
 
 // scanInput treats a text as a file of its name would be treated.

@@ -87,7 +87,15 @@ func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool)
 				if files == nil {
 					return
 				}
-				if err := w.process(ctx, files, memory.bytes); err != nil {
+				var err error
+				if isArchive(files[0].language) {
+					u := unpacker{backend: s.backend, queue: s.queue, slab: memory}
+					err = w.processArchive(ctx, files[0], &u)
+					memory = u.slab
+				} else {
+					err = w.process(ctx, files, memory.bytes)
+				}
+				if err != nil {
 					stop(err)
 				}
 				clear(files) // The queue's array would keep them alive.

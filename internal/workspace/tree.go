@@ -69,8 +69,9 @@ func (t *tree) settle(f *file, scanned bool, r *record, problem string) {
 		r = t.references.withoutIdle(f, r)
 	}
 	t.references.repoint(f, r)
-	t.scannedFiles += bit(scanned) - bit(f.scanned)
+	t.scannedFiles -= f.scannedFiles()
 	f.scanned, f.record = scanned, r
+	t.scannedFiles += f.scannedFiles()
 	if f.note == nil && problem != "" {
 		f.note = &note{}
 	}
@@ -99,10 +100,13 @@ func (t *tree) keepOrCount(f *file) {
 }
 
 func (s *Stats) count(f *file) {
-	if f.scanned {
-		s.Files++
+	s.Files += f.scannedFiles()
+	s.IndexHits += f.scannedFiles() * bit(f.indexHit)
+	if f.record != nil && f.record.contents != nil {
+		s.Archives++
+		s.Bytes += f.record.contents.bytes
+	} else if f.scanned {
 		s.Bytes += f.stamp.size
-		s.IndexHits += bit(f.indexHit)
 	}
 }
 

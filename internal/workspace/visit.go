@@ -28,7 +28,7 @@ type look struct {
 // visitFile brings an entry that is no folder in line with what stat said of it.
 func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found info, err error) {
 	named := w.isNamed(in, name)
-	l := look{info: found, err: err, language: scan.LanguageOf(name)}
+	l := look{info: found, err: err, language: languageOfName(name)}
 	if err == nil && found.kind == fs.ModeSymlink {
 		w.follow(&l, join(in.path, name), named)
 	}
@@ -104,7 +104,9 @@ func (l *look) classify(d *dir, name string, named bool) {
 		if l.source != "" {
 			d, name = &anywhere, l.source
 		}
-		l.language, l.err = sniff(d, name)
+		if l.language, l.err = sniff(d, name); l.language == nil && named {
+			l.language = sniffArchive(d, name)
+		}
 	}
 	switch {
 	case l.err != nil && !mayBeCode && !isExhaustion(l.err):
@@ -171,7 +173,7 @@ func (s *survey) recall(f *file, l *look, trustStamp bool) (stored *record, hit 
 	if l.err != nil || l.language == nil {
 		return nil, false
 	}
-	if l.size > scan.MaxFileSize {
+	if l.size > scan.MaxFileSize && !isArchive(l.language) {
 		l.err = errTooLarge
 	} else if trustStamp {
 		return s.cache.byStamp(l.stamp, f.rules.recipes[l.language])

@@ -66,7 +66,7 @@ func (t *tokenized) count(result *scan.Result, data []byte) {
 func (w *worker) process(ctx context.Context, files []*file, memory []byte) error {
 	rules := files[0].rules
 	w.load(files, rules, memory)
-	results, err := w.scan(ctx, rules.scanner)
+	results, err := scanApart(ctx, rules.scanner, w.backend, w.inputs, func(i int, problem string) { w.items[w.pending[i]].problem = problem })
 	var bytes tokenized
 	for i := range results {
 		it, data := &w.items[w.pending[i]], w.inputs[i].Data
@@ -137,19 +137,20 @@ func (w *worker) isKnown(it *item, recipe recipe, data []byte) bool {
 	return it.hit
 }
 
-func (w *worker) scan(ctx context.Context, scanner *scan.Scanner) ([]scan.Result, error) {
-	if len(w.inputs) == 0 {
+// scanApart scans a batch, and each input alone if that crashes. It tells failed of those that crash again.
+func scanApart(ctx context.Context, scanner *scan.Scanner, backend ops.Backend, inputs []scan.Input, failed func(input int, problem string)) ([]scan.Result, error) {
+	if len(inputs) == 0 {
 		return nil, nil
 	}
-	results, err := scanSafely(ctx, scanner, w.backend, w.inputs)
+	results, err := scanSafely(ctx, scanner, backend, inputs)
 	if !errors.Is(err, errPanic) {
 		return results, err
 	}
-	results = make([]scan.Result, len(w.inputs))
-	for i := range w.inputs {
-		switch alone, err := scanSafely(ctx, scanner, w.backend, w.inputs[i:i+1]); {
+	results = make([]scan.Result, len(inputs))
+	for i := range inputs {
+		switch alone, err := scanSafely(ctx, scanner, backend, inputs[i:i+1]); {
 		case errors.Is(err, errPanic):
-			w.items[w.pending[i]].problem = err.Error()
+			failed(i, err.Error())
 		case err != nil:
 			return nil, err
 		default:

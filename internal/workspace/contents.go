@@ -1,0 +1,112 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"slices"
+	"strings"
+
+	"vyred/internal/archive"
+	"vyred/scan"
+)
+
+// contents is the part of an archive's record that is about its entries. Paths start from the archive.
+type contents struct {
+	// entries holds those with findings, and refused what was not read, each sorted by path.
+	entries []entryRecord
+	refused []Skipped
+	// files and bytes count what was scanned.
+	files int
+	bytes int64
+}
+
+type entryRecord struct {
+	path   string
+	id     EntryID
+	record *record
+}
+
+// EntryID tells one scan of an archive's entry from any other. Names can come twice, and be loaded in two languages.
+type EntryID struct {
+	Place    archive.Place
+	Language *scan.Language
+}
+
+// refuse takes an empty path for the archive itself.
+func (c *contents) refuse(path, reason string) { c.refused = append(c.refused, Skipped{path, reason}) }
+
+func (c *contents) sort() {
+	slices.SortStableFunc(c.entries, func(a, b entryRecord) int { return strings.Compare(a.path, b.path) })
+	slices.SortFunc(c.refused, func(a, b Skipped) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
+	})
+	c.refused = slices.Compact(c.refused)
+}
+
+func (c *contents) visible() bool { return c != nil && len(c.entries)+len(c.refused) > 0 }
+
+// showArchive adds what an archive shows. No comment or configuration has a say in that.
+func (p *policy) showArchive(to *File, r *record, stats *Stats) {
+	to.ThirdParty, to.IsArchive = true, true
+	p.show(to, &record{Report: r.Report}, defaultProject(), stats)
+	for _, e := range r.contents.entries {
+		entry := Entry{File{Path: to.Path + archive.Separator + e.path, ThirdParty: true}, e.id}
+		if p.show(&entry.File, e.record, defaultProject(), stats); !entry.IsClean() {
+			to.Entries = append(to.Entries, entry)
+		}
+	}
+	for _, refused := range r.contents.refused {
+		if refused.Path != "" {
+			refused.Path = archive.Separator + refused.Path
+		}
+		to.refused = append(to.refused, Skipped{to.Path + refused.Path, refused.Reason})
+	}
+}
+
+// storedContents is contents in the index.
+type storedContents struct {
+	Entries []storedEntry
+	Refused []Skipped
+	Files   int
+	Bytes   int64
+}
+
+type storedEntry struct {
+	Path, Language string
+	Place          archive.Place
+	Record         []byte
+}
+
+func (c *contents) marshal() []byte {
+	if c == nil {
+		return nil
+	}
+	stored := storedContents{Refused: c.refused, Files: c.files, Bytes: c.bytes}
+	for _, e := range c.entries {
+		stored.Entries = append(stored.Entries, storedEntry{e.path, e.id.Language.Name, e.id.Place, e.record.appendTo(nil)})
+	}
+	var out bytes.Buffer
+	_ = gob.NewEncoder(&out).Encode(stored) // These types can be encoded.
+	return out.Bytes()
+}
+
+func parseContents(data []byte) (c *contents, ok bool) {
+	if len(data) == 0 {
+		return nil, true
+	}
+	var stored storedContents
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil {
+		return nil, false
+	}
+	c = &contents{refused: stored.Refused, files: stored.Files, bytes: stored.Bytes}
+	for _, e := range stored.Entries {
+		r, _ := parseRecord(e.Record)
+		language := scan.LanguageByID(e.Language)
+		if r == nil || language == nil {
+			return nil, false
+		}
+		c.entries = append(c.entries, entryRecord{e.Path, EntryID{e.Place, language}, r})
+	}
+	return c, true
+}
