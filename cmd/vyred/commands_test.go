@@ -21,7 +21,7 @@ func TestUsageErrors(t *testing.T) {
 		"index drop":                      `unknown command "drop"`,
 		"completion csh":                  `unknown command "csh"`,
 		"scan absent":                     "absent: ",
-		"scan --format xml":               "choose text, json or sarif",
+		"scan --format xml":               "choose text, json, jsonl or sarif",
 		"scan --backend tpu":              "choose auto, gpu or cpu",
 		"scan --fail-on":                  "needs an argument",
 		"scan --baseline=":                "--baseline needs a file name",

@@ -55,6 +55,8 @@ func TestTargetsInAnArchive(t *testing.T) {
 		"after it":              {[]string{"p/package.json", `{"main": "lib/x.png"}`, "p/lib/x.png", concealed}, "p/lib/x.png eval error"},
 		"through another":       {[]string{"p/y", concealed, "p/x.txt", requires("./y"), "p/a.js", requires("./x.txt")}, "p/y eval error"},
 		"in another top folder": {[]string{"q/X.txt", concealed, "p/a.js", requires("./x.txt")}, "q/X.txt eval error"},
+		"by a pattern":          {[]string{"p/lib/d/x.txt", concealed, "p/y.txt", concealed, "p/package.json", `{"exports": {"./*": "./lib/*.txt"}}`}, "p/lib/d/x.txt eval error"},
+		"by a hook":             {[]string{"p/x.txt", concealed, "p/run", "node x.txt\n", "p/package.json", `{"scripts": {"install": "./run"}}`}, "p/x.txt eval error"},
 		"of another language":   {[]string{"p/x.go", concealed, "p/a.js", requires("./x.go")}, "p/x.go eval error"},
 		"behind links":          {[]string{"p/x.txt", concealed, "p/loop.js", "-> loop.js", "p/b", "-> x.txt", "p/a.js", "-> b"}, "p/x.txt eval error"},
 		"in a linked folder":    {[]string{"p/real/x.txt", concealed, "p/a.js", requires("./d/x.txt"), "p/d", "-> real"}, "p/real/x.txt eval error"},
@@ -149,4 +151,9 @@ func TestTheDaemonFollowsArchives(t *testing.T) {
 			t.Errorf("%+v", status)
 		}
 	}
+}
+
+func TestAnEntryInTwoLanguagesShowsEachFindingOnce(t *testing.T) {
+	s := newSandbox(t, files{"a.tar": testenv.Tar("x.py", plain+markup, "a.js", `require("./x.py")`)})
+	s.expect(s.scan(Options{All: true}), "a.tar!/x.py eval warning", "a.tar!/x.py document-write warning")
 }

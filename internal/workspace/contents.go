@@ -37,7 +37,9 @@ type EntryID struct {
 func (c *contents) refuse(path, reason string) { c.refused = append(c.refused, Skipped{path, reason}) }
 
 func (c *contents) sort() {
-	slices.SortStableFunc(c.entries, func(a, b entryRecord) int { return strings.Compare(a.path, b.path) })
+	slices.SortStableFunc(c.entries, func(a, b entryRecord) int {
+		return cmp.Or(strings.Compare(a.path, b.path), slices.Compare(a.id.Place[:], b.id.Place[:]), strings.Compare(a.id.Language.Name, b.id.Language.Name))
+	})
 	slices.SortFunc(c.refused, func(a, b Skipped) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
 	})
@@ -52,7 +54,14 @@ func (p *policy) showArchive(to *File, r *record, stats *Stats) {
 	p.show(to, &record{Report: r.Report}, defaultProject(), stats)
 	for _, e := range r.contents.entries {
 		entry := Entry{File{Path: to.Path + archive.Separator + e.path, ThirdParty: true}, e.id}
-		if p.show(&entry.File, e.record, defaultProject(), stats); !entry.IsClean() {
+		p.show(&entry.File, e.record, defaultProject(), stats)
+		// What two languages both find is shown once.
+		for i := len(to.Entries) - 1; i >= 0 && to.Entries[i].ID.Place == e.id.Place; i-- {
+			entry.Findings = slices.DeleteFunc(entry.Findings, func(f Finding) bool {
+				return slices.ContainsFunc(to.Entries[i].Findings, func(g Finding) bool { return f.Span == g.Span && f.Rule == g.Rule })
+			})
+		}
+		if !entry.IsClean() {
 			to.Entries = append(to.Entries, entry)
 		}
 	}

@@ -1,7 +1,7 @@
 package workspace
 
 import (
-	"hash/maphash"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -10,140 +10,159 @@ import (
 	"vyred/scan"
 )
 
-// entryTargets works out which entries of an archive code points at. It keeps hashes, since names can be long.
+const (
+	// maxListing bounds the memory for the names of an archive's entries and targets, and maxMatching the work of
+	// matching them, in names compared. Half a million ordinary entries stay within both.
+	maxListing  = 128 << 20
+	maxMatching = 20_000_000
+	// listingOverhead is what a name takes beside its text.
+	listingOverhead = 96
+)
+
+// entryTargets works out which entries of an archive code points at.
 type entryTargets struct {
-	files []listedEntry
-	links []listedLink
-	// wanted holds the languages that load a name, under each of its keys.
-	wanted map[demand]bool
-	// languages holds those that occur in wanted.
-	languages []*scan.Language
-	// read holds the languages in which an entry has been scanned as a target.
-	read map[archive.Place][]*scan.Language
-}
-
-// nameKeys has the hashes of a name: of its path less the top folder, which npm and pip drop, and of its last part.
-// Neither heeds letter case, as macOS and Windows do not.
-type nameKeys [2]uint64
-
-const byPath, byBase = 0, 1
-
-func keysOf(within, name string) nameKeys {
-	name = strings.ToLower(name)
-	rest := name[strings.IndexByte(name, '/')+1:]
-	return nameKeys{
-		byPath: maphash.Comparable(digestSeed, [2]string{within, rest}),
-		byBase: maphash.Comparable(digestSeed, [3]string{within, path.Base(name)}),
-	}
-}
-
-type demand struct {
-	key      uint64
-	language *scan.Language
+	entries []listedEntry
+	// pointers holds the targets that have yet to be followed.
+	pointers []entryPointer
+	// byPath and byBase are sorted, once all entries are known. byBase is nil unless a link may lead to a folder.
+	byPath, byBase []keyedEntry
+	followed       map[entryLoading]bool
+	listed, steps  int
 }
 
 type listedEntry struct {
-	keys  nameKeys
+	within, name string
+	// link is the name that a link leads to.
+	link  string
 	place archive.Place
 	// language is nil if the first pass did not scan it.
 	language *scan.Language
 }
 
-type listedLink struct{ from, to nameKeys }
-
-func newEntryTargets() entryTargets {
-	return entryTargets{wanted: map[demand]bool{}, read: map[archive.Place][]*scan.Language{}}
+type entryPointer struct {
+	within, folder string
+	scan.Target
 }
 
-func (t *entryTargets) addFile(e *archive.Entry, language *scan.Language) {
-	if e.Size > 0 {
-		t.files = append(t.files, listedEntry{keysOf(e.Within, e.Name), e.Place, language})
+type keyedEntry struct {
+	key string
+	*listedEntry
+}
+
+type entryLoading struct {
+	*listedEntry
+	language string
+}
+
+// pathKey drops the top folder, as npm and pip do, and letter case, as macOS and Windows do.
+func pathKey(name string) string { return strings.ToLower(name[strings.IndexByte(name, '/')+1:]) }
+
+// baseKey is all that stays the same through a link to a folder.
+func baseKey(name string) string { return strings.ToLower(path.Base(name)) }
+
+func compareKeyed(a, b keyedEntry) int {
+	return cmp.Or(strings.Compare(a.within, b.within), strings.Compare(a.key, b.key))
+}
+
+func (t *entryTargets) isOverwhelmed() bool { return t.listed > maxListing || t.steps > maxMatching }
+
+func (t *entryTargets) hasRoom(textLen int) bool {
+	t.listed += textLen + listingOverhead
+	return !t.isOverwhelmed()
+}
+
+// add takes the language that the entry's name or hashbang gives.
+func (t *entryTargets) add(e *archive.Entry, language *scan.Language) {
+	if e.Size > 0 && t.hasRoom(len(e.Name)) {
+		t.entries = append(t.entries, listedEntry{e.Within, e.Name, "", e.Place, language})
 	}
-}
-
-// addLink takes the language that the link's name gives.
-func (t *entryTargets) addLink(e *archive.Entry, language *scan.Language) {
-	link := listedLink{keysOf(e.Within, e.Name), keysOf(e.Within, e.Link)}
-	if t.links = append(t.links, link); language != nil {
-		t.want(link.from, language)
-	}
-}
-
-func (t *entryTargets) addTargets(within, name string, targets []string) {
-	for _, target := range targets {
-		meant := path.Join(path.Dir(name), target)
-		// Node loads JSON and its native modules as what their names say.
-		if !strings.HasSuffix(meant, ".json") && !strings.HasSuffix(meant, ".node") {
-			t.want(keysOf(within, meant), scan.JavaScript)
+	if e.Link != "" && t.hasRoom(len(e.Name)+len(e.Link)) {
+		t.entries = append(t.entries, listedEntry{within: e.Within, name: e.Name, link: e.Link})
+		if language != nil {
+			t.point(e.Within, ".", scan.Target{Path: e.Link, Language: language.Name})
 		}
 	}
 }
 
-func (t *entryTargets) want(keys nameKeys, language *scan.Language) {
-	if !slices.Contains(t.languages, language) {
-		t.languages = append(t.languages, language)
-	}
-	for _, key := range keys {
-		t.wanted[demand{key, language}] = true
+func (t *entryTargets) point(within, folder string, targets ...scan.Target) {
+	for _, target := range targets {
+		if t.hasRoom(len(target.Path)) {
+			t.pointers = append(t.pointers, entryPointer{within, folder, target})
+		}
 	}
 }
 
-func (t *entryTargets) markRead(place archive.Place, languages []*scan.Language) {
-	t.read[place] = append(t.read[place], languages...)
-}
-
-// unread returns the entries that code points at, with the languages in which they have yet to be scanned.
-func (t *entryTargets) unread() map[archive.Place][]*scan.Language {
-	by := byPath
-	if t.mayLinkFolder() {
-		by = byBase
+// follow returns the entries that the new targets lead to, with the languages in which they have yet to be scanned.
+func (t *entryTargets) follow() map[archive.Place][]*scan.Language {
+	if len(t.pointers) > 0 && t.followed == nil {
+		t.sort()
 	}
-	t.followLinks(by)
 	unread := map[archive.Place][]*scan.Language{}
-	for _, f := range t.files {
-		for _, language := range t.languages {
-			isRead := f.language == language || isJavaScript(f.language) && isJavaScript(language)
-			if !isRead && t.wanted[demand{f.keys[by], language}] && !slices.Contains(t.read[f.place], language) {
-				unread[f.place] = append(unread[f.place], language)
+	for len(t.pointers) > 0 && !t.isOverwhelmed() {
+		p := t.pointers[len(t.pointers)-1]
+		t.pointers = t.pointers[:len(t.pointers)-1]
+		for _, e := range t.meantBy(p) {
+			if e.link != "" {
+				if t.isNew(e, p.Language) {
+					t.point(e.within, ".", scan.Target{Path: e.link, Language: p.Language})
+				}
+			} else if language := scan.LoadedAs(p.Target, e.name, e.language); language != nil && t.isNew(e, language.Name) {
+				unread[e.place] = append(unread[e.place], language)
 			}
 		}
 	}
 	return unread
 }
 
-// mayLinkFolder reports whether a link leads to no file. Through a folder's link an entry has other paths, but
-// the same last part.
-func (t *entryTargets) mayLinkFolder() bool {
-	loose := map[uint64]bool{}
-	for _, link := range t.links {
-		loose[link.to[byPath]] = true
-	}
-	for _, f := range t.files {
-		delete(loose, f.keys[byPath])
-	}
-	return len(loose) > 0
+func (t *entryTargets) isNew(e *listedEntry, language string) bool {
+	was := t.followed[entryLoading{e, language}]
+	t.followed[entryLoading{e, language}] = true
+	return !was
 }
 
-func (t *entryTargets) followLinks(by int) {
-	leadsTo := map[uint64][]nameKeys{}
-	for _, link := range t.links {
-		leadsTo[link.from[by]] = append(leadsTo[link.from[by]], link.to)
+func (t *entryTargets) sort() {
+	sorted := func(keyOf func(string) string) []keyedEntry {
+		all := make([]keyedEntry, len(t.entries))
+		for i := range t.entries {
+			all[i] = keyedEntry{keyOf(t.entries[i].name), &t.entries[i]}
+		}
+		slices.SortFunc(all, compareKeyed)
+		return all
 	}
-	var next []demand
-	for key := range leadsTo {
-		for _, language := range t.languages {
-			if t.wanted[demand{key, language}] {
-				next = append(next, demand{key, language})
-			}
+	t.followed, t.byPath = map[entryLoading]bool{}, sorted(pathKey)
+	if slices.ContainsFunc(t.entries, func(e listedEntry) bool {
+		return e.link != "" && len(t.appendMatches(nil, t.byPath, e.within, pathKey(e.link), false)) == 0
+	}) {
+		t.byBase = sorted(baseKey)
+	}
+}
+
+func (t *entryTargets) meantBy(p entryPointer) (found []*listedEntry) {
+	isPattern := strings.Contains(p.Path, "*")
+	if t.byBase != nil && !isPattern {
+		return t.appendMatches(nil, t.byBase, p.within, baseKey(p.Path), false)
+	}
+	for sought := range p.Paths(".", p.folder) {
+		found = t.appendMatches(found, t.byPath, p.within, pathKey(sought), isPattern)
+	}
+	return found
+}
+
+func (t *entryTargets) appendMatches(found []*listedEntry, sorted []keyedEntry, within, key string, isPattern bool) []*listedEntry {
+	prefix := key
+	if isPattern {
+		prefix, _, _ = strings.Cut(key, "*")
+	}
+	t.steps += 1 + len(key)/16
+	i, _ := slices.BinarySearchFunc(sorted, keyedEntry{prefix, &listedEntry{within: within}}, compareKeyed)
+	for _, e := range sorted[i:] {
+		inRange := e.key == key || isPattern && strings.HasPrefix(e.key, prefix)
+		if t.steps++; t.isOverwhelmed() || e.within != within || !inRange {
+			break
+		}
+		if scan.Fits(key, e.key) {
+			found = append(found, e.listedEntry)
 		}
 	}
-	for len(next) > 0 {
-		from := next[len(next)-1]
-		next = next[:len(next)-1]
-		for _, to := range leadsTo[from.key] {
-			if further := (demand{to[by], from.language}); !t.wanted[further] {
-				t.wanted[further], next = true, append(next, further)
-			}
-		}
-	}
+	return found
 }

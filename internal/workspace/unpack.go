@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"vyred/internal/archive"
@@ -40,10 +41,10 @@ type batched struct {
 
 // scan fails only if the backend does or ctx ends.
 func (u *unpacker) scan(ctx context.Context, a *archive.Archive) (*record, error) {
-	u.found.contents, u.targets = &contents{}, newEntryTargets()
+	u.found.contents = &contents{}
 	err := u.readAll(ctx, a)
 	for pass := 2; err == nil && pass <= maxPasses+1; pass++ {
-		wanted := u.targets.unread()
+		wanted := u.targets.follow()
 		if len(wanted) == 0 {
 			break
 		}
@@ -55,6 +56,9 @@ func (u *unpacker) scan(ctx context.Context, a *archive.Archive) (*record, error
 	}
 	if err != nil {
 		return nil, err
+	}
+	if u.targets.isOverwhelmed() {
+		u.found.contents.refuse("", "has so many names and targets that not all could be followed")
 	}
 	found := u.found
 	found.contents.sort()
@@ -70,17 +74,12 @@ func (u *unpacker) readAll(ctx context.Context, a *archive.Archive) error {
 			continue
 		}
 		language, head := scan.LanguageOf(e.Name), room[:0]
-		if e.Link != "" {
-			if u.targets.addLink(e, language); e.Size == 0 {
-				continue
-			}
-		}
 		if language == nil && !e.IsArchive {
 			n, _ := io.ReadFull(e, room[:]) // The stream reports errors.
 			head = room[:n]
 			language = scan.LanguageOfHead(head)
 		}
-		if u.targets.addFile(e, language); language == nil {
+		if u.targets.add(e, language); language == nil || e.Link != "" && e.Size == 0 {
 			continue
 		}
 		if err := u.add(ctx, e, head, false, language); err != nil {
@@ -101,10 +100,12 @@ func (u *unpacker) readTargets(ctx context.Context, a *archive.Archive, wanted m
 		} else if err := u.add(ctx, e, nil, true, wanted[e.Place]...); err != nil {
 			return err
 		}
-		u.targets.markRead(e.Place, wanted[e.Place])
 		if delete(wanted, e.Place); len(wanted) == 0 {
 			break
 		}
+	}
+	if len(wanted) > 0 {
+		u.found.contents.refuse("", "gave other entries when it was read again, so a file that code points at was not read")
 	}
 	return u.flush(ctx)
 }
@@ -152,7 +153,7 @@ func (u *unpacker) flush(ctx context.Context) error {
 		e, input, report := u.batch[i], u.inputs[i], results[i].Report
 		u.tokenized.count(&results[i], input.Data)
 		found.files, found.bytes = found.files+1, found.bytes+int64(len(input.Data))
-		u.targets.addTargets(e.within, e.name, report.Targets)
+		u.targets.point(e.within, path.Dir(e.name), report.Targets...)
 		r := newRecord(u.ration(report), input.Data)
 		if r != nil && r.binary && !e.isTarget {
 			found.refuse(e.within+e.name, binaryReason(input.Language))
