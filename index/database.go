@@ -110,6 +110,12 @@ func (d *database) connect() error {
 			return err
 		}
 	}
+	// SQLite gives these the mode that the database has when it makes them, and cannot delete them while that is read-only.
+	for _, name := range []string{d.path + "-wal", d.path + "-shm"} {
+		if info, err := os.Lstat(name); err == nil && info.Mode().Perm()&0o200 == 0 {
+			_ = os.Chmod(name, 0o600) // If it stays read-only, writing says so.
+		}
+	}
 	var err error
 	if d.file, err = os.Lstat(d.path); err != nil {
 		return err
@@ -160,22 +166,35 @@ func (d *database) use(work func(*sql.DB) error) error {
 	d.mu.RUnlock()
 	if isDamage(err) {
 		d.tellOfDamage()
-		d.reconnect(generation)
+		d.reconnect(generation, true)
 	}
 	return err
 }
 
-func (d *database) reconnect(generation int) {
+// write is use for work that writes. A connection that was opened read-only stays so, and is replaced once.
+func (d *database) write(work func(*sql.DB) error) error {
+	generation := d.currentGeneration()
+	err := d.use(work)
+	if sqliteCode(err) == sqlite3.SQLITE_READONLY {
+		d.reconnect(generation, false)
+		err = d.use(work)
+	}
+	return err
+}
+
+func (d *database) reconnect(generation int, afresh bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if generation != d.generation {
 		return
 	}
 	if d.pool != nil {
-		_ = guard(d.pool, (*sql.DB).Close) // The file is being given up.
+		_ = guard(d.pool, (*sql.DB).Close) // The connections are being given up.
 		d.pool = nil
 	}
-	d.removeFiles()
+	if afresh {
+		d.removeFiles()
+	}
 	if err := d.connect(); err != nil {
 		d.tellOfFailure(err)
 	}
@@ -187,7 +206,7 @@ func (d *database) rest() {
 	generation, lost := d.generation, d.pool == nil || d.replaced()
 	d.mu.RUnlock()
 	if lost {
-		d.reconnect(generation)
+		d.reconnect(generation, true)
 	}
 }
 
@@ -217,6 +236,7 @@ func (d *database) tellOfDamage() {
 }
 
 func (d *database) tellOfFailure(err error) {
-	d.tell("write", fmt.Sprintf("Cannot write the index %s: %v. Results are not affected, but the next scan will be slower. "+
-		"Free some space, or set VYRED_CACHE_DIR to another folder.", d.path, err))
+	remedy := Remedy(err)
+	d.tell(remedy, fmt.Sprintf("Cannot write the index %s: %v. Results are not affected, but the next scan will be slower. %s.",
+		d.path, err, strings.ToUpper(remedy[:1])+remedy[1:]))
 }

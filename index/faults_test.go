@@ -205,7 +205,7 @@ func TestALockThatIsNeverReleasedCostsOneWait(t *testing.T) {
 			t.Error("Flush claims to have written to a locked index")
 		}
 	}
-	if !sampleOf(0, 10).isIn(t, s) || len(told.told) != 1 {
-		t.Errorf("want reads to go on, and one message: %q", told.told)
+	if !sampleOf(0, 10).isIn(t, s) || len(told.told) != 1 || !strings.Contains(told.told[0], "holds its lock") {
+		t.Errorf("want reads to go on, and one message about the lock: %q", told.told)
 	}
 }

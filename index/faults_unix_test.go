@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,22 +22,78 @@ func init() {
 		}
 		children["write"](s, args)
 	}
-	// Permissions do not bind root.
+	children["read-only-for-a-while"] = func(*Store, []int) {
+		becomeAUser()
+		readOnlyForAWhile(os.Getenv("INDEX_TEST_DIR"))
+	}
 	children["open-as-user"] = func(*Store, []int) {
-		if os.Geteuid() == 0 {
-			if err := syscall.Setuid(nobody); err != nil {
-				panic(err)
-			}
-		}
+		becomeAUser()
 		_, err := Open(Options{Dir: os.Getenv("INDEX_TEST_DIR")})
 		fmt.Println(err)
+	}
+}
+
+// becomeAUser is needed because permissions do not bind root.
+func becomeAUser() {
+	if os.Geteuid() == 0 {
+		if err := syscall.Setuid(nobody); err != nil {
+			panic(err)
+		}
+	}
+}
+
+// readOnlyForAWhile prints whether each of its writes works.
+func readOnlyForAWhile(dir string) {
+	restAfterFailure = 0
+	var s *Store
+	try := func(err error) {
+		if err != nil {
+			panic(err)
+		}
+	}
+	reopen := func() {
+		if s != nil {
+			try(s.Close())
+		}
+		var err error
+		s, err = Open(Options{Dir: dir, Notify: func(message string) { fmt.Println("told:", message) }})
+		try(err)
+	}
+	write := func(n int) {
+		sampleOf(n, 10).put(s)
+		fmt.Println("written:", s.Flush() == nil)
+	}
+	reopen()
+	write(0)
+	for n, restart := range []bool{true, false} {
+		try(s.Close())
+		try(os.Chmod(s.Path(), 0o400))
+		s = nil
+		reopen()
+		write(1 + 2*n)
+		if try(os.Chmod(s.Path(), 0o600)); restart {
+			reopen()
+		}
+		write(2 + 2*n)
+	}
+}
+
+func TestAnIndexThatWasReadOnlyIsWrittenAgain(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Chmod(filepath.Dir(dir), 0o755))
+	must(t, os.Chmod(dir, 0o777))
+	command := child(t, t.TempDir(), "read-only-for-a-while")
+	command.Env = append(command.Env, "INDEX_TEST_DIR="+dir)
+	out, _ := command.Output()
+	if want := regexp.MustCompile(`^written: true\n(told: .*Make it writable.*\nwritten: false\nwritten: true\n){2}`); !want.Match(out) {
+		t.Errorf("got:\n%s", out)
 	}
 }
 
 func TestAFullDiskIsToldOnceAndHarmsNothing(t *testing.T) {
 	options := Options{Dir: t.TempDir()}
 	out, err := child(t, options.Dir, "write-to-full-disk 0 60").Output()
-	if err != nil || strings.Count(string(out), "told: Cannot write the index") != 1 {
+	if err != nil || strings.Count(string(out), "told: Cannot write the index") != 1 || !strings.Contains(string(out), "Free some space") {
 		t.Fatalf("%v: %s", err, out)
 	}
 	if misses := heals(t, options, 60, childSize); misses == 0 || misses == 60 {

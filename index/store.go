@@ -314,6 +314,9 @@ type Stats struct {
 // Stats describes the index as it is on disk.
 func (s *Store) Stats() (Stats, error) { return s.db.stats() }
 
+// CheckWritable makes a write that changes nothing. Remedy says what to do about its error.
+func (s *Store) CheckWritable() error { return s.db.probe() }
+
 // Clean empties the index, and removes those of other format versions.
 func (s *Store) Clean() error {
 	_ = s.Flush() // What could not be written needs no removing.

@@ -92,7 +92,7 @@ func (d *database) insert(r row, used []int64) error {
 	if size > d.maxBytes/2 {
 		return nil
 	}
-	err := d.use(func(pool *sql.DB) error {
+	err := d.write(func(pool *sql.DB) error {
 		return transact(pool, func(tx *sql.Tx) error {
 			if err := touch(tx, used); err != nil {
 				return err
@@ -194,6 +194,14 @@ func (d *database) markUsed(ids []int64) {
 			return err
 		}
 		return transact(pool, func(tx *sql.Tx) error { return touch(tx, ids) })
+	})
+}
+
+// probe writes what the database already holds.
+func (d *database) probe() error {
+	return d.write(func(pool *sql.DB) error {
+		_, err := pool.Exec(fmt.Sprintf("PRAGMA user_version = %d", version))
+		return err
 	})
 }
 

@@ -6,12 +6,11 @@ import (
 	"time"
 )
 
-const (
-	// queuedPacks bounds the memory that waits for a slow disk.
-	queuedPacks = 16
-	// restAfterFailure keeps a full disk or a stuck lock from costing time for every pack.
-	restAfterFailure = 30 * time.Second
-)
+// queuedPacks bounds the memory that waits for a slow disk.
+const queuedPacks = 16
+
+// restAfterFailure keeps a full disk or a stuck lock from costing time for every pack.
+var restAfterFailure = 30 * time.Second
 
 // request asks the writer to store a pack, or to answer when all before it is stored.
 type request struct {

@@ -21,14 +21,19 @@ type fileState struct {
 
 var sumSeed = maphash.MakeSeed()
 
-// sumOf leaves out carriage returns, since an editor may give a file's lines other ends.
+// sumOf takes every line end for a line feed, since an editor may give a file's lines other ends.
 func sumOf(text []byte) uint64 {
 	var sum maphash.Hash
 	sum.SetSeed(sumSeed)
-	for part := range bytes.SplitSeq(text, []byte("\r")) {
-		_, _ = sum.Write(part) // It never fails.
+	for {
+		line, rest, found := bytes.Cut(text, []byte("\r"))
+		_, _ = sum.Write(line) // It never fails.
+		if !found {
+			return sum.Sum64()
+		}
+		_ = sum.WriteByte('\n')
+		text = bytes.TrimPrefix(rest, []byte("\n"))
 	}
-	return sum.Sum64()
 }
 
 // asBuffer returns a file's text as an editor would send it.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -120,4 +121,29 @@ func TestAPullingClientIsToldOfTheDisk(t *testing.T) {
 func TestTheEditorsFileEventsAreAskedFor(t *testing.T) {
 	e := start(t, nil, object{"capabilities": object{"workspace": object{"didChangeWatchedFiles": object{"dynamicRegistration": true}}}})
 	e.expect("client/registerCapability", `"method":"workspace/didChangeWatchedFiles","registerOptions":{"watchers":[{"globPattern":"**/*"}]}`)
+}
+
+func TestAnUnchangedFilesTokensComeFromTheIndex(t *testing.T) {
+	t.Setenv("VYRED_CACHE_DIR", t.TempDir())
+	files := map[string]string{"a.js": "/* é */ " + hidden, "b.py": "exec(x) # y", "c.ts": "let a: B = `${eval(c)}`"}
+	plain := start(t, nil, nil)
+	e := launch(t, func(s *session) { s.options.NoIndex = false })
+	for name, text := range files {
+		e.write(name, text)
+	}
+	e.initialize(nil)
+	e.settle()
+	e.check(e.session.engine.index.Flush())
+	for name, text := range files {
+		plain.open(name, text)
+		want := fmt.Sprint(plain.tokens(name, text))
+		equal(t, e.tokens(name, text), want)
+		e.open(name, text)
+		equal(t, e.tokens(name, text), want)
+		analysis, err := e.session.analyze(t.Context(), e.session.document(e.uri(name)).current())
+		e.check(err)
+		equal(t, analysis.Snapshot.HostBytes, "0")
+		e.change(name, object{"range": between(0, 0, 0, 0), "text": "1\n"})
+		equal(t, e.tokens(name, "1\n"+text), "[number:1 "+want[1:])
+	}
 }

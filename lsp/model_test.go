@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,17 +11,42 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.lsp.dev/uri"
 
+	"vyred/internal/testenv"
 	"vyred/internal/workspace"
 )
+
+var modelSeeds = flag.Uint64("seeds", 8, "how many histories the model test tries")
 
 // model does random things to a workspace and its buffers, and remembers the buffers' texts.
 type model struct {
 	*editor
 	random  *rand.Rand
 	buffers map[string]string
+	onSave  bool
+	// uris has each buffer's spelling, and stored the text that it last had in common with its file.
+	uris, stored map[string]string
+	mappings     [][]byte
+	serial       int
+}
+
+func newModel(t *testing.T, seed uint64) *model {
+	m := &model{
+		editor: launch(t, func(s *session) { s.pollInterval = 10 * time.Millisecond }), random: rand.New(rand.NewPCG(seed, 0)), onSave: seed%2 == 1,
+		buffers: map[string]string{}, uris: map[string]string{}, stored: map[string]string{},
+	}
+	m.root = m.path("parent/root")
+	m.write("../../store", "")
+	m.write("src/a.js", m.text())
+	if m.onSave {
+		m.initialize(onSave)
+	} else {
+		m.initialize(nil)
+	}
+	return m
 }
 
 func (m *model) folder() string {
@@ -40,7 +66,72 @@ func randomText(random *rand.Rand, pieces []string, n int) string {
 	return text.String()
 }
 
-func (m *model) text() string { return randomText(m.random, codePieces, m.random.IntN(12)) }
+// text never repeats itself, so a buffer equals a file only where a step has made it so.
+func (m *model) text() string {
+	m.serial++
+	return fmt.Sprint(m.serial, ";", randomText(m.random, codePieces, m.random.IntN(12)))
+}
+
+// silentStep makes a change that raises no event in the root.
+func (m *model) silentStep(name string) {
+	m.serial++
+	switch m.random.IntN(12) {
+	case 0:
+		m.check(os.Rename(m.path(".."), m.path(fmt.Sprint("../../old", m.serial))))
+		m.write(name, m.text())
+	case 1, 2:
+		_ = os.Link(m.path("../../store"), m.path(name))
+	case 3, 4:
+		m.check(os.Remove(m.path("../../store")))
+		_ = os.Link(m.path(name), m.path("../../store"))
+		fallthrough
+	case 5, 6:
+		m.write("../../store", m.text())
+	case 7, 8:
+		// A name of its own keeps the file from shrinking under its mapping.
+		name = fmt.Sprint("src/mapped", m.serial, ".js")
+		m.write(name, "eval(x)")
+		m.mappings = append(m.mappings, testenv.Map(m.t, m.path(name)))
+		fallthrough
+	default:
+		for _, mapped := range m.mappings {
+			copy(mapped, []string{"eval", "evil"}[m.random.IntN(2)])
+		}
+	}
+}
+
+// openBuffer takes the file's text if findings wait for a save, and else now and then.
+func (m *model) openBuffer(name string) {
+	text := m.text()
+	disk, err := os.ReadFile(m.path(name))
+	fromDisk := err == nil && (m.onSave || m.random.IntN(2) == 0)
+	if fromDisk {
+		text = string(disk)
+	} else if m.onSave {
+		return
+	}
+	spellings := append(m.spellings(name), name, name)
+	m.buffers[name], m.uris[name] = text, spellings[m.random.IntN(len(spellings))]
+	m.open(m.uris[name], text)
+	if delete(m.stored, name); fromDisk {
+		m.agree(name)
+	}
+}
+
+func (m *model) agree(name string) {
+	m.stored[name] = m.buffers[name]
+	m.awaitFile(m.uris[name], m.buffers[name])
+}
+
+// shownText returns the text whose findings an open file should show.
+func (m *model) shownText(name string) string {
+	disk, err := os.ReadFile(m.path(name))
+	stored, wasStored := m.stored[name]
+	if m.onSave || err != nil && wasStored && sumOf([]byte(stored)) == sumOf([]byte(m.buffers[name])) {
+		return string(disk)
+	}
+	return m.buffers[name]
+}
 
 // step ignores the failure of a rename or removal, whose paths are random and often absent.
 func (m *model) step() {
@@ -49,7 +140,9 @@ func (m *model) step() {
 		name = open[m.random.IntN(len(open))]
 	}
 	text, isOpen := m.buffers[name]
-	switch action := m.random.IntN(14); {
+	switch action := m.random.IntN(17); {
+	case action >= 14:
+		m.silentStep(name)
 	case action < 3:
 		m.write(name, m.text())
 	case action == 3:
@@ -64,18 +157,18 @@ func (m *model) step() {
 	case action == 7 && m.random.IntN(3) == 0:
 		m.check(os.RemoveAll(m.path(m.folder())))
 	case !isOpen:
-		m.buffers[name] = m.text()
-		m.open(name, m.buffers[name])
+		m.openBuffer(name)
 	case action == 8:
 		m.write(name, text)
-		m.notify("textDocument/didSave", m.about(name, nil))
+		m.notify("textDocument/didSave", m.about(m.uris[name], nil))
+		m.agree(name)
 	case action < 11:
 		delete(m.buffers, name)
-		m.close(name)
+		m.close(m.uris[name])
 	default:
 		var change object
 		change, m.buffers[name] = randomEdit(m.random, text)
-		m.change(name, change)
+		m.change(m.uris[name], change)
 	}
 }
 
@@ -97,9 +190,9 @@ func (m *model) wantFresh(t *testing.T) (files int) {
 	fresh := launch(t)
 	fresh.root = m.root
 	fresh.initialize(nil)
-	for name, text := range m.buffers {
-		fresh.open(name, text)
-		fresh.awaitVersion(name)
+	for name := range m.buffers {
+		fresh.open(m.uris[name], m.shownText(name))
+		fresh.awaitVersion(m.uris[name])
 	}
 	fresh.settle()
 	fresh.mu.Lock()
@@ -118,9 +211,9 @@ func (m *model) wantFresh(t *testing.T) (files int) {
 
 func TestLiveServerEqualsAFreshScan(t *testing.T) {
 	compared := 0
-	for seed := range uint64(8) {
+	for seed := range *modelSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			m := &model{editor: start(t, nil, nil), random: rand.New(rand.NewPCG(seed, 0)), buffers: map[string]string{}}
+			m := newModel(t, seed)
 			for range 3 {
 				for range 60 {
 					m.step()
@@ -129,7 +222,7 @@ func TestLiveServerEqualsAFreshScan(t *testing.T) {
 			}
 
 			for name := range m.buffers {
-				m.close(name)
+				m.close(m.uris[name])
 			}
 			m.settle()
 			_, cpu := m.session.engine.current()
@@ -142,9 +235,12 @@ func TestLiveServerEqualsAFreshScan(t *testing.T) {
 				}
 				m.wantCodes(string(uri.File(file.Path)), rules...)
 			}
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			equal(t, len(m.allShown()), fmt.Sprint(len(result.Files)))
+			m.await(func() string {
+				if shown := m.allShown(); len(shown) != len(result.Files) {
+					return fmt.Sprintf("%d files have findings, but these are shown: %v", len(result.Files), shown)
+				}
+				return ""
+			})
 		})
 	}
 	if compared < 50 {

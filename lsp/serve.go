@@ -63,6 +63,9 @@ type session struct {
 	stream  *stream
 	conn    jsonrpc2.Conn
 
+	// pollInterval is the daemon's, and zero for its default.
+	pollInterval time.Duration
+
 	requests      map[string]request
 	notifications map[string]notification
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vyred/gpu"
+	"vyred/index"
 	"vyred/internal/backend"
 	"vyred/internal/report"
 	"vyred/internal/workspace"
@@ -97,7 +98,17 @@ func explainNoGPU(err error) []report.Check {
 }
 
 func (c *console) checkIndex() report.Check {
-	stats, err := c.withIndex(nil)
+	var unwritable error
+	stats, err := c.withIndex(func(store *index.Store) error {
+		unwritable = store.CheckWritable()
+		_, err := store.Stats()
+		return err
+	})
+	if unwritable != nil {
+		return report.Check{
+			Name: "Index", Status: report.Failed, Detail: fmt.Sprintf("%s cannot be written: %v", stats.Path, unwritable), Remedy: index.Remedy(unwritable),
+		}
+	}
 	if err != nil {
 		return report.Check{
 			Name: "Index", Status: report.Failed, Detail: err.Error(),

@@ -80,3 +80,32 @@ func TestPreCommitHookOfTheManual(t *testing.T) {
 		t.Errorf("a clean change was refused (%v):\n%s", err, out)
 	}
 }
+
+func TestDoctorFailsAnIndexThatCannotBeWritten(t *testing.T) {
+	const nobody = 65534
+	cache := t.TempDir()
+	p := newProject(t, nil).withEnv("VYRED_CACHE_DIR=" + cache)
+	program, err := os.ReadFile(testenv.Binary(t))
+	check(t, err)
+	check(t, os.WriteFile(p.path("vyred"), program, 0o755))
+	check(t, os.Chmod(filepath.Dir(cache), 0o755))
+	check(t, os.Chmod(cache, 0o777))
+	doctor := func() (string, error) {
+		command := p.command("doctor", "--backend", "cpu")
+		if command.Path = p.path("vyred"); os.Geteuid() == 0 { // Permissions do not bind root.
+			command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		}
+		out, err := command.CombinedOutput()
+		return string(out), err
+	}
+	_, err = doctor()
+	check(t, err)
+	check(t, os.Chmod(filepath.Join(cache, "index-v1.db"), 0o400))
+	out, err := doctor()
+	if contains(t, out, "cannot be written", "make it writable"); err == nil {
+		t.Error("doctor passed")
+	}
+	check(t, os.Chmod(filepath.Join(cache, "index-v1.db"), 0o600))
+	_, err = doctor()
+	check(t, err)
+}

@@ -93,6 +93,16 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 		"[[sanitizer]] #! this sanitizer needs a name\nrule = 'eval' #! unknown key\nrules = 'eval' #! list of strings\nexclude = [] #! before the first",
 		"[[sanitizer]]\nname = 'f()' #! sanitizer name\nrules = ['eval',\n'evil'] #! unknown rule\nlanguages = ['cobol'] #! unknown language",
 		"[[sanitizer]]\nname = 1 #! string\nrules = [] #! is empty",
+		"version\u00a0= 1 #! a no-break space (U+00A0): type a plain space",
+		"# é\u00a0\n\u00a0version = 1 #! no-break space",
+		"version =\u00a01 #! no-break space",
+		"version = 1\u00a0#! no-break space",
+		"exclude = ['é',\u00a0'b'] #! no-break space",
+		"[[sink]]\u2003#! a special space (U+2003)",
+		"exclude = [“dist”] #! a curly quote (U+201C): type a straight quote",
+		"ver\u200bsion = 1 #! a zero-width space (U+200B): delete it",
+		"sévérité = 1 #! 'é' (U+00E9) cannot stand here",
+		"[severity]\neval = 'error\u00a0' #! It holds a no-break space\n'eval\u00a0' = 'off' #! It holds a no-break space",
 	} {
 		var want []Mistake
 		for i, line := range strings.Split(text, "\n") {

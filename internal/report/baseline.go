@@ -35,7 +35,7 @@ type baselineEntry struct {
 func (r *Report) WriteBaseline(w io.Writer) error {
 	entries := make([]baselineEntry, len(r.Findings))
 	for i, f := range r.Findings {
-		entries[i] = baselineEntry{f.Path, f.Rule, f.Severity.String(), f.Fingerprint}
+		entries[i] = baselineEntry{jsonPath(f.Path), f.Rule, f.Severity.String(), f.Fingerprint}
 	}
 	return WriteJSON(w, baselineFile{baselineVersion, entries})
 }

@@ -1,6 +1,11 @@
 package report
 
-import "io"
+import (
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
 
 const jsonVersion = 1
 
@@ -34,6 +39,24 @@ type jsonReport struct {
 	Stats    Stats         `json:"stats"`
 }
 
+var namedByte = regexp.MustCompile(`<(0x[0-9A-F]{2}>)`)
+
+// jsonPath names each byte that is not UTF-8 as text output does, since JSON would turn them all into U+FFFD. Where a
+// name itself reads like that, its < is named too, so that no two paths come out the same.
+func jsonPath(path string) string {
+	path = namedByte.ReplaceAllString(path, "<0x3C>$1")
+	var out strings.Builder
+	for path != "" {
+		text, size, _ := glyph(path)
+		if utf8.ValidString(path[:size]) {
+			text = path[:size]
+		}
+		out.WriteString(text)
+		path = path[size:]
+	}
+	return out.String()
+}
+
 // JSON writes the report. Every key is always present, and no list is null.
 func (r *Report) JSON(w io.Writer) error { return WriteJSON(w, r.forJSON()) }
 
@@ -43,21 +66,29 @@ func (r *Report) JSONLine(w io.Writer, input string, status int) error {
 		Input  string `json:"input"`
 		Status int    `json:"status"`
 		jsonReport
-	}{input, status, r.forJSON()}, "")
+	}{jsonPath(input), status, r.forJSON()}, "")
 }
 
 func (r *Report) forJSON() jsonReport {
 	findings := make([]jsonFinding, len(r.Findings))
 	for i, f := range r.Findings {
 		findings[i] = jsonFinding{
-			Path: f.Path, Line: f.From.Line, Column: f.From.Column, Start: f.Start, End: f.End,
+			Path: jsonPath(f.Path), Line: f.From.Line, Column: f.From.Column, Start: f.Start, End: f.End,
 			Rule: f.Rule, Severity: f.Severity.String(), Message: f.Message,
 			Chain: f.chain(), Decoded: f.Decoded, Fingerprint: f.Fingerprint,
 		}
 	}
 	omitted := make([]jsonOmitted, len(r.Omitted))
 	for i, o := range r.Omitted {
-		omitted[i] = jsonOmitted{o.Path, o.Rule, o.Severity.String(), o.Count}
+		omitted[i] = jsonOmitted{jsonPath(o.Path), o.Rule, o.Severity.String(), o.Count}
 	}
-	return jsonReport{jsonVersion, findings, omitted, append([]Skipped{}, r.Skipped...), append([]Link{}, r.Links...), r.Stats}
+	skipped := make([]Skipped, len(r.Skipped))
+	for i, s := range r.Skipped {
+		skipped[i] = Skipped{jsonPath(s.Path), s.Reason}
+	}
+	links := make([]Link, len(r.Links))
+	for i, l := range r.Links {
+		links[i] = Link{jsonPath(l.Path), jsonPath(l.Target), l.Reason}
+	}
+	return jsonReport{jsonVersion, findings, omitted, skipped, links, r.Stats}
 }

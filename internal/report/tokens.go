@@ -19,7 +19,7 @@ func TokensJSON(w *bufio.Writer, path string, op ops.ID, tokens ops.TokenMap) er
 	head, err := json.Marshal(struct {
 		Path string `json:"path"`
 		Op   ops.ID `json:"op"`
-	}{path, op})
+	}{jsonPath(path), op})
 	if err != nil {
 		return err
 	}

@@ -56,13 +56,15 @@ type policy struct {
 
 	mu     sync.Mutex
 	loaded map[string]*project
-	errs   []error
+	// digests has, by path, what each configuration file held just before it was loaded.
+	digests map[string]digest
+	errs    []error
 }
 
 func newPolicy(roots []root, settings Settings, memory *projects, told *notices) *policy {
 	p := &policy{
 		untrusted: settings.Untrusted, all: settings.All, excluder: config.Excluder(settings.Exclude),
-		files: map[string][]string{}, memory: memory, notices: told, loaded: map[string]*project{},
+		files: map[string][]string{}, memory: memory, notices: told, loaded: map[string]*project{}, digests: map[string]digest{},
 	}
 	for _, r := range roots {
 		if r.isDir {
@@ -181,6 +183,7 @@ func (p *policy) project(base string) *project {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.loaded[base] == nil {
+		p.digests[join(base, config.FileName)] = digestOfPolicyFile(join(base, config.FileName))
 		loaded, err := p.memory.load(base)
 		if err != nil {
 			p.errs = append(p.errs, err)
@@ -191,6 +194,20 @@ func (p *policy) project(base string) *project {
 		p.loaded[base] = loaded
 	}
 	return p.loaded[base]
+}
+
+// isOutdated reports whether a configuration file has changed since it was loaded. One that only an open buffer
+// led to has no watch.
+func (p *policy) isOutdated() bool {
+	p.mu.Lock()
+	digests := maps.Clone(p.digests)
+	p.mu.Unlock()
+	for path, loaded := range digests {
+		if digestOfPolicyFile(path) != loaded {
+			return true
+		}
+	}
+	return false
 }
 
 // mistakes returns what is wrong with the configuration files that have been read so far.

@@ -69,8 +69,8 @@ func (l *loop) sweep(ctx context.Context) {
 
 // landmark is the state of a path that the whole tree depends on, and that no folder of the tree holds.
 type landmark struct {
+	// A policy file has only a digest, and a root only the rest.
 	exists bool
-	// A root has an identity and a top, and a policy file a digest.
 	identity
 	top string
 	digest
@@ -90,9 +90,7 @@ func (l *loop) landmarks() map[string]landmark {
 			names = []string{"exclude"}
 		}
 		for _, name := range names {
-			if found, err := anywhere.stat(join(at, name), true); err == nil && found.kind == 0 && found.size <= maxIgnoreSize {
-				marks[join(at, name)] = landmark{exists: true, digest: digestOfFile(&anywhere, join(at, name), found.size)}
-			}
+			marks[join(at, name)] = landmark{digest: digestOfPolicyFile(join(at, name))}
 		}
 	}
 	return marks
@@ -106,5 +104,5 @@ func (l *loop) checkLandmarks() {
 			l.tree.policyChanged = true
 		}
 	}
-	l.tree.policyChanged = l.tree.policyChanged || !maps.Equal(l.marks, l.landmarks())
+	l.tree.policyChanged = l.tree.policyChanged || l.survey.policy.isOutdated() || !maps.Equal(l.marks, l.landmarks())
 }

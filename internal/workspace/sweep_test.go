@@ -126,3 +126,12 @@ func TestPolicyFilesAboveARootNeedNoWatch(t *testing.T) {
 	l.write(files{config.FileName: "severity.eval = 'error'"})
 	l.comesToShow("src/a.js eval error")
 }
+
+func TestTheConfigurationOfABufferOutsideTheRootsIsFollowed(t *testing.T) {
+	l := newSandbox(t, files{config.FileName: "severity.eval = 'error'"}).start(brisk)
+	b := l.Open(l.path("a.js"), "")
+	l.analyze(b, plain, "eval error")
+	l.write(files{config.FileName: ""})
+	l.settled()
+	l.analyze(b, plain, "eval warning")
+}

@@ -63,6 +63,14 @@ func digestOfFile(d *dir, name string, size int64) digest {
 	return digest(sum.Sum64())
 }
 
+func digestOfPolicyFile(path string) digest {
+	data, err := readFile(path, maxIgnoreSize)
+	if err != nil {
+		return 0
+	}
+	return digestOf(data)
+}
+
 // confirm reads a file whose stamp has not moved but was too young to trust, and reports whether it is unchanged.
 func (f *file) confirm(d *dir, name string) bool {
 	now := time.Now()

@@ -1,0 +1,5 @@
+package editors
+
+import "testing"
+
+func TestNeovimNeverGoesStale(t *testing.T) { runNeovim(t, "daemon.lua") }
