@@ -46,6 +46,7 @@ func newModel(t *testing.T, seed uint64) *model {
 	} else {
 		m.initialize(nil)
 	}
+	m.sync() // A root must be there when it is added.
 	return m
 }
 
