@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"vyred/ops"
 	"vyred/scan"
@@ -24,12 +20,11 @@ type Buffer struct {
 	path   string
 	// named is the language that the name or the editor gives.
 	named *scan.Language
-	// closed is guarded by the daemon's lock.
+	// closed and seen are guarded by the daemon's lock.
 	closed bool
-	// touched holds at most one signal. seen is the loop's own, and read that of ReadFile.
+	seen   sighting
+	// touched holds at most one signal.
 	touched chan struct{}
-	seen    sighting
-	read    stamp
 
 	// The fields below are those of the last analysis.
 	policy               *policy
@@ -57,49 +52,6 @@ func (d *Daemon) Open(path, languageID string) *Buffer {
 // Peek returns a buffer that is laid over nothing, and needs no Close.
 func (d *Daemon) Peek(path string) *Buffer {
 	return &Buffer{daemon: d, path: absolute(path), named: scan.LanguageOf(path), closed: true}
-}
-
-// Touched gives a signal when the buffer's file may have changed, come or gone.
-func (b *Buffer) Touched() <-chan struct{} { return b.touched }
-
-// ReadFile returns what the buffer's file holds. Its error is fs.ErrNotExist if there is no such file.
-// It reports whether the file's stamp has moved since the last call, with which it must not overlap.
-func (b *Buffer) ReadFile() (data []byte, moved bool, err error) {
-	found, _ := anywhere.stat(b.path, true) // Reading tells why.
-	moved, b.read = found.stamp != b.read, found.stamp
-	if data, err = readFile(b.path, scan.MaxFileSize); isGone(err) {
-		err = fs.ErrNotExist
-	}
-	return data, moved, err
-}
-
-// sighting is what was last seen of a buffer's file. One that is not there has the zero stamp.
-type sighting struct {
-	stamp
-	settled bool
-}
-
-// checkBuffers signals the buffers whose files may have changed. They need not lie in the tree.
-func (l *loop) checkBuffers(w *work) {
-	l.daemon.mu.Lock()
-	buffers := slices.Collect(maps.Keys(l.daemon.buffers))
-	l.daemon.mu.Unlock()
-	for _, b := range buffers {
-		if b.path == "" {
-			continue
-		}
-		now, seen := time.Now(), sighting{settled: true}
-		if found, err := anywhere.stat(b.path, true); err == nil {
-			seen = sighting{found.stamp, found.settledAt(now, filepath.Dir(b.path), filepath.Base(b.path))}
-		}
-		if _, reported := w.changes[b.path]; reported || seen.stamp != b.seen.stamp || !b.seen.settled && w.sweep {
-			b.seen = seen
-			select {
-			case b.touched <- struct{}{}:
-			default:
-			}
-		}
-	}
 }
 
 // Analysis is the outcome for one version of a buffer.
