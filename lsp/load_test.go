@@ -3,8 +3,11 @@ package lsp
 import (
 	"context"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
+
+	"go.lsp.dev/protocol"
 )
 
 const codeContentModified = -32801
@@ -71,4 +74,21 @@ func TestTokensOfALargeTextAreMadeOnlyForItsLastVersion(t *testing.T) {
 		e.wantError(id, codeContentModified)
 	}
 	equal(t, strings.Contains(string(e.reply(ids[4]).Result), `"data":[0,0,5,1,0,0,5,5,7,0]`), "true")
+}
+
+// BenchmarkTokensOfALongLine reports what a full result allocates, as a ratio to its size as JSON.
+func BenchmarkTokensOfALongLine(b *testing.B) {
+	e := start(b, nil, nil)
+	e.open("a.js", strings.Repeat("function f(a,b){return a.c(b,'x')+1};", 150_000))
+	e.awaitVersion("a.js")
+	var before, after runtime.MemStats
+	for b.Loop() {
+		runtime.ReadMemStats(&before)
+		rest, err := e.session.semanticTokensFull(&protocol.SemanticTokensParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("a.js")}})
+		e.check(err)
+		result, err := rest.(answer)(b.Context())
+		e.check(err)
+		runtime.ReadMemStats(&after)
+		b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(len(result.(encodedJSON))), "allocated/json")
+	}
 }

@@ -44,11 +44,12 @@ func (r *reader) read(it *item, memory []byte) ([]byte, error) {
 		return nil, errNoRoom
 	}
 	size, limit := int(it.stamp.size), scan.MaxFileSize
-	if r.keepsStamps && size >= hugeFile {
+	asOpened := r.keepsStamps && size >= hugeFile
+	if asOpened {
 		limit = size
 	}
 	data, err := readAll(h, memory[:size+1:size+1], limit)
-	if limit == size && errors.Is(err, errTooLarge) {
+	if asOpened && errors.Is(err, errTooLarge) {
 		// It grows while it is read. What it held when it was opened is scanned, which takes no more memory.
 		it.torn = true
 		return memory[:size:size], nil
