@@ -17,9 +17,9 @@ type folder struct {
 	partial bool
 	// inThirdParty says that the folder above is third-party.
 	inThirdParty bool
-	// exposed says that a file in it can well change without an event: it has another name, or a stamp too young to trust.
-	exposed bool
-	problem string
+	// hasShared says that a file in it has several names, and hasYoung that one has a stamp too young to trust.
+	hasShared, hasYoung bool
+	problem             string
 }
 
 // file is any entry that is not a folder.

@@ -53,16 +53,16 @@ type loop struct {
 	mirror
 	waiters []waiter
 	// outposts are the folders outside the tree that are watched for the policy files in them.
-	outposts                 map[string]bool
-	marks                    map[string]landmark
-	exposedSweep, quietSweep sweep
-	pollCost                 time.Duration
-	workSince                int64
-	flushing                 sync.WaitGroup
+	outposts  map[string]bool
+	marks     map[string]landmark
+	sweeps    []sweep
+	pollCost  time.Duration
+	workSince int64
+	flushing  sync.WaitGroup
 }
 
 func newLoop(d *Daemon) *loop {
-	l := &loop{daemon: d, exposedSweep: sweep{exposed: true, share: exposedShare}, quietSweep: sweep{share: quietShare}}
+	l := &loop{daemon: d, sweeps: newSweeps()}
 	options := d.options.Options
 	options.OnProgress = func(p Progress) {
 		d.mu.Lock()

@@ -12,22 +12,28 @@ import (
 
 // A sweep finds the changes that raise no event: writes through a mapping or through a hard link outside the roots,
 // those of another machine, and those that kqueue misses. It lists the watched folders in turn, a few at a time.
-const (
-	// exposedShare keeps the sweep of exposed folders to one part in so many of a core, and quietShare that of the rest.
-	exposedShare = 100
-	quietShare   = 500
-	// maxDebt is the most turns that a sweep sits out after one that took too long.
-	maxDebt = 15
-)
-
-// sweep goes round one kind of folder.
 type sweep struct {
-	exposed bool
-	share   time.Duration
+	// takes picks the folders. share keeps the sweep to one part in so many of a core.
+	takes func(*folder) bool
+	share time.Duration
+	// reads says that files with young stamps are read, which takes far longer than asking for stamps.
+	reads bool
 	// left holds the folders that this lap has yet to list.
 	left []*folder
 	// debt is the time taken beyond its share.
 	debt time.Duration
+}
+
+// maxDebt is the most turns that a sweep sits out after one that took too long.
+const maxDebt = 15
+
+// newSweeps gives the most time to where such changes are likeliest.
+func newSweeps() []sweep {
+	return []sweep{
+		{share: 100, takes: func(in *folder) bool { return in.hasShared }},
+		{share: 500, takes: func(in *folder) bool { return !in.hasShared }},
+		{share: 200, takes: func(in *folder) bool { return in.hasYoung }, reads: true},
+	}
 }
 
 // advance lists folders for its share of an interval, or until the lap ends, and reports whether it has.
@@ -37,11 +43,15 @@ func (s *sweep) advance(w *walker, interval time.Duration) (lapEnded bool) {
 		return false
 	}
 	start := time.Now()
+	w.trustsYoung = !s.reads
 	if len(s.left) == 0 {
 		for _, in := range w.tree.folders {
-			if in.exposed == s.exposed {
+			if s.takes(in) {
 				s.left = append(s.left, in)
 			}
+		}
+		if len(s.left) == 0 {
+			return false
 		}
 	}
 	for len(s.left) > 0 {
@@ -60,9 +70,10 @@ func (s *sweep) advance(w *walker, interval time.Duration) (lapEnded bool) {
 
 func (l *loop) sweep(ctx context.Context) {
 	w, interval := walker{survey: l.survey}, l.daemon.options.PollInterval
-	l.exposedSweep.advance(&w, interval)
-	if l.quietSweep.advance(&w, interval) {
-		l.tree.references.doubtStrays()
+	for i := range l.sweeps {
+		if l.sweeps[i].advance(&w, interval) {
+			l.tree.references.doubtStrays()
+		}
 	}
 	l.descendInto(ctx, w.found)
 }

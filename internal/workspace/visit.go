@@ -40,14 +40,14 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	now := time.Now()
 	if w.tree.isLive() && l.err == nil {
 		l.settled = l.kind != 0 || l.settledAt(now, in.path, name)
-		in.exposed = in.exposed || l.names > 1 && l.kind == 0 || !l.settled
+		in.hasShared, in.hasYoung = in.hasShared || l.names > 1 && l.kind == 0, in.hasYoung || !l.settled
 	}
 	unmoved := known && f.stamp == l.stamp && f.source() == l.source
 	same := unmoved && why == listed
 	// Only a deep walk follows a change in which files are named.
 	if unmoved && l.err == nil && (!named || !w.deep) && (!l.isLink || l.source != "") {
 		// The policy was read before this digest was, so an event for one of its files always counts.
-		if same && f.isUpToDate() || (same || !isPolicyFile(name)) && f.confirm(d, name) {
+		if same && (f.isUpToDate() || w.trustsYoung && !l.settled) || (same || !isPolicyFile(name)) && f.confirm(d, name) {
 			return
 		}
 	}

@@ -59,8 +59,10 @@ type descent struct {
 type walker struct {
 	*survey
 	// deep says that known subfolders are listed too, not only new ones.
-	deep  bool
-	found []descent
+	deep bool
+	// trustsYoung leaves it to another walker to read the files whose stamps have not moved.
+	trustsYoung bool
+	found       []descent
 	// listing is reused from folder to folder.
 	listing []entry
 }
@@ -192,7 +194,7 @@ func (w *walker) list(in *folder, parent scope) {
 	if in.files == nil && w.tree.isLive() {
 		in.files = make(map[string]*file, len(w.listing))
 	}
-	in.exposed = false
+	in.hasShared, in.hasYoung = false, false
 	for _, e := range w.listing {
 		w.visit(in, &d, e, listed)
 	}

@@ -82,7 +82,6 @@ t.step("an open file changes on disk under onSave", function()
   configure({ run = "onSave" })
   assert(client():request_sync("vyred/status", nil, 60000))
   t.write(at("open.js"), markup)
-  vim.cmd.checktime()
   t.await_findings(at("open.js"), { "1:document-write" })
 end)
 
