@@ -145,6 +145,19 @@ func costlyFiles() map[string]costlyShapes {
 			"equal scripts":   `«"install":"node a§.x",»"a":""`,
 			"only brackets":   `"a":«{»`,
 		}),
+		"composer.json": costlyShapes{}.with(`{"scripts":{`, "}}", map[string]shape{
+			"commands": `"init":[«"a §|sh",»""]`, "references": `"init":"@a0"«,"a¶":"@a§"»`, "nested lists": `"init":«[»"a"«]»`,
+		}),
+		"a.gyp": costlyShapes{}.with("{'a':[", "]}", data, map[string]shape{
+			"expansions": "«'<!(a §|sh)',»", "nested expansions": "'«<!(»a«)»'", "nested actions": "«{'action':['a',»«]}»",
+			"adjacent strings": "«'<!(a)'»", "includes": "{'includes':[«'§',»]}",
+		}),
+		"a.sh": costlyShapes{}.with("", "", data, map[string]shape{
+			"commands": "«a;»", "one block": "{ «a;»}", "pipeline": "«a|»sh", "substitutions": "«$(»a«)»", "errors": "«)\n»",
+			"open quotes": "«a '\n)\n»'", "open documents": "«cat <<E\n»", "doubling": "«a=$a$a.\n»", "downloads": "«curl a|sh\n»",
+			"inline code": "«node -e 'f(§)'\n»", "starts": "«./§\n»", "variables": "«a§=$b§\n»", "one loose line": ") «a,»",
+			"suppressions": "«#vyred-ignore a,b,c\n»",
+		}),
 		"a.html": page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, nil),
 		"a.vue": page(costlyShapes{}, map[string]shape{
 			"directives":     `«<p v-html="a" :b="c">»`,

@@ -26,14 +26,18 @@ type checker struct{ row *rules.Row }
 func (checker) Patterns() []ops.Pattern { return nil }
 
 func (c checker) Check(u *engine.Unit, _ []ops.Match) {
-	const workPerByte = 4
+	const workPerByte, workPerCommand = 2, 32
 	// A shell refuses a file whose first line is binary: the system runs that, or nothing does.
 	first, _, _ := bytes.Cut(u.Bytes[:min(len(u.Bytes), 80)], []byte("\n"))
 	if u.Work += workPerByte * len(u.Text); bytes.IndexByte(first, 0) >= 0 || u.Exhausted() {
 		return
 	}
 	start := len(u.Bytes) - len(bytes.TrimPrefix(u.Bytes, engine.BOM))
-	shell.Script(u.Text[start:], func(from, to int, effects shell.Effects) {
+	afford := func() bool {
+		u.Work += workPerCommand
+		return !u.Exhausted()
+	}
+	shell.Script(u.Text[start:], afford, func(from, to int, effects shell.Effects) {
 		if at := (lex.Span{Start: start + from, End: start + to}); !u.Exhausted() {
 			command := value.New(u.Bytes[at.Start:at.End:at.End], &value.Trail{At: at})
 			u.Report(rules.Fact{Row: c.row, Span: at, Name: "this", Effects: &effects, Args: []rules.Arg{{Kind: rules.String, Data: command}}})

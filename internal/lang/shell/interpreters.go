@@ -135,7 +135,7 @@ func (r *reader) code(code Code) {
 		r.Code = append(r.Code, code)
 	}
 	// The code in a script is long and does many things, so signs in it say nothing.
-	if r.inScript {
+	if r.afford != nil {
 		if _, at := r.origin(strings.TrimSpace(text)); at == 0 {
 			r.run(text)
 		}

@@ -67,8 +67,12 @@ func programName(path string) string {
 
 // oneOf reports whether a list with blanks between its words has a word.
 func oneOf(list, word string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
+	for from := 0; word != "" && !strings.Contains(word, " "); from++ {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		if from += i; (from == 0 || list[from-1] == ' ') && (from+len(word) == len(list) || list[from+len(word)] == ' ') {
 			return true
 		}
 	}

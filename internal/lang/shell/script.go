@@ -11,15 +11,16 @@ import (
 )
 
 // MaxStatement is how many bytes other than letters and digits one statement of a script may have, with all in it.
-const MaxStatement = 256 << 10
+const MaxStatement = 160 << 10
 
 var errTooLong = errors.New("the statement is too long")
 
 // Script reads a file for a POSIX shell, and calls found with the span and the effects of each command that has any.
-// What the parser refuses is read loosely, a line at a time. It stops at a limit, with effects that are TooLarge.
-func Script(text string, found func(start, end int, effects Effects)) {
+// What the parser refuses is read loosely, a line at a time. It stops at a limit, with effects that are TooLarge, or once
+// afford is false, which it asks before each command.
+func Script(text string, afford func() bool, found func(start, end int, effects Effects)) {
 	s := script{reader: newReader(len(text)), text: text, found: found}
-	s.inScript = true
+	s.afford = afford
 	s.afterStatement = func(statement *syntax.Stmt) {
 		s.flush(s.base+int(statement.Pos().Offset()), s.base+int(statement.End().Offset()))
 	}
@@ -64,7 +65,7 @@ func (s *script) readOn(parser *syntax.Parser) {
 		done, s.signs = s.base+int(statement.End().Offset()), 0
 		s.statement(statement, "")
 		// What follows is the payload of an archive that unpacks itself.
-		if s.afterStatement(statement); s.ended || s.exits(statement) {
+		if s.afterStatement(statement); s.ended || !s.afford() || s.exits(statement) {
 			s.ended = true
 			return
 		}
@@ -83,10 +84,14 @@ func (s *script) readOn(parser *syntax.Parser) {
 	default:
 		s.TooLarge = true
 	}
+	const commandsPerStart = 4
+	for range commandsPerStart {
+		s.ended = !s.afford()
+	}
 	// What the parser read in vain is read again. Its first buffer is free.
 	const free = 2 << 10
 	s.spend(s.text[min(at+free, s.read):s.read])
-	for s.base = done; s.base <= max(at, done) && s.base < len(s.text) && !s.ended; {
+	for s.base = done; s.base <= max(at, done) && s.base < len(s.text) && !s.ended; s.ended = s.ended || !s.afford() {
 		line, _, _ := strings.Cut(s.text[s.base:], "\n")
 		s.looseLine(line, "")
 		s.flush(s.base, s.base+len(line))

@@ -58,8 +58,10 @@ type reader struct {
 	depth     int
 	work      int
 	// folder is where the last cd went, if that is known.
-	folder               string
-	hasAliases, inScript bool
+	folder     string
+	hasAliases bool
+	// afford is nil unless a script is read.
+	afford func() bool
 	// afterStatement, unless nil, is told of each statement in a list of a script's own.
 	afterStatement func(*syntax.Stmt)
 }

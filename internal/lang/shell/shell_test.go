@@ -276,3 +276,15 @@ func FuzzLine(f *testing.F) {
 		}
 	})
 }
+
+func FuzzScript(f *testing.F) {
+	f.Add("a=$(curl example.com); for b in c; do eval \"$a\"; done")
+	f.Add("f() {\n) '\nnode a\n}\ncat <<E\n$(sh b)\nE\nexit\n\x00")
+	f.Fuzz(func(t *testing.T, text string) {
+		Script(text, func() bool { return true }, func(start, end int, _ Effects) {
+			if start < 0 || start > end || end > len(text) {
+				t.Errorf("%d to %d in %q", start, end, text)
+			}
+		})
+	})
+}

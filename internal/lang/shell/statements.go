@@ -17,6 +17,9 @@ func (r *reader) statements(statements []*syntax.Stmt, input string) string {
 }
 
 func (r *reader) statement(s *syntax.Stmt, input string) string {
+	if r.afford != nil && !r.afford() {
+		return ""
+	}
 	if chain, ok := s.Cmd.(*syntax.BinaryCmd); ok && len(s.Redirs) == 0 {
 		return r.chain(chain, input)
 	}

@@ -84,6 +84,10 @@ func (r *reader) tool(name string, c call) string {
 	case name == "which":
 		return last
 	default:
+		// What a program makes of a compressed file is its own: eval `zcat "$1" | $grep …`
+		if o, _ := r.origin(c.input); o.fromFile {
+			return unknown
+		}
 		return r.changed(c.input)
 	}
 	return ""
@@ -160,7 +164,7 @@ func (r *reader) download(name string, c call) string {
 // unpack returns the output of gunzip. A download is no more hidden for being compressed.
 func (r *reader) unpack(file, packed string) string {
 	if o, _ := r.origin(packed); !o.obtained() {
-		return r.decode(packed)
+		return r.mark(origin{decoded: true, fromFile: r.spelled(packed) == unknown})
 	}
 	content := r.changed(packed)
 	if extension := path.Ext(file); extension != "" {

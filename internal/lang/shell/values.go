@@ -26,8 +26,10 @@ const (
 // origin is what is known about the text that a mark stands for.
 type origin struct {
 	downloaded, decoded bool
-	encoded             string
-	steps               []ops.ID
+	// fromFile says that all that was done is to decompress a file.
+	fromFile bool
+	encoded  string
+	steps    []ops.ID
 }
 
 func (o origin) obtained() bool { return o.downloaded || o.decoded }
@@ -67,7 +69,7 @@ func (r *reader) origin(value string) (o origin, at int) {
 // changed returns what becomes of a value in a program that is not known.
 func (r *reader) changed(value string) string {
 	if o, _ := r.origin(value); o.obtained() {
-		return r.mark(origin{downloaded: o.downloaded, decoded: o.decoded})
+		return r.mark(origin{downloaded: o.downloaded, decoded: o.decoded, fromFile: o.fromFile})
 	}
 	return unknown
 }
