@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"vyred/internal/lang/java"
 	"vyred/internal/lang/js"
 	"vyred/internal/lang/manifest"
+	"vyred/internal/lang/notebook"
 	"vyred/internal/lang/php"
 	"vyred/internal/lang/python"
 	"vyred/internal/lang/rust"
@@ -27,27 +29,33 @@ var (
 )
 
 // Languages lists all that can be scanned. It must not be changed.
-var Languages = []*Language{
+var Languages = append([]*Language{
 	JavaScript, TypeScript, TSX, JSON, PackageJSON,
 	python.Python, python.PathFile, golang.Go, rust.Rust, java.Java, php.PHP,
 	script.Shell, manifest.Composer, manifest.Gyp,
-	web.HTML, web.Vue, web.Svelte,
-}
+	notebook.Jupyter,
+}, web.Languages...)
+
+var byFileName, byExtension = func() (names, extensions map[string]*Language) {
+	names, extensions = map[string]*Language{}, map[string]*Language{}
+	for _, l := range slices.Backward(Languages) {
+		for _, name := range l.FileNames {
+			names[name] = l
+		}
+		for _, extension := range l.Extensions {
+			extensions[extension] = l
+		}
+	}
+	return names, extensions
+}()
 
 // LanguageOf returns the language that a file's name gives it, in any letter case, or nil.
 func LanguageOf(path string) *Language {
 	name := strings.ToLower(filepath.Base(path))
 	extension := filepath.Ext(name)
-	var found *Language
-	for _, l := range Languages {
-		if slices.Contains(l.FileNames, name) {
-			return l
-		}
-		if found == nil && slices.Contains(l.Extensions, extension) {
-			found = l
-		}
-	}
-	return found
+	// app.js.erb
+	both := name[len(name)-len(extension)-len(filepath.Ext(name[:len(name)-len(extension)])):]
+	return cmp.Or(byFileName[name], byExtension[both], byExtension[extension])
 }
 
 // HeadLen is how much of a file LanguageOfHead looks at.

@@ -2,7 +2,9 @@ package scan_test
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,5 +54,78 @@ func TestPagesTakeAnySoup(t *testing.T) {
 			text += pieces[r.IntN(len(pieces))]
 		}
 		exercise(t, scan.LanguageByID(c[0]), text)
+	}
+}
+
+// pageEndings has one for each reader of pages and templates.
+var pageEndings = strings.Fields("html svg astro mdx pug ejs js.ejs erb jinja hbs gohtml shtml")
+
+var pageSoup = slices.Concat(htmlSoup, htmlMarkers, xmlSoup, xmlMarkers, []string{"\n", "\n\n", "`", "```", " ", "\r"}, strings.Fields(
+	`<!DOCTYPE [ ]> <!ENTITY <!ATTLIST % &NAME; " ' \ ( ) { } <> --- import export > - <% <%= <%# %> {{ }} {% %} {# #} {%raw%} {{! <!--#exec cmd= --> eval(x)`))
+
+func pagesFromSoup(count int, visit func(text string, reader int)) {
+	r := rand.New(rand.NewPCG(1, 6))
+	for i := range count {
+		text := ""
+		for range 1 + r.IntN(16) {
+			text += pageSoup[r.IntN(len(pageSoup))]
+		}
+		visit(strings.ReplaceAll(text, "MARK", "eval(x)"), i%len(pageEndings))
+	}
+}
+
+func TestEveryReaderTakesAnySoup(t *testing.T) {
+	pagesFromSoup(6000, func(text string, reader int) { exercise(t, scan.LanguageOf("a."+pageEndings[reader]), text) })
+}
+
+func FuzzPages(f *testing.F) {
+	pagesFromSoup(10*len(pageEndings), func(text string, reader int) { f.Add(text, uint8(reader)) })
+	f.Fuzz(func(t *testing.T, text string, reader uint8) {
+		exercise(t, scan.LanguageOf("a."+pageEndings[int(reader)%len(pageEndings)]), text)
+	})
+}
+
+func TestOldScriptsMeetNoLimit(t *testing.T) {
+	page := strings.Repeat("<script><!--\nvar a = 1; <!-- it's old\n//--></script>\n", 500)
+	if found := findings(t, "a.html", page+"<script><!--\neval(x)\n--></script>"); labels(found) != "eval:warning" {
+		t.Error(describe(found))
+	}
+}
+
+func TestLimitsOfPages(t *testing.T) {
+	entities := func(levels, copies int, first string) string {
+		text := `<!DOCTYPE svg [<!ENTITY a0 "` + first + `">`
+		for i := range levels {
+			text += fmt.Sprintf(`<!ENTITY a%d "%s">`, i+1, strings.Repeat(fmt.Sprintf("&a%d;", i), copies))
+		}
+		return text + fmt.Sprintf("]><svg>&a%d;", levels)
+	}
+	const both, deep = "decode-limit:error eval:warning", 70_000
+	for i, c := range []struct{ file, start, want string }{
+		{"a.svg", entities(4, 10, "laugh"), "eval:warning"},
+		{"a.svg", entities(30, 10, "laugh"), both},
+		{"a.svg", entities(30, 10, ""), both},
+		{"a.svg", entities(100, 1, "a"), both},
+		{"a.html", strings.Repeat("<div><font>", 20_000) + "<svg></svg>", "eval:warning"},
+		{"a.html", strings.Repeat("<div>", deep), "eval:warning"},
+		{"a.html", strings.Repeat("<div>", deep) + "<svg></svg>", both},
+		{"a.astro", strings.Repeat("{<p>", 300) + strings.Repeat("</p>}", 300), both},
+	} {
+		if found := findings(t, c.file, c.start+"<script>eval(x)</script>"); labels(found) != c.want {
+			t.Errorf("%d: want %s, got:%s", i, c.want, describe(found))
+		}
+	}
+}
+
+func TestFindingsInPagesKeepTheirPlace(t *testing.T) {
+	for file, source := range map[string]string{
+		"a.html":  `<a href="javascript:a%20&amp;&amp;&#10;eval(x)">`,
+		"a.svg":   `<!DOCTYPE svg [<!ENTITY a "1 + 2 + 3">]><svg><script>&a; &lt; <!-- a --><![CDATA[eval(x)]]></script></svg>`,
+		"a.ejs":   `<%= a %><% b %><script>f("<%= c %>", <%= d %>, eval(x))</script>`,
+		"a.astro": `{[<p>{a}</p>, <br />, eval(x)]}`,
+	} {
+		if found := findings(t, file, source); len(found) != 1 || found[0].Span != (scan.Span{Start: strings.Index(source, "eval"), End: strings.Index(source, "(x)")}) {
+			t.Errorf("%s:%s", source, describe(found))
+		}
 	}
 }

@@ -42,8 +42,9 @@ type budget struct {
 	// for a queue to be worked off.
 	room, held int
 	// matches is how many candidates one text may have.
-	matches  int
-	readings int
+	matches int
+	// readings is how many more bytes may be read in another way.
+	readings int64
 }
 
 // What the engine's own work costs, in the steps of a traversal.
@@ -72,7 +73,7 @@ func budgetFor(size int) budget {
 	return budget{
 		bytes: DecodableFrom(size),
 		work:  baseWork + workPerByte*size, room: baseRoom + roomPerByte*size,
-		matches: baseMatches + size/bytesPerMatch, readings: readings,
+		matches: baseMatches + size/bytesPerMatch, readings: readings * int64(size),
 	}
 }
 

@@ -91,7 +91,7 @@ func (c *common) suppression(at int) {
 		return
 	}
 	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {
-		if strings.IndexByte("/*#<!- \t", c.Text[i]) < 0 {
+		if strings.IndexByte("/*#<!-%{ \t", c.Text[i]) < 0 {
 			return
 		}
 	}

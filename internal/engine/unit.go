@@ -126,7 +126,10 @@ func (u *Unit) Respelled(span Span) bool {
 func (u *Unit) Reread(spot Span, rewrite func(text []byte)) {
 	u.batch.makeRoom(u.file)
 	footprint := textFootprint * len(u.Text)
-	if u.file.budget.readings--; u.file.budget.readings < 0 || footprint > u.file.roomFor(u.layer) || u.workLeft() < len(u.Text)/bytesPerStep {
+	// A page may have any number of short scripts, each with a few readings.
+	const least = 256
+	u.file.budget.readings -= int64(min(max(len(u.Text), least), len(u.file.text)))
+	if u.file.budget.readings < 0 || footprint > u.file.roomFor(u.layer) || u.workLeft() < len(u.Text)/bytesPerStep {
 		u.Stop(spot, LimitReadings)
 		return
 	}

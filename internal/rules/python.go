@@ -47,6 +47,7 @@ var python = []Row{
 	{Use: RunsCommand, Module: "os popen2", Path: "popen{2,3,4}"},
 	{Use: RunsCommand, Module: "subprocess commands", Path: "getoutput getstatusoutput", Keyword: "cmd"},
 	{Use: RunsCommand, Module: "asyncio asyncio.subprocess", Path: "create_subprocess_shell", Keyword: "cmd"},
+	{Use: RunsCommand, Path: "get_ipython.().{system,getoutput}", Keyword: "cmd", Trigger: "get_ipython"},
 	{Use: RunsCommand, Module: "ctypes.libc", Path: "system popen"},
 	{Use: RunsCommand, Path: "*.exec_command", Keyword: "command", When: func(f *Fact) bool { return f.Subject().Kind != Missing }},
 	{Use: StartsProgram, Module: "subprocess", Path: starters, Keyword: "args", Words: 1, Trigger: "subprocess"},

@@ -205,6 +205,10 @@ var Table = sync.OnceValue(func() []*Row {
 		Expand(Gyp, gyp...),
 		Expand(Vue, vue...),
 		Expand(Svelte, svelte...),
+		Expand(Astro, astro...),
+		Expand(MDX, mdx...),
+		Expand(Pug, pug...),
+		Expand(SSI, ssi...),
 	)
 })
 

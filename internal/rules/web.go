@@ -1,9 +1,14 @@
 package rules
 
-// The languages of components.
+// The languages of components and templates.
 const (
 	Vue    = "vue"
 	Svelte = "svelte"
+	Astro  = "astro"
+	MDX    = "mdx"
+	Pug    = "pug"
+	// SSI is HTML with server-side includes.
+	SSI = "ssi"
 )
 
 // Paths of rows that stand for more than one spelling.
@@ -26,4 +31,8 @@ var (
 	svelte = []Row{
 		{Use: ParsesMarkup, Path: "@html bind:innerHTML srcdoc"},
 	}
+	astro = []Row{{Use: ParsesMarkup, Path: "set:html srcdoc"}}
+	mdx   = []Row{{Use: ParsesMarkup, Path: "dangerouslySetInnerHTML srcDoc"}}
+	pug   = []Row{{Use: ParsesMarkup, Path: UnescapedPug}}
+	ssi   = []Row{{Use: RunsCommand, Path: "#exec"}}
 )

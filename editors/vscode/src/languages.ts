@@ -16,6 +16,19 @@ const languages = [
   "html",
   "vue",
   "svelte",
+  "svg",
+  "astro",
+  "mdx",
+  "pug",
+  "ejs",
+  "erb",
+  "jinja",
+  "liquid",
+  "handlebars",
+  "gotmpl",
+  "jade",
+  "razor",
+  "twig",
 ];
 
 /** The documents whose language or name says that they are code which the server reads. */
@@ -25,7 +38,7 @@ export const codeDocuments: TextDocumentFilter[] = [
     { scheme: "untitled", language },
   ]),
   // VS Code has no language for these until an extension brings one.
-  { scheme: "file", pattern: "**/*.{vue,svelte,pth,json5}" },
+  { scheme: "file", pattern: "**/*.{vue,svelte,astro,mdx,ejs,erb,jinja,j2,njk,twig,liquid,svg,pth,json5}" },
   { scheme: decodedScheme },
 ];
 

@@ -5,18 +5,19 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/js"
+	"vyred/internal/lang/jsonwalk"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 )
 
 // Composer is the language of composer.json.
 var Composer = like(js.JSON, rules.Composer, []string{"composer.json"}, nil, func(u *engine.Unit, rows hooks) {
-	for key, first := range members(u, u.Next(0)) {
+	for key, first := range jsonwalk.Members(u, u.Next(0)) {
 		switch key {
 		case "bin":
 			targets(u, first, rules.PHP, nil)
 		case "autoload", "autoload-dev":
-			for kind, files := range members(u, first) {
+			for kind, files := range jsonwalk.Members(u, first) {
 				if kind == "files" || kind == "classmap" {
 					targets(u, files, rules.PHP, nil)
 				}

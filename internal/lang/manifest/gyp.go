@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lang/jsonwalk"
 	"vyred/internal/lang/python"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
@@ -26,17 +27,17 @@ var Gyp = like(python.Python, rules.Gyp, nil, []string{".gyp", ".gypi"}, func(u 
 		switch key, first := string(u.Value(text)), u.Next(colon.End); {
 		case colon.Text != ":" || first.Text != "[":
 		case key == "action" && first.Start >= actionsEnd:
-			actionsEnd = endOf(u, first)
+			actionsEnd = jsonwalk.EndOf(u, first)
 			var line []byte
-			for word := range literals(u, first) {
-				line = appendWord(line, variable.ReplaceAllString(stringAt(u, word), value.Hole))
+			for word := range jsonwalk.Literals(u, first) {
+				line = appendWord(line, variable.ReplaceAllString(jsonwalk.StringAt(u, word), value.Hole))
 			}
 			reportHook(u, rows["action"], "this action", value.New(line, &value.Trail{At: lex.Span{Start: first.Start, End: actionsEnd}}))
 		case (key == "includes" || key == "dependencies") && first.Start >= includesEnd:
-			includesEnd = endOf(u, first)
-			for literal := range literals(u, first) {
+			includesEnd = jsonwalk.EndOf(u, first)
+			for literal := range jsonwalk.Literals(u, first) {
 				// "other.gyp:target"
-				if file, _, named := strings.Cut(stringAt(u, literal), ":"); named || key == "includes" {
+				if file, _, named := strings.Cut(jsonwalk.StringAt(u, literal), ":"); named || key == "includes" {
 					u.Target(rules.Target{Path: file, Language: rules.Gyp})
 				}
 			}

@@ -3,10 +3,7 @@
 package manifest
 
 import (
-	"iter"
-
 	"vyred/internal/engine"
-	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -39,41 +36,3 @@ type checker struct {
 func (checker) Patterns() []ops.Pattern { return nil }
 
 func (c checker) Check(u *engine.Unit, _ []ops.Match) { c.check(u, c.hooks) }
-
-func stringAt(u *engine.Unit, literal lex.Token) string {
-	return string(u.Value(u.Literal(literal.Start)))
-}
-
-// endOf returns where the value that starts with a token ends.
-func endOf(u *engine.Unit, first lex.Token) int {
-	if first.Text == "{" || first.Text == "[" {
-		return min(u.Close(first.Start)+1, len(u.Text))
-	}
-	return first.End
-}
-
-// members yields the keys of the object that starts with a token, each with the first token of its value.
-func members(u *engine.Unit, open lex.Token) iter.Seq2[string, lex.Token] {
-	return func(yield func(string, lex.Token) bool) {
-		for key := u.Next(open.End); open.Text == "{" && key.IsString(); {
-			first := u.Next(u.Next(key.End).End)
-			if !yield(stringAt(u, key), first) {
-				return
-			}
-			for key = u.Next(endOf(u, first)); !key.None() && !key.IsString() && key.Text != "}"; {
-				key = u.Next(key.End)
-			}
-		}
-	}
-}
-
-// literals yields the strings, other than keys, at any depth of the value that starts with a token.
-func literals(u *engine.Unit, first lex.Token) iter.Seq[lex.Token] {
-	return func(yield func(lex.Token) bool) {
-		for t, end := first, endOf(u, first); !t.None() && t.Start < end && !u.Exhausted(); t = u.Next(t.End) {
-			if t.IsString() && u.Next(t.End).Text != ":" && !yield(t) {
-				return
-			}
-		}
-	}
-}

@@ -6,6 +6,7 @@ import (
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/js"
+	"vyred/internal/lang/jsonwalk"
 	"vyred/internal/lang/shell"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
@@ -14,7 +15,7 @@ import (
 
 // NPM is the language of package.json.
 var NPM = like(js.JSON, rules.NPM, []string{"package.json"}, nil, func(u *engine.Unit, rows hooks) {
-	for key, first := range members(u, u.Next(0)) {
+	for key, first := range jsonwalk.Members(u, u.Next(0)) {
 		switch key {
 		case "main", "bin", "browser", "module":
 			targets(u, first, rules.JavaScript, nil)
@@ -37,8 +38,8 @@ func isEntryPoint(file string) bool {
 
 // targets notes the files that a value names, or those of them that are wanted.
 func targets(u *engine.Unit, first lex.Token, language string, wanted func(file string) bool) {
-	for literal := range literals(u, first) {
-		if file := stringAt(u, literal); wanted == nil && !strings.Contains(file, "*") || wanted != nil && wanted(file) {
+	for literal := range jsonwalk.Literals(u, first) {
+		if file := jsonwalk.StringAt(u, literal); wanted == nil && !strings.Contains(file, "*") || wanted != nil && wanted(file) {
 			u.Target(rules.Target{Path: file, Language: language})
 		}
 	}

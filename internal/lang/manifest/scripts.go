@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vyred/internal/engine"
+	"vyred/internal/lang/jsonwalk"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
@@ -25,7 +26,7 @@ func checkScripts(u *engine.Unit, rows hooks, object lex.Token, read func(comman
 			queued[name], due = true, append(due, task{name, row})
 		}
 	}
-	for name, first := range members(u, object) {
+	for name, first := range jsonwalk.Members(u, object) {
 		scripts[name], names = append(scripts[name], first), append(names, name)
 		queue(name, rows[name])
 	}
@@ -33,7 +34,7 @@ func checkScripts(u *engine.Unit, rows hooks, object lex.Token, read func(comman
 		const maxName = 64
 		name, row := due[i].name, due[i].row
 		for _, first := range scripts[name] {
-			for literal := range literals(u, first) {
+			for literal := range jsonwalk.Literals(u, first) {
 				line, calls := read(u.Literal(literal.Start))
 				reportHook(u, row, "the "+name[:min(len(name), maxName)]+" script", line)
 				for _, called := range calls {

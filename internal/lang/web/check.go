@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"vyred/internal/cpu"
 	"vyred/internal/engine"
 	"vyred/internal/lang/js"
 	"vyred/internal/lex"
@@ -43,12 +42,52 @@ type page struct {
 	grouped lex.Span
 	// imports is nil until sanitizerImports is asked.
 	imports []byte
+	// checked has a bit for the start of each tag, and for the byte before each script, that some reading has come to.
+	checked []byte
 }
 
 func (c *checker) Check(u *engine.Unit, _ []ops.Match) {
 	p := page{Unit: u, checker: c}
-	p.reader = newReader(u.Text, c.dialect, p.check)
+	if c.dialect == xml && u.Language != expandedXML && p.embedExpanded() {
+		return
+	}
+	if others := p.readAs(c.dialect, 0); others&asHTML != 0 {
+		p.readHTML(p.readAs(html, 0))
+	} else {
+		p.readHTML(others)
+	}
+}
+
+// readAs checks one reading, and returns the others that there are.
+func (p *page) readAs(d dialect, how reading) reading {
+	if p.reader = newReader(p.Text, d, p.check); d == html && p.checked == nil {
+		p.checked = make([]byte, len(p.Text)/8+1)
+	}
+	p.reader.reading = how
 	p.reader.read()
+	return p.reader.others
+}
+
+// readHTML checks each of some readings.
+func (p *page) readHTML(readings reading) {
+	// A reading of dense markup takes about a step for so many bytes.
+	const bytesPerStep = 2
+	for how := noScripting; how < asHTML && !p.Exhausted(); how <<= 1 {
+		if readings&how != 0 {
+			p.Work += len(p.Text) / bytesPerStep
+			readings |= p.readAs(html, how)
+		}
+	}
+}
+
+func (p *page) isChecked(offset int) bool {
+	return p.checked != nil && p.checked[offset/8]>>(offset%8)&1 != 0
+}
+
+func (p *page) setChecked(offset int) {
+	if p.checked != nil {
+		p.checked[offset/8] |= 1 << (offset % 8)
+	}
 }
 
 func (p *page) check(at part) {
@@ -57,20 +96,35 @@ func (p *page) check(at part) {
 	}
 	switch at.kind {
 	case script:
-		if language := scriptLanguage(at.language); language != nil && at.foreign {
-			p.embedEscaped(language, at.span(), escapes{sections: true})
-		} else if language != nil {
-			p.embed(language, p.written(at.span()), lex.Span{})
-		}
+		p.checkScript(at)
+	case tooDeep:
+		p.Stop(at.span(), engine.LimitNesting)
 	case expression:
-		p.checkExpression(at.span())
+		p.checkExpression(at)
 	case unescaped:
 		name := map[byte]string{'=': "!=", '{': "!{}"}[p.Text[at.name.End-1]]
 		p.reportGiven(rules.Fact{Row: p.rows[rules.UnescapedPug], Name: name, Span: at.name, Evidence: at.name.Union(at.span())}, p.written(at.span()))
 	case attributeValue:
-		p.checkAttribute(at)
+		if !p.isChecked(p.reader.tag.Start) {
+			p.checkAttribute(at)
+		}
 	case tagRead:
+		p.setChecked(at.start)
 		p.Group(at.span())
+	}
+}
+
+func (p *page) checkScript(at part) {
+	language := scriptLanguage(at.language)
+	switch {
+	case language == nil || at.start == at.end:
+	case at.pieces != nil:
+		p.embed(language, p.joined(at), lex.Span{})
+	case !p.isChecked(max(0, at.start-1)):
+		p.setChecked(max(0, at.start-1))
+		if p.embed(language, p.written(at.span()), lex.Span{}); at.language == "importmap" {
+			p.checkImportMap(at.span())
+		}
 	}
 }
 
@@ -86,7 +140,12 @@ func (p *page) tag() lex.Span {
 // svelteBlock matches what comes before the code in {#if code} and its kin.
 var svelteBlock = regexp.MustCompile(`^\s*(?:[#:@]\w+(?:\s+if\b)?|\.\.\.)`)
 
-func (p *page) checkExpression(whole lex.Span) {
+func (p *page) checkExpression(at part) {
+	whole := at.span()
+	if p.dialect.nestsMarkup() {
+		p.embed(js.TSX, p.withoutMarkup(at), p.tag().Union(whole))
+		return
+	}
 	block := svelteBlock.FindString(p.Text[whole.Start:whole.End])
 	code, keyword := lex.Span{Start: whole.Start + len(block), End: whole.End}, strings.TrimSpace(block)
 	if row := p.rows[keyword]; row != nil && p.dialect == svelte {
@@ -98,47 +157,30 @@ func (p *page) checkExpression(whole lex.Span) {
 }
 
 func (p *page) checkAttribute(at part) {
-	attribute := strings.ToLower(p.Text[at.name.Start:at.name.End])
-	value, written := at.span(), escapes{backslashes: at.form == pugString}
+	attribute := lower(p.Text[at.name.Start:at.name.End])
 	if row := p.sinkOf(attribute, at.form); row != nil {
-		p.checkDirective(row, at, written)
+		p.checkDirective(row, at)
 		return
 	}
 	switch {
-	case at.form > pugString || value.Empty():
+	case at.form > pugString || at.start == at.end:
 	case strings.HasPrefix(attribute, "on"):
-		p.embedEscaped(js.JavaScript, value, written)
+		p.embed(js.JavaScript, p.valueOf(at), p.tag())
 	case p.dialect == vue && !p.reader.isVerbatim() && (strings.HasPrefix(attribute, "v-") || strings.IndexByte("@:.#", attribute[0]) >= 0):
-		p.embedEscaped(js.TypeScript, value, written)
-	case attribute == "srcdoc":
-		p.tag()
-		p.Run(p.Decode(p.datum(value, written), ops.DecodeHTMLEntity), HTML, value)
-	case urlAttributes[attribute] && p.isScriptAddress(value):
-		// The scheme stays in front of the code, where it reads as a label.
-		written.percents = true
-		p.embedEscaped(js.JavaScript, value, written)
+		p.embed(js.TypeScript, p.valueOf(at), p.tag())
+	case attribute == "srcdoc", attribute == "set:html" && p.dialect == astro:
+		p.run(HTML, p.valueOf(at))
+	default:
+		p.checkAddress(localName(attribute), at)
 	}
-}
-
-var (
-	urlAttributes = engine.WordSet("href xlink:href src action formaction data to from values")
-	scriptScheme  = regexp.MustCompile(`(?i)^[\x00- ]*` + strings.Join(strings.Split("javascript:", ""), `[\t\r\n]*`))
-)
-
-func (p *page) isScriptAddress(value lex.Span) bool {
-	if first := p.Text[value.Start]; first > ' ' && strings.IndexByte("jJ&", first) < 0 {
-		return false
-	}
-	url, _ := cpu.Transform(ops.DecodeHTMLEntity, nil, p.Bytes[value.Start:value.End])
-	return scriptScheme.Match(url)
 }
 
 // sinkOf returns the row of an attribute, whose name is in lower case, or nil.
 func (p *page) sinkOf(attribute string, value form) *rules.Row {
 	switch {
-	case p.dialect == html || p.reader.isVerbatim():
+	case p.reader.isVerbatim(), p.dialect != vue && !p.dialect.hasBracedValues():
 		return nil
-	case p.dialect == svelte:
+	case p.dialect != vue:
 		// A plain value is no code, and bind:innerHTML alone binds the variable of that name.
 		if value > absent && !strings.HasPrefix(attribute, "@") || value == absent && strings.HasPrefix(attribute, "bind:") {
 			return p.rows[attribute]
@@ -164,13 +206,20 @@ func (p *page) sinkOf(attribute string, value form) *rules.Row {
 	return nil
 }
 
-func (p *page) checkDirective(row *rules.Row, at part, written escapes) {
+// htmlKey matches the object that React's dangerouslySetInnerHTML takes.
+var htmlKey = regexp.MustCompile(`(?s)^\s*\{\s*__html\s*:(.*?),?\s*\}\s*$`)
+
+func (p *page) checkDirective(row *rules.Row, at part) {
 	// maxName is how much of a directive's name a message shows.
 	const maxName = 64
 	fact := rules.Fact{Row: row, Name: p.Text[at.name.Start:min(at.name.End, at.name.Start+maxName)], Span: at.name, Evidence: at.name.Union(at.span())}
 	switch at.form {
 	case oneExpression:
-		p.reportGiven(fact, p.written(at.span()))
+		given := at.span()
+		if key := htmlKey.FindStringSubmatchIndex(p.Text[given.Start:given.End]); key != nil {
+			given = lex.Span{Start: at.start + key[2], End: at.start + key[3]}
+		}
+		p.reportGiven(fact, p.written(given))
 		return
 	case bare, quoted, absent:
 		// The name, the equals sign and the value with its quotes.
@@ -178,7 +227,10 @@ func (p *page) checkDirective(row *rules.Row, at part, written escapes) {
 	}
 	var given code
 	if at.form < absent {
-		given = p.unescape(js.TypeScript, at.span(), written)
+		if given = p.valueOf(at); given.hides {
+			p.run(js.TypeScript, given)
+			given = code{}
+		}
 	}
 	p.reportGiven(fact, given)
 }
@@ -186,7 +238,7 @@ func (p *page) checkDirective(row *rules.Row, at part, written escapes) {
 // reportGiven reports a sink with the value of some code, which is unknown if there is none.
 func (p *page) reportGiven(fact rules.Fact, given code) {
 	fact.Whole = p.tag()
-	if len(given.text) == 0 {
+	if len(given.Bytes) == 0 {
 		fact.Args = []rules.Arg{{Kind: rules.Anything}}
 		p.Report(fact)
 		return
@@ -198,10 +250,10 @@ func (p *page) reportGiven(fact rules.Fact, given code) {
 	imports := p.sanitizerImports()
 	p.Work += len(imports)
 	p.ReportWith(fact, engine.Argument{
-		Language: js.TypeScript, Text: slices.Concat([]byte(object+property+before), given.text, []byte(after), imports),
+		Language: js.TypeScript, Text: slices.Concat([]byte(object+property+before), given.Bytes, []byte(after), imports),
 		StandIn: lex.Span{Start: len(object), End: len(object + property)},
 		Place: func(s lex.Span) lex.Span {
-			return given.place(lex.Span{Start: min(max(0, s.Start-lead), len(given.text)-1), End: min(max(1, s.End-lead), len(given.text))})
+			return given.place(lex.Span{Start: min(max(0, s.Start-lead), len(given.Bytes)-1), End: min(max(1, s.End-lead), len(given.Bytes))})
 		},
 	})
 }

@@ -2,14 +2,11 @@ package web
 
 import (
 	"bytes"
-	"iter"
-	"slices"
-	"sort"
 	"strings"
 
 	"vyred/internal/blob"
-	"vyred/internal/cpu"
 	"vyred/internal/engine"
+	"vyred/internal/lang/splice"
 	"vyred/internal/lex"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -17,151 +14,173 @@ import (
 
 // code is text for the JavaScript rules, and where it stands in the page.
 type code struct {
-	text []byte
-	at   lex.Span
-	// From each mark on, offsets into the text and into the page advance together.
-	marks []mark
+	splice.Text
+	// outer, unless nil, is the code that a step made this of. Else it is taken from the page.
+	outer *code
+	step  ops.ID
+	// hides says that some step kept a name or a call out of sight.
+	hides bool
 }
 
-type mark struct{ text, page int32 }
-
-func (c code) place(s lex.Span) lex.Span {
-	inPage := func(offset int) int {
-		i := sort.Search(len(c.marks), func(i int) bool { return int(c.marks[i].text) > offset })
-		if i == 0 {
-			return min(c.at.Start+offset, c.at.End)
-		}
-		return min(int(c.marks[i-1].page)+offset-int(c.marks[i-1].text), c.at.End)
-	}
-	return lex.Span{Start: inPage(s.Start), End: inPage(max(s.Start, s.End-1)) + 1}
-}
+func codeOf(text []byte, at lex.Span) code { return code{Text: splice.Of(text, at)} }
 
 // written returns code that has no escapes.
-func (p *page) written(at lex.Span) code { return code{text: p.Bytes[at.Start:at.End:at.End], at: at} }
+func (p *page) written(at lex.Span) code { return codeOf(p.Bytes, at) }
 
-func (p *page) embed(language *engine.Language, c code, tag lex.Span) {
-	if len(c.text) > 0 {
-		p.Embed(language, c.text, tag, c.place)
+func (c code) place(s lex.Span) lex.Span {
+	if s = c.Place(s); c.outer != nil {
+		return c.outer.place(s)
 	}
+	return s
 }
 
-func (p *page) embedEscaped(language *engine.Language, at lex.Span, written escapes) {
-	tag := p.tag()
-	p.embed(language, p.unescape(language, at, written), tag)
-}
-
-// escapes says which kinds some code may have beside character references.
-type escapes struct {
-	// percents are those of a URL, which also loses its tabs and line breaks.
-	percents bool
-	// sections are the marks of CDATA.
-	sections bool
-	// backslashes are those of a string in Pug.
-	backslashes bool
-}
-
-// read returns the length of the escape that text starts with, or 0, and the op that decodes it, which is empty if it
-// stands for nothing.
-func (e escapes) read(text string) (length int, op ops.ID) {
-	switch c := text[0]; {
-	case c == '&':
-		name := strings.TrimPrefix(text[1:], "#")
-		rest := strings.TrimLeftFunc(name, func(r rune) bool { return r < 0x80 && r != '$' && blob.IsWord(byte(r)) })
-		if len(rest) < len(name) {
-			return len(text) - len(strings.TrimPrefix(rest, ";")), ops.DecodeHTMLEntity
+// add adds a span of the outer code, in which it decodes some escapes unless they are nil.
+func (c *code) add(at lex.Span, e *escaping) {
+	source, copied := c.outer.Bytes, at.Start
+	// ev<!---->al
+	copyTo := func(end int, afterGap bool) {
+		if n := len(c.Bytes); afterGap && n > 0 && copied < at.End && blob.IsWord(c.Bytes[n-1]) && blob.IsWord(source[copied]) {
+			c.hides = true
 		}
-	case c == '%' && e.percents:
-		for length+len("%00") <= len(text) && text[length] == '%' && strings.Trim(text[length+1:length+len("%00")], "0123456789abcdefABCDEF") == "" {
-			length += len("%00")
-		}
-		return length, ops.DecodeURL
-	case e.percents && (c == '\t' || c == '\r' || c == '\n'):
-		return 1, ""
-	case c == '\\' && e.backslashes && len(text) > 1:
-		// Digits that are no part of the escape come out as they are.
-		return len(text) - len(strings.TrimLeft(text[len(`\x`):], digitsAfter[text[1]])), ops.DecodeJSString
-	case e.sections && strings.HasPrefix(text, "<![CDATA["):
-		return len("<![CDATA["), ""
-	case e.sections && strings.HasPrefix(text, "]]>"):
-		return len("]]>"), ""
+		c.Copy(source, lex.Span{Start: copied, End: end})
 	}
-	return 0, ""
+	var plain []byte
+	afterGap := true
+	for pos := at.Start; e != nil; {
+		next := bytes.IndexAny(source[pos:at.End], e.starts)
+		if next < 0 {
+			break
+		}
+		pos += next
+		var length int
+		if length, plain = e.read(plain[:0], lex.View(source[pos:at.End])); length == 0 {
+			pos++
+			continue
+		}
+		escape := lex.Span{Start: pos, End: pos + length}
+		copyTo(pos, afterGap)
+		c.Put(plain, escape)
+		c.hides, c.step = c.hides || e.hides(source[pos:escape.End], plain), e.step
+		pos, copied, afterGap = escape.End, escape.End, len(plain) == 0
+	}
+	copyTo(at.End, afterGap)
 }
 
-// in yields the escapes in a span of a text, each with its op.
-func (e escapes) in(text string, at lex.Span) iter.Seq2[lex.Span, ops.ID] {
-	return func(yield func(lex.Span, ops.ID) bool) {
-		for pos := at.Start; pos < at.End; {
-			length, op := e.read(text[pos:at.End])
-			if length > 0 && !yield(lex.Span{Start: pos, End: pos + length}, op) {
-				return
-			}
-			pos += max(1, length)
-		}
+// then returns the code with some escapes decoded.
+func (c code) then(e *escaping) code {
+	if !bytes.ContainsAny(c.Bytes, e.starts) {
+		return c
 	}
+	outer := c
+	decoded := code{outer: &outer, hides: c.hides}
+	if decoded.add(lex.Span{End: len(c.Bytes)}, e); decoded.step == "" {
+		return c
+	}
+	return decoded
 }
 
-// digitsAfter holds what may go on with a backslash escape, by its second character.
-var digitsAfter = map[byte]string{'x': "0123456789abcdefABCDEF", 'u': "{}0123456789abcdefABCDEF", '0': "01234567", '1': "01234567"}
-
-// hides reports whether an escape is needless and keeps a name or a call out of sight.
-func hides(op ops.ID, escape, plain []byte) bool {
-	switch op {
-	case ops.DecodeHTMLEntity:
-		return len(plain) < len(escape) && (blob.IsWord(plain[0]) || bytes.ContainsAny(plain[:1], ".(%"))
-	case ops.DecodeURL:
-		return slices.ContainsFunc(plain, blob.IsWord)
-	}
-	return blob.EscapeConceals(escape)
+// slice returns a part of the code.
+func (c code) slice(start, end int) code {
+	return code{Text: splice.Of(c.Bytes, lex.Span{Start: start, End: end}), outer: &c, hides: c.hides}
 }
 
-// unescape returns code with its escapes decoded, so that findings keep their own positions. If an escape hides
-// something, it has the code checked as a hidden layer instead, and returns none.
-func (p *page) unescape(language *engine.Language, at lex.Span, written escapes) code {
-	count := 0
-	for range written.in(p.Text, at) {
-		count++
+// references returns the character references of the text that is being read.
+func (p *page) references(inHTML *escaping) *escaping {
+	switch d := p.reader.document; {
+	case d == nil:
+		return inHTML
+	case d.hasNames:
+		return xhtmlReferences
 	}
-	if count == 0 {
-		return p.written(at)
+	return xmlReferences
+}
+
+// valueOf returns the value of an attribute.
+func (p *page) valueOf(at part) code {
+	c := p.written(at.span())
+	if at.form == pugString {
+		c = c.then(backslashes)
+	} else if p.reader.document != nil {
+		c = c.then(valueBreaks)
 	}
-	c, copied := code{text: make([]byte, 0, at.End-at.Start), at: at, marks: make([]mark, 0, count)}, at.Start
-	for found, op := range written.in(p.Text, at) {
-		c.text = append(c.text, p.Bytes[copied:found.Start]...)
-		if before := len(c.text); op != "" {
-			escape := p.Bytes[found.Start:found.End]
-			c.text, _ = cpu.Transform(op, c.text, escape)
-			if plain := c.text[before:]; hides(op, escape, plain) {
-				p.runHidden(language, at, written)
-				return code{}
-			} else if written.percents && op == ops.DecodeHTMLEntity && len(plain) == 1 && plain[0] < ' ' {
-				c.text = c.text[:before]
-			}
+	return c.then(p.references(valueReferences))
+}
+
+// joined returns the text of a script in SVG or XML.
+func (p *page) joined(script part) code {
+	c := code{outer: new(p.written(lex.Span{End: len(p.Text)})), step: value.StepReplace}
+	for _, piece := range script.pieces {
+		if piece.escaped {
+			c.add(piece.span(), p.references(textReferences))
+		} else {
+			c.add(piece.span(), nil)
 		}
-		copied = found.End
-		c.marks = append(c.marks, mark{int32(len(c.text)), int32(copied)})
 	}
-	c.text = append(c.text, p.Bytes[copied:at.End]...)
 	return c
 }
 
-// datum returns a value as it is in the HTML.
-func (p *page) datum(at lex.Span, written escapes) *value.Datum {
-	d := value.New(p.Bytes[at.Start:at.End], &value.Trail{At: at})
-	if written.backslashes && strings.Contains(p.Text[at.Start:at.End], `\`) {
-		return p.Decode(d, ops.DecodeJSString)
+// withoutMarkup returns an expression with an unknown value for each element in it.
+func (p *page) withoutMarkup(at part) code {
+	if at.pieces == nil {
+		return p.written(at.span())
 	}
-	return d
+	var c code
+	for i, piece := range at.pieces {
+		if i > 0 {
+			c.PutString(" "+value.Hole+" ", lex.Span{Start: int(at.pieces[i-1].end), End: int(piece.start)})
+		}
+		c.Copy(p.Bytes, piece.span())
+	}
+	return c
 }
 
-func (p *page) runHidden(language *engine.Language, at lex.Span, written escapes) {
-	p.tag()
-	d := p.datum(at, written)
-	if bytes.Contains(p.Value(d), []byte("&")) {
-		d = p.Decode(d, ops.DecodeHTMLEntity)
+// embed has code checked, so that findings keep their own positions. Code that hides something is a layer instead.
+func (p *page) embed(language *engine.Language, c code, tag lex.Span) {
+	switch {
+	case len(c.Bytes) == 0:
+	case c.hides:
+		p.run(language, c)
+	default:
+		if p.Language == renderedHTML && strings.Contains(lex.View(c.Bytes), holeName) {
+			c = withUnknowns(language, c)
+		}
+		p.Embed(language, c.Bytes, tag, c.place)
 	}
-	if written.percents && bytes.Contains(p.Value(d), []byte("%")) {
-		d = p.Decode(d, ops.DecodeURL)
+}
+
+// run has code checked as a layer.
+func (p *page) run(language *engine.Language, c code) {
+	if len(c.Bytes) > 0 {
+		p.tag()
+		d := p.datum(c)
+		p.Run(d, language, d.Trail.At)
 	}
-	p.Run(d, language, at)
+}
+
+// datum returns the value of code that is not empty, with the steps that made it of the page.
+func (p *page) datum(c code) *value.Datum {
+	var steps []*code
+	for at := &c; at != nil; at = at.outer {
+		if at.step != "" {
+			steps = append(steps, at)
+		}
+	}
+	at := c.extent()
+	d := value.New(p.Bytes[at.Start:at.End], &value.Trail{At: at})
+	for i := len(steps) - 1; i >= 0; i-- {
+		d = d.Step(steps[i].step, steps[i].Bytes)
+	}
+	return d.With(c.Bytes)
+}
+
+// extent returns the span of the page that all the code stands for.
+func (c code) extent() lex.Span {
+	at := lex.Span{End: len(c.Bytes)}
+	for stage := &c; stage != nil; stage = stage.outer {
+		whole := at.End == len(stage.Bytes)
+		if at = stage.Place(at); whole {
+			at.End = stage.End()
+		}
+	}
+	return at
 }

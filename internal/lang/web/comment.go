@@ -23,7 +23,7 @@ type surroundings struct {
 func (s *surroundings) pass(r *reader, tag string) {
 	rest, closing := strings.CutPrefix(tag[len("<"):], "/")
 	name := strings.ToLower(rest[:strings.IndexAny(rest+">", space+"/>")])
-	switch empty := strings.HasSuffix(tag, "/>") && (r.foreign > 0 || r.dialect != html); {
+	switch empty := strings.HasSuffix(tag, "/>") && r.closesItself(); {
 	case empty:
 	case s.raw != "":
 		if closing && name == s.raw {
@@ -64,6 +64,8 @@ func (d dialect) comment(s *lex.Source, line int) engine.Comment {
 	switch {
 	case f.own.Open != "":
 		return f.own
+	case d == pug, d == mdx:
+		return engine.Comment{}
 	// XML's declaration must come first.
 	case f.inside, f.atLine.raw != "", strings.HasPrefix(s.Text[line:], "<?xml"):
 		return f.inline
@@ -76,9 +78,9 @@ func (f *commentFinder) visit(p part) {
 		return
 	}
 	line := f.line.Start
-	f.inside = f.inside || p.start < line && line < p.end
+	f.inside = f.inside || p.start < line && line < p.end && p.kind != characters
 	switch p.kind {
-	case comment:
+	case comment, section:
 		if rest := f.Text[p.start:]; p.start >= f.sectionEnd && strings.HasPrefix(rest, "<![CDATA[") {
 			f.sectionEnd = p.start + through(rest, "]]>")
 			f.inside = f.inside || p.start < line && line < f.sectionEnd
@@ -95,7 +97,7 @@ func (f *commentFinder) visit(p part) {
 		if language := scriptLanguage(p.language); p.start < line && line <= p.end && language != nil && language != js.JSON && f.Map.At(line-1) == ops.Whitespace {
 			f.own = engine.Comment{Open: "//", At: line}
 		}
-	case expression:
+	case expression, noscript:
 		f.inside = f.inside || p.start < line && line == p.end
 	case tagRead:
 		if f.Text[p.start] == '<' && p.start >= f.pugEnd {

@@ -16,7 +16,7 @@ func (p *page) sanitizerImports() []byte {
 	}
 	p.imports = []byte{}
 	newReader(p.Text, p.dialect, func(at part) {
-		for pos := at.start; at.kind == script; {
+		for pos := at.start; at.kind == script && at.pieces == nil; {
 			found := importDeclaration.FindStringSubmatchIndex(p.Text[pos:at.end])
 			if found == nil {
 				return

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"vyred/internal/lex"
+	"vyred/internal/position"
 )
 
 type partKind uint8
@@ -19,6 +20,13 @@ const (
 	tagRead        // A tag, after its attributes.
 	pugTemplate    // All of a template in Pug, before its parts.
 	pugLine        // The place where a statement of Pug starts.
+	noscript       // The content of such an element, which is markup in another reading.
+	section        // CDATA with its marks.
+	characters     // Text in XML, outside CDATA.
+	doctype        // All of that of XML, after its parts.
+	declaration    // The value of an entity in XML. Its name starts with a percent sign if it is a parameter.
+	parameter      // A reference to such an entity.
+	tooDeep        // A spot where the reader lost track of what is open.
 )
 
 // form is how the value of an attribute is written.
@@ -37,58 +45,104 @@ const (
 
 // part is a piece of a page other than its text.
 type part struct {
-	kind partKind
-	form form
-	// foreign says that a script lies in SVG, where it has character references.
-	foreign    bool
+	kind       partKind
+	form       form
 	start, end int
 	// name is that of the attribute that a value belongs to.
 	name lex.Span
 	// language is a script's lang or type, in lower case.
 	language string
+	// pieces, unless nil, are the stretches of a script or an expression that are code. Markup lies between them.
+	pieces []piece
+}
+
+type piece struct {
+	start, end int32
+	// escaped says that it may have character references.
+	escaped bool
+}
+
+func (p piece) span() lex.Span { return lex.Span{Start: int(p.start), End: int(p.end)} }
+
+// gather adds a piece.
+func (p *part) gather(start, end int, escaped bool) {
+	if start < end {
+		p.pieces, p.end = append(p.pieces, piece{int32(start), int32(end), escaped}), end
+	}
 }
 
 func (p part) span() lex.Span { return lex.Span{Start: p.start, End: p.end} }
 
-// reader splits a page as browsers do, as far as that decides what is code. It is no tokenizer op, because
-// whether a tag is a tag depends on the names of those before it.
+// reader splits a page into parts. It is no tokenizer op, because whether a tag is a tag depends on the names of those
+// before it.
 type reader struct {
 	text    string
 	pos     int
 	dialect dialect
 	yield   func(part)
-	// foreign counts the open svg and math elements, inside which no element holds raw text, and templates the open
-	// template elements.
-	foreign, templates int
+	// reading is the one to follow. When all is read, others holds those that may find other code.
+	reading, others reading
 	// tag is the one that is being read, and readTag what reads it. Its end is 0 until it is asked for.
 	tag     lex.Span
 	readTag func(*reader)
-	verbatim
+	// head is what is known of the last tag.
+	head tag
+	// tree is set for HTML, and document for XML.
+	tree     *tree
+	document *document
+	component
 }
 
 func newReader(text string, d dialect, yield func(part)) *reader {
-	return &reader{text: text, dialect: d, yield: yield, verbatim: verbatim{mayBeVerbatim: d == vue && strings.Contains(text, "v-pre")}}
+	r := &reader{text: text, dialect: d, yield: yield}
+	r.mayBeVerbatim = d == vue && strings.Contains(text, "v-pre")
+	return r
 }
 
 func (r *reader) read() {
-	stops := "<"
-	if r.dialect != html {
-		stops = "<{"
+	if r.follows(position.BOM) {
+		r.pos += len(position.BOM)
 	}
-	for r.skipTo(stops) {
-		r.markup()
+	switch r.dialect {
+	case html:
+		r.html()
+	case xml:
+		r.xml()
+	case pug:
+		r.pug(len(r.text))
+	case mdx:
+		r.mdx()
+	case astro:
+		r.frontMatter()
+		fallthrough
+	default:
+		for r.skipTo("<{") {
+			r.markup()
+		}
 	}
 }
+
+// closesItself reports whether a slash at the end of the tag that is being read leaves its element empty.
+func (r *reader) closesItself() bool { return r.tree == nil || r.tree.inForeignContent() }
 
 // markup reads what starts with an angle bracket or a brace.
 func (r *reader) markup() {
 	switch rest := r.text[r.pos:]; {
+	case rest[0] == '{' && r.dialect.nestsMarkup():
+		r.emit(punctuation, r.pos+1)
+		r.codeWithMarkup()
 	case rest[0] == '{':
 		r.braces()
 	case strings.HasPrefix(rest, "<!--"):
 		r.emit(comment, r.pos+commentLen(rest))
 	case len(rest) > 1 && isLetter(rest[1]) || len(rest) > 2 && rest[1] == '/' && isLetter(rest[2]):
-		r.element()
+		if r.tree != nil {
+			r.htmlElement()
+		} else {
+			r.componentElement()
+		}
+	case r.dialect.nestsMarkup() && (strings.HasPrefix(rest, "<>") || strings.HasPrefix(rest, "</>")):
+		r.nest(r.emit(punctuation, r.pos+through(rest, ">")) == "</>")
 	case len(rest) > 1 && (rest[1] == '!' || rest[1] == '?' || rest[1] == '/'):
 		r.emit(comment, r.pos+through(rest, ">"))
 	default:
@@ -164,6 +218,14 @@ func (r *reader) next(from int, characters string) int {
 	return len(r.text)
 }
 
+// until returns where a mark next starts, or the end.
+func (r *reader) until(from int, mark string) int {
+	if i := strings.Index(r.text[from:], mark); i >= 0 {
+		return from + i
+	}
+	return len(r.text)
+}
+
 func (r *reader) skip(characters string) bool {
 	r.pos = len(r.text) - len(strings.TrimLeft(r.text[r.pos:], characters))
 	return r.pos < len(r.text)
@@ -176,59 +238,52 @@ func (r *reader) emit(kind partKind, end int) string {
 	return r.text[start:end]
 }
 
-// tagHead reads a tag up to its last bracket, and returns its name and its lang or type, in lower case.
-func (r *reader) tagHead() (tag, language string) {
-	if r.text[r.pos+1] == '/' {
+// tagHead reads a tag up to its last bracket, into head.
+func (r *reader) tagHead() {
+	head := &r.head
+	if *head = (tag{closing: r.text[r.pos+1] == '/'}); head.closing {
 		r.emit(punctuation, r.pos+len("</"))
 	} else {
 		r.emit(punctuation, r.pos+len("<"))
 	}
-	tag = strings.ToLower(r.emit(name, r.next(r.pos, space+"/>")))
-	for typed := false; r.skip(space+"/") && r.text[r.pos] != '>'; {
-		if r.dialect == svelte && r.text[r.pos] == '{' {
+	head.name = r.dialect.fold(r.emit(name, r.next(r.pos, space+"/>")))
+	last := r.pos
+	for ; r.skip(space+"/") && r.text[r.pos] != '>'; last = r.pos {
+		if r.dialect.hasBracedValues() && r.text[r.pos] == '{' {
 			// <iframe {srcdoc}>
 			code := r.braces()
 			r.yield(part{kind: attributeValue, form: oneExpression, start: code.Start, end: code.End, name: code})
-		} else if attribute, text := r.attribute(); !typed && (strings.EqualFold(attribute, "type") || strings.EqualFold(attribute, "lang") && r.dialect != html) {
-			// Browsers heed the first of two equal attributes, even if it is empty.
-			language, _, _ = strings.Cut(strings.ToLower(strings.Trim(text, space)), ";")
-			typed = true
+		} else {
+			r.note(r.attribute())
 		}
 	}
-	return tag, language
+	// The slash of <a href=b/> belongs to the value, unless in a component.
+	head.selfClosing = r.text[r.pos-1] == '/' && (r.pos > last || r.dialect != html)
 }
 
-func (r *reader) element() {
-	closing := r.text[r.pos+1] == '/'
-	r.enter(func(r *reader) { r.tagHead() })
-	tag, language := r.tagHead()
+// note keeps what an attribute says of its tag. Browsers heed the first of two equal ones, even if it is empty.
+func (r *reader) note(attribute, value string) {
+	head := &r.head
+	switch attribute = r.dialect.fold(attribute); {
+	case !head.typed && (attribute == "type" || attribute == "lang" && (r.dialect == vue || r.dialect == svelte)):
+		head.language, _, _ = strings.Cut(lower(strings.Trim(value, space)), ";")
+		head.typed = true
+	case r.document != nil:
+		r.document.bind(attribute, value)
+	case r.tree != nil:
+		head.note(attribute, value)
+	}
+}
+
+// element reads a whole tag into head, and reports whether it has its end.
+func (r *reader) element() bool {
+	r.enter((*reader).tagHead)
+	r.tagHead()
 	if r.leave(); r.pos == len(r.text) {
-		r.verbatimTag = false
-		return
+		return false
 	}
-	empty := r.text[r.pos-1] == '/' && (r.foreign > 0 || r.dialect != html || tag == "svg" || tag == "math")
 	r.emit(punctuation, r.pos+1)
-	r.pass(tag, closing, empty)
-	switch {
-	case empty:
-	case tag == "template" && closing:
-		r.templates = max(0, r.templates-1)
-	case tag == "template":
-		if r.templates++; r.templates == 1 && r.dialect == vue && (language == "pug" || language == "jade") {
-			r.pug(r.endTag(tag))
-		}
-	case tag == "svg" || tag == "math":
-		if r.foreign++; closing {
-			r.foreign = max(0, r.foreign-2)
-		}
-	case closing:
-	case tag == "script":
-		end := r.scriptEnd()
-		r.yield(part{kind: script, start: r.pos, end: end, language: language, foreign: r.foreign > 0})
-		r.pos = end
-	case r.foreign == 0 && (tag == "style" || r.dialect == html && (tag == "textarea" || tag == "title" || tag == "xmp")):
-		r.pos = r.endTag(tag)
-	}
+	return true
 }
 
 // endTag returns where the end tag of an element that holds raw text starts.
@@ -290,7 +345,13 @@ func (r *reader) value(p *part) {
 			stops = "'{"
 		}
 	}
-	if r.dialect != svelte {
+	if quote == '`' && r.dialect == astro {
+		r.emit(expression, r.pos+opaqueLen(r.text[r.pos:]))
+		p.form, p.end = oneExpression, r.pos
+		return
+	}
+	// Only Svelte has code inside quotes.
+	if r.dialect != svelte && (p.form == quoted || !r.dialect.hasBracedValues()) {
 		stops = strings.TrimSuffix(stops, "{")
 	}
 	var code lex.Span
@@ -306,57 +367,4 @@ func (r *reader) value(p *part) {
 	} else if code.Start > 0 {
 		p.form = computed
 	}
-}
-
-// braces reads {{ code }} in Vue, and { code } in Svelte, and returns the code.
-func (r *reader) braces() lex.Span {
-	rest, start := r.text[r.pos:], r.pos
-	switch {
-	case r.dialect == svelte && strings.HasPrefix(rest, "{/") && len(rest) > 2 && isLetter(rest[2]):
-		r.emit(punctuation, r.pos+through(rest, "}"))
-		start = r.pos
-	case r.dialect == svelte:
-		start += len(r.emit(punctuation, r.pos+1))
-		r.emit(expression, r.pos+balancedLen(rest[1:]))
-	case strings.HasPrefix(rest, "{{") && !r.isVerbatim():
-		start += len(r.emit(punctuation, r.pos+2))
-		r.emit(expression, r.pos+len(strings.TrimSuffix(rest[2:2+through(rest[2:], "}}")], "}}")))
-	default:
-		r.pos++
-	}
-	return lex.Span{Start: start, End: r.pos}
-}
-
-// balancedLen returns the length of code up to the first brace that it does not open.
-func balancedLen(code string) int {
-	for i, depth := 0, 0; i < len(code); i++ {
-		switch code[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth < 0 {
-				return i
-			}
-		default:
-			i += opaqueLen(code[i:]) - 1
-		}
-	}
-	return len(code)
-}
-
-// opaqueLen returns the length of the string or block comment that code starts with, or else 1.
-func opaqueLen(code string) int {
-	switch quote := code[0]; {
-	case strings.HasPrefix(code, "/*"):
-		return through(code, "*/")
-	case quote == '"' || quote == '\'' || quote == '`':
-		i := 1
-		for ; i < len(code) && code[i] != quote && (quote == '`' || code[i] != '\n'); i++ {
-			if code[i] == '\\' {
-				i++
-			}
-		}
-		return min(i+1, len(code))
-	}
-	return 1
 }

@@ -180,6 +180,7 @@ func (r *reader) pugText(end int) {
 
 // pugTag reads the name of an element, its classes and its attributes, of which there may be none, and returns the name.
 func (r *reader) pugTag() string {
+	r.head = tag{}
 	r.enter(func(r *reader) { r.pugHead() })
 	defer r.leave()
 	return r.pugHead()
@@ -200,7 +201,7 @@ func (r *reader) pugHead() (tag string) {
 				end++
 			}
 			if word := r.emit(name, end); first {
-				tag = word
+				tag, r.head.name = word, word
 			}
 			takesCode = c == '+' || c == '&'
 		case c == '(':

@@ -1,14 +1,12 @@
-// Package web finds the code in HTML, Vue and Svelte files: scripts, event handlers, javascript: URLs and
-// template expressions. It hands the code to the JavaScript rules, and so too what a directive that is a sink is given.
+// Package web finds the code in pages, components and templates: scripts, event handlers, addresses that hold code, and
+// expressions. It hands the code to the JavaScript rules, and so too what a directive that is a sink is given.
 package web
 
 import (
 	"strings"
 
-	"vyred/internal/cpu"
 	"vyred/internal/engine"
 	"vyred/internal/lang/js"
-	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -17,23 +15,65 @@ type dialect uint8
 
 const (
 	html dialect = iota
+	xml
 	vue
 	svelte
+	astro
+	mdx
+	pug
 )
 
-// The languages of web pages.
+// hasBracedValues reports whether an attribute may be given {code}.
+func (d dialect) hasBracedValues() bool { return d == svelte || d.nestsMarkup() }
+
+// nestsMarkup reports whether code may hold elements.
+func (d dialect) nestsMarkup() bool { return d == astro || d == mdx }
+
+// fold returns a name as it is compared.
+func (d dialect) fold(name string) string {
+	if d == xml {
+		return name
+	}
+	return lower(name)
+}
+
+// The languages of pages and components.
 var (
-	HTML   = &engine.Language{Name: rules.HTML, Extensions: []string{".html", ".htm", ".xhtml", ".svg"}, EditorIDs: []string{"html"}}
-	Vue    = &engine.Language{Name: rules.Vue, Extensions: []string{".vue"}, EditorIDs: []string{"vue"}}
-	Svelte = &engine.Language{Name: rules.Svelte, Extensions: []string{".svelte"}, EditorIDs: []string{"svelte"}}
+	HTML   = named(rules.HTML, ".html .htm .hta .cshtml .razor .ftlh", "html razor")
+	XML    = named("xml", ".svg .xhtml .xht", "svg xhtml")
+	Vue    = named(rules.Vue, ".vue", "vue")
+	Svelte = named(rules.Svelte, ".svelte", "svelte")
+	Astro  = named(rules.Astro, ".astro", "astro")
+	MDX    = named(rules.MDX, ".mdx", "mdx markdown.mdx")
+	Pug    = named(rules.Pug, ".pug .jade", "pug jade")
+
+	// expandedXML has had its entities replaced.
+	expandedXML = named("xml-expanded", "", "")
+	// renderedHTML is what a template gives, with holeName for each value.
+	renderedHTML = named("html-rendered", "", "")
 )
+
+func named(name, extensions, editorIDs string) *engine.Language {
+	return &engine.Language{Name: name, Extensions: strings.Fields(extensions), EditorIDs: strings.Fields(editorIDs)}
+}
+
+// Languages lists those of pages, components and templates.
+var Languages = append([]*engine.Language{HTML, XML, Vue, Svelte, Astro, MDX, Pug}, templates...)
 
 func init() {
-	for d, l := range map[dialect]*engine.Language{html: HTML, vue: Vue, svelte: Svelte} {
+	for l, d := range map[*engine.Language]dialect{
+		HTML: html, renderedHTML: html, XML: xml, expandedXML: xml, Vue: vue, Svelte: svelte, Astro: astro, MDX: mdx, Pug: pug,
+	} {
+		hostsJavaScript(l)
 		l.CommentOpen, l.CommentClose, l.Comment = "<!--", "-->", d.comment
-		l.Keywords, l.Syntax, l.Payloads = js.JavaScript.Keywords, js.JavaScript.Syntax, js.JavaScript
-		l.Lex, l.Content, l.Compile = d.lex, content, func(rows []*rules.Row) engine.Checker { return compile(d, l.Name, rows) }
+		l.Lex, l.Compile = d.lex, func(rows []*rules.Row) engine.Checker { return compile(d, l.Name, rows) }
 	}
+	MDX.CommentOpen, MDX.CommentClose = "{/*", "*/}"
+	Pug.CommentOpen, Pug.CommentClose = "//-", ""
+}
+
+func hostsJavaScript(l *engine.Language) {
+	l.Keywords, l.Syntax, l.Payloads, l.Content = js.JavaScript.Keywords, js.JavaScript.Syntax, js.JavaScript, content
 }
 
 // content leaves a literal's escapes alone: those of scripts are read by their own language.
@@ -49,61 +89,15 @@ func scriptLanguage(kind string) *engine.Language {
 	switch {
 	case kind == "ts" || strings.HasSuffix(kind, "typescript"):
 		return js.TypeScript
+	case strings.Contains(kind, "&") || strings.Contains(kind, holeName):
+		return js.JavaScript
 	case kind == "tsx":
 		return js.TSX
 	case strings.HasSuffix(kind, "json") || kind == "importmap":
 		return js.JSON
-	case kind == "" || kind == "module" || kind == "js" || strings.Contains(kind, "script") || strings.Contains(kind, "&") ||
+	case kind == "" || kind == "module" || kind == "js" || strings.Contains(kind, "script") ||
 		strings.HasSuffix(kind, "babel") || strings.HasSuffix(kind, "jsx"):
 		return js.JavaScript
 	}
 	return nil
-}
-
-func (d dialect) lex(text []byte) ops.TokenMap {
-	packed := make([]byte, ops.PackedLen(len(text)))
-	fill := func(start, end int, class ops.Class) {
-		if start < end && start%2 == 1 {
-			packed[start/2] = packed[start/2]&0x0F | byte(class)<<4
-			start++
-		}
-		for ; start+1 < end; start += 2 {
-			packed[start/2] = byte(class) * 0x11
-		}
-		if start < end {
-			packed[start/2] = packed[start/2]&0xF0 | byte(class)
-		}
-	}
-	fill(0, len(text), ops.Text)
-	var spare []byte
-	newReader(lex.View(text), d, func(p part) {
-		switch p.kind {
-		case comment:
-			fill(p.start, p.end, ops.Comment)
-		case punctuation:
-			fill(p.start, p.end, ops.Operator)
-		case name:
-			fill(p.start, p.end, ops.Identifier)
-		case attributeValue:
-			switch p.form {
-			case bare:
-				fill(p.start, p.end, ops.String)
-			case quoted, pugString:
-				fill(p.start-1, min(p.end+1, len(text)), ops.String)
-			}
-		case script, expression, unescaped:
-			language := scriptLanguage(p.language)
-			if language == nil {
-				return
-			}
-			if lexer, err := cpu.LexerFor(language.Op); err == nil {
-				tokens := lexer.Tokenize(spare, text[p.start:p.end])
-				for run := range tokens.Runs() {
-					fill(p.start+run.Start, p.start+run.End, run.Class)
-				}
-				spare = tokens.Packed()
-			}
-		}
-	}).read()
-	return ops.NewTokenMap(packed, len(text))
 }
