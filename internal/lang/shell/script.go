@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"io"
+	"iter"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -53,11 +54,22 @@ func (s *script) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
+// untilStopped mends the parser's sequence, which gives its last error even after the loop has ended.
+func untilStopped(all iter.Seq2[*syntax.Stmt, error]) iter.Seq2[*syntax.Stmt, error] {
+	return func(yield func(*syntax.Stmt, error) bool) {
+		wanted := true
+		all(func(statement *syntax.Stmt, err error) bool {
+			wanted = wanted && yield(statement, err)
+			return wanted
+		})
+	}
+}
+
 // readOn reads statements up to the end of the script, or past the line of the first error.
 func (s *script) readOn(parser *syntax.Parser) {
 	s.source, s.read, s.signs = source{text: strings.NewReader(s.text[s.base:])}, s.base, 0
 	done, refused := s.base, io.EOF
-	for statement, err := range parser.StmtsSeq(s) {
+	for statement, err := range untilStopped(parser.StmtsSeq(s)) {
 		if err != nil {
 			refused = err
 			break
