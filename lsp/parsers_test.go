@@ -38,7 +38,7 @@ func parserOf(name, source string) string {
 	switch language := languageOfExample(name, source).Name; language {
 	case "javascript", "typescript", "tsx", "vue", "svelte":
 		return "node"
-	case "python-pth":
+	case "python-pth", "gyp":
 		return "python"
 	default:
 		return language
@@ -55,6 +55,7 @@ var sourceParsers = map[string]sourceParser{
 	"xml":    parseEach(parseXML),
 	"java":   parseJava,
 	"rust":   parseRust,
+	"shell":  parseWithBash,
 }
 
 func parseWithScript(tool string, args ...string) sourceParser {
@@ -93,6 +94,19 @@ func parseEach(parse func(source string) (string, bool)) sourceParser {
 		}
 		return meanings
 	}
+}
+
+func parseWithBash(t *testing.T, files []sourceFile) []*string {
+	bash, path := testenv.Tool(t, "bash"), filepath.Join(t.TempDir(), "a.sh")
+	return parseEach(func(source string) (string, bool) {
+		// To bash a CR is part of a word, and of a comment.
+		if err := os.WriteFile(path, []byte(strings.ReplaceAll(source, "\r\n", "\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		// This prints the commands and runs none.
+		meaning, err := exec.CommandContext(t.Context(), bash, "--pretty-print", path).Output()
+		return strings.Join(strings.Fields(string(meaning)), " "), err == nil
+	})(t, files)
 }
 
 func parseGo(source string) (string, bool) {

@@ -136,7 +136,7 @@ func (s *session) backendName(settings *settings) string {
 func (s *session) policy(settings *settings) workspace.Settings {
 	_, current := s.engine.current()
 	return workspace.Settings{
-		Backend: current, Untrusted: s.options.Untrusted || settings.Untrusted, All: settings.ShowAll, Exclude: settings.Exclude,
+		Backend: current, Untrusted: s.options.Untrusted || settings.Untrusted, All: settings.ShowAll, Exclude: settings.Exclude, InEditor: true,
 	}
 }
 

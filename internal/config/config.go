@@ -27,9 +27,17 @@ type Config struct {
 	Exclude []string
 	// Severities replaces the severity of a rule's findings.
 	Severities map[string]scan.Severity
-	Sinks      []scan.Sink
+	// Languages are in the order of the file. The last that matches counts.
+	Languages []Mapping
+	Sinks     []scan.Sink
 	// Sanitizers are for the project's own files. In third-party code, anyone can define a function of the same name.
 	Sanitizers []scan.Sanitizer
+}
+
+// Mapping gives a language to the files that a pattern matches.
+type Mapping struct {
+	Matcher  *gitignore.Matcher
+	Language *scan.Language
 }
 
 // Severity returns what a finding's severity becomes. A rule's setting is for its plain use: it does not

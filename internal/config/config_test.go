@@ -80,6 +80,7 @@ func TestMistakesAreReportedWithTheirLines(t *testing.T) {
 	for _, text := range []string{
 		"version = 1\nexclude = [dist] #! ",
 		"exclude = []\n\nexclude = [] #! already",
+		"[languages]\n'*.a' = 'html'\n'*.b' = 'cobol' #! unknown language\n'a\\b' = 'php' #! language pattern\nc = 1 #! must be given a language",
 		"[severity]\n[severity] #! already",
 		"\nversion = 2 #! reads version 1\nnovelty = true",
 		"version = '1' #! whole number\nexcludes = [] #! unknown key \"excludes\"\nexclude = 'dist' #! list of strings",

@@ -51,10 +51,14 @@ func (r *reader) document(root *value) {
 		case "version", "severity", "sanitizer":
 		case "exclude":
 			r.excludes(v)
+		case "languages":
+			if r.is(v, unstable.Table, `languages must be a table: [languages], then lines like "*.tpl" = "html"`) {
+				r.mappings(v)
+			}
 		case "sink":
 			r.functions(v, "db.raw", r.sink)
 		default:
-			r.fail(v.line, "unknown key %q: use version, exclude, [severity], [[sink]] or [[sanitizer]]", v.key)
+			r.fail(v.line, "unknown key %q: use version, exclude, [languages], [severity], [[sink]] or [[sanitizer]]", v.key)
 		}
 	}
 	// Sanitizers and severities come last, since they may name the rules of sinks.
@@ -68,17 +72,39 @@ func (r *reader) document(root *value) {
 
 func (r *reader) excludes(list *value) {
 	for _, v := range r.strings(list, "dist/") {
-		switch problems := Excluder([]string{v.text}).Errors(); {
-		case strings.TrimSpace(v.text) == "" || strings.ContainsAny(v.text, "\r\n"):
-			r.fail(v.line, "an exclude pattern must be one line that is not empty")
-		case len(problems) > 0:
-			r.fail(v.line, "exclude pattern %q: %s", v.text, problems[0].Message)
-		case hasBackslashSeparator(v.text):
-			r.fail(v.line, "exclude pattern %q: separate folders with /, on Windows too", v.text)
-		default:
+		if r.isPattern(v.line, "an exclude", v.text) {
 			r.config.Exclude = append(r.config.Exclude, v.text)
 		}
 	}
+}
+
+func (r *reader) mappings(table *value) {
+	for _, v := range table.items {
+		if r.isMisplaced(v) || !r.is(v, unstable.String, fmt.Sprintf(`%q must be given a language, like "*.tpl" = "html"`, v.key)) || !r.isPattern(v.line, "a language", v.key) {
+			continue
+		}
+		if language := scan.LanguageByID(strings.ToLower(v.text)); language == nil {
+			r.fail(v.line, "unknown language %q: use one of %v", v.text, scan.Languages)
+		} else {
+			r.config.Languages = append(r.config.Languages, Mapping{Excluder([]string{v.key}), language})
+		}
+	}
+}
+
+// isPattern reports whether a text is a pattern of some kind, and if not records why.
+func (r *reader) isPattern(line int, kind, text string) bool {
+	_, noun, _ := strings.Cut(kind, " ")
+	switch problems := Excluder([]string{text}).Errors(); {
+	case strings.TrimSpace(text) == "" || strings.ContainsAny(text, "\r\n"):
+		r.fail(line, "%s pattern must be one line that is not empty", kind)
+	case len(problems) > 0:
+		r.fail(line, "%s pattern %q: %s", noun, text, problems[0].Message)
+	case hasBackslashSeparator(text):
+		r.fail(line, "%s pattern %q: separate folders with /, on Windows too", noun, text)
+	default:
+		return true
+	}
+	return false
 }
 
 // hasBackslashSeparator reports a backslash before a character that needs no escape.

@@ -21,6 +21,12 @@ func HasUTF16Mark(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(littleEndian)) || bytes.HasPrefix(data, []byte(bigEndian))
 }
 
+// IsUTF16 reports whether a file is to be read as its mark says. Without a NUL it would then hold no ASCII, and so no code.
+// PHP believes no mark, and runs what follows its tag.
+func IsUTF16(data []byte) bool {
+	return HasUTF16Mark(data) && bytes.IndexByte(data, 0) >= 0 && !bytes.Contains(data, []byte("<?"))
+}
+
 // ForFile returns a mapper for the text of a file that is stored as data: data itself, or its UTF-8 form less the
 // mark if it is UTF-16. A byte order mark has no column.
 //

@@ -31,12 +31,13 @@ type jsonOmitted struct {
 }
 
 type jsonReport struct {
-	Version  int           `json:"version"`
-	Findings []jsonFinding `json:"findings"`
-	Omitted  []jsonOmitted `json:"omitted"`
-	Skipped  []Skipped     `json:"skipped"`
-	Links    []Link        `json:"links"`
-	Stats    Stats         `json:"stats"`
+	Version   int           `json:"version"`
+	Findings  []jsonFinding `json:"findings"`
+	Omitted   []jsonOmitted `json:"omitted"`
+	Skipped   []Skipped     `json:"skipped"`
+	Links     []Link        `json:"links"`
+	Untrusted []string      `json:"untrusted"`
+	Stats     Stats         `json:"stats"`
 }
 
 var namedByte = regexp.MustCompile(`<(0x[0-9A-F]{2}>)`)
@@ -90,5 +91,9 @@ func (r *Report) forJSON() jsonReport {
 	for i, l := range r.Links {
 		links[i] = Link{jsonPath(l.Path), jsonPath(l.Target), l.Reason}
 	}
-	return jsonReport{jsonVersion, findings, omitted, skipped, links, r.Stats}
+	untrusted := make([]string, len(r.Untrusted))
+	for i, folder := range r.Untrusted {
+		untrusted[i] = jsonPath(folder)
+	}
+	return jsonReport{jsonVersion, findings, omitted, skipped, links, untrusted, r.Stats}
 }

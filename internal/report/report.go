@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,8 +26,10 @@ type Report struct {
 	Omitted  []Omitted
 	Skipped  []Skipped
 	Links    []Link
-	Stats    Stats
-	Elapsed  time.Duration
+	// Untrusted lists the folders that were taken for downloads.
+	Untrusted []string
+	Stats     Stats
+	Elapsed   time.Duration
 
 	dir string
 }
@@ -66,6 +69,9 @@ type Stats struct {
 	Hidden int `json:"hidden"`
 	// Excluded counts the files and folders that the configuration leaves out.
 	Excluded int `json:"excluded"`
+	// Unread counts the files that are no source by extension, and Compiled those of them that are code all the same.
+	Unread   map[string]int `json:"unread"`
+	Compiled int            `json:"compiled"`
 	// Archives counts those that were opened. Files has their entries.
 	Archives int `json:"archives"`
 }
@@ -77,7 +83,12 @@ func New(result *workspace.Result, dir string) *Report {
 		Files: s.Files, Bytes: s.Bytes, IndexHits: s.IndexHits, Suppressed: s.Suppressed,
 		GPUBytes: s.GPUBytes, CPUBytes: s.CPUBytes, Adapter: s.Adapter, Hidden: s.Hidden, Excluded: s.Excluded,
 		Archives: s.Archives,
+		Unread:   map[string]int{}, Compiled: s.Unread.Compiled,
 	}, dir: dir}
+	maps.Copy(r.Stats.Unread, s.Unread.ByExtension)
+	for _, folder := range result.Untrusted {
+		r.Untrusted = append(r.Untrusted, Relative(dir, folder))
+	}
 	for _, file := range result.Files {
 		r.Findings = append(r.Findings, findingsOf(file, dir)...)
 		r.Omitted = append(r.Omitted, omittedOf(file, dir)...)

@@ -213,7 +213,7 @@ func (r *Report) Summary(t Terminal) string {
 	if len(unseen) > 0 {
 		verdict += " " + t.Paint(Dim, "("+strings.Join(unseen, ", ")+")")
 	}
-	return verdict + "\n" + t.Paint(Dim, r.work()) + "\n"
+	return verdict + "\n" + t.Paint(Dim, r.work()) + "\n" + r.unread(t) + r.downloads(t)
 }
 
 func (r *Report) work() string {

@@ -223,3 +223,12 @@ func TestFeedTellsOnlyNews(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSummaryCountsWhatWasNotRead(t *testing.T) {
+	r := &Report{Untrusted: []string{"a\x1b", "b"}, Stats: Stats{Files: 1, Compiled: 2, Unread: map[string]int{"": 3, ".md": 1200, ".node": 2, ".a": 1, ".b": 1}}}
+	_, got, _ := strings.Cut(r.Summary(Terminal{}), "\nDid")
+	if want := " not read 1,207 other files (1,200 .md, 3 without an extension, 2 .node, 1 .a, …); 2 of them compiled code\n" +
+		"Scanned " + Escape("a\x1b") + " and 1 other folder as a download, as under --untrusted. To trust it, scan from inside it.\n"; got != want {
+		t.Errorf("got %q", got)
+	}
+}

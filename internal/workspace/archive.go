@@ -35,18 +35,6 @@ func languageOfName(name string) *scan.Language {
 	return archiveLanguages[archive.KindOf(name)]
 }
 
-// sniffArchive is for a file that the user named. In a folder it would open every document and checkpoint that is a zip.
-func sniffArchive(d *dir, name string) *scan.Language {
-	h, err := d.open(name, false)
-	if err != nil {
-		return nil
-	}
-	defer h.close()
-	head := make([]byte, archive.HeadLen)
-	n, _ := h.read(head) // What cannot be read is no archive, and is skipped.
-	return archiveLanguages[archive.KindOfHead(head[:n])]
-}
-
 // processArchive takes an archive to its outcome. It may exchange the slab for a larger one.
 func (w *worker) processArchive(ctx context.Context, f *file, u *unpacker) (err error) {
 	w.items = append(w.items[:0], item{file: f, stamp: f.stamp})

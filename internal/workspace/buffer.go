@@ -28,7 +28,7 @@ type Buffer struct {
 
 	// The fields below are those of the last analysis.
 	policy               *policy
-	project              *project
+	scope                scope
 	thirdParty, excluded bool
 	language             *scan.Language
 	rules                *ruleSet
@@ -76,7 +76,10 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	d.mu.Lock()
 	p, loadedAs := d.policy, d.targets[b.path]
 	d.mu.Unlock()
-	language := b.named
+	if p != b.policy {
+		b.place(p)
+	}
+	language := cmp.Or(b.scope.sourceLanguageOf(b.path), b.named)
 	if language == nil {
 		language = scan.LanguageOfHead(text)
 	}
@@ -86,10 +89,7 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if language == nil {
 		return nil, ErrUnknownLanguage
 	}
-	if p != b.policy {
-		b.place(p)
-	}
-	if rules := b.project.rules(b.thirdParty); b.document == nil || language != b.language || rules != b.rules {
+	if rules := b.scope.project.rules(b.thirdParty); b.document == nil || language != b.language || rules != b.rules {
 		b.language, b.rules = language, rules
 		b.document = b.rules.scanner.NewDocument(language)
 		if backend == nil {
@@ -100,9 +100,9 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if err != nil {
 		return nil, err
 	}
-	analysis := &Analysis{Snapshot: snapshot, Suppressible: p.honoursComments(b.thirdParty)}
+	analysis := &Analysis{Snapshot: snapshot, Suppressible: b.scope.honoursComments(b.thirdParty)}
 	if !b.excluded {
-		v := p.judge(&snapshot.Report, b.project, b.thirdParty)
+		v := b.scope.judge(&snapshot.Report, b.thirdParty)
 		analysis.Findings, analysis.Omitted = v.findings, v.omitted
 	}
 	return analysis, nil
@@ -120,13 +120,13 @@ func (b *Buffer) update(ctx context.Context, backend ops.Backend, text []byte) (
 
 // place works out what governs the buffer. One without a file takes the configuration of the first root.
 func (b *Buffer) place(p *policy) {
-	b.policy, b.project, b.thirdParty, b.excluded = p, defaultProject(), false, false
+	b.policy, b.scope, b.thirdParty, b.excluded = p, scope{project: defaultProject(), untrusted: p.untrusted}, false, false
 	if b.path != "" {
 		s := p.scopeOf(filepath.Dir(b.path))
-		b.project, b.excluded = s.project, p.excludes(s, b.path, false)
+		b.scope, b.excluded = s, p.excludes(s, b.path, false)
 		b.thirdParty = s.resolvesToThirdParty(b.path)
 	} else if len(p.folders) > 0 {
-		b.project = p.scopeOf(p.folders[0].path).project
+		b.scope = p.scopeOf(p.folders[0].path)
 	}
 	b.daemon.tellMistakes(p, false)
 }

@@ -17,8 +17,9 @@ type contents struct {
 	entries []entryRecord
 	refused []Skipped
 	// files and bytes count what was scanned.
-	files int
-	bytes int64
+	files  int
+	bytes  int64
+	unread Unread
 }
 
 type entryRecord struct {
@@ -51,10 +52,10 @@ func (c *contents) visible() bool { return c != nil && len(c.entries)+len(c.refu
 // showArchive adds what an archive shows. No comment or configuration has a say in that.
 func (p *policy) showArchive(to *File, r *record, stats *Stats) {
 	to.ThirdParty, to.IsArchive = true, true
-	p.show(to, &record{Report: r.Report}, defaultProject(), stats)
+	p.show(to, &record{Report: r.Report}, scope{project: defaultProject()}, stats)
 	for _, e := range r.contents.entries {
 		entry := Entry{File{Path: to.Path + archive.Separator + e.path, ThirdParty: true}, e.id}
-		p.show(&entry.File, e.record, defaultProject(), stats)
+		p.show(&entry.File, e.record, scope{project: defaultProject()}, stats)
 		// What two languages both find is shown once.
 		for i := len(to.Entries) - 1; i >= 0 && to.Entries[i].ID.Place == e.id.Place; i-- {
 			entry.Findings = slices.DeleteFunc(entry.Findings, func(f Finding) bool {
@@ -79,6 +80,7 @@ type storedContents struct {
 	Refused []Skipped
 	Files   int
 	Bytes   int64
+	Unread  Unread
 }
 
 type storedEntry struct {
@@ -91,7 +93,7 @@ func (c *contents) marshal() []byte {
 	if c == nil {
 		return nil
 	}
-	stored := storedContents{Refused: c.refused, Files: c.files, Bytes: c.bytes}
+	stored := storedContents{Refused: c.refused, Files: c.files, Bytes: c.bytes, Unread: c.unread}
 	for _, e := range c.entries {
 		stored.Entries = append(stored.Entries, storedEntry{e.path, e.id.Language.Name, e.id.Place, e.record.appendTo(nil)})
 	}
@@ -108,7 +110,7 @@ func parseContents(data []byte) (c *contents, ok bool) {
 	if gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil {
 		return nil, false
 	}
-	c = &contents{refused: stored.Refused, files: stored.Files, bytes: stored.Bytes}
+	c = &contents{refused: stored.Refused, files: stored.Files, bytes: stored.Bytes, unread: stored.Unread}
 	for _, e := range stored.Entries {
 		r, _ := parseRecord(e.Record)
 		language := scan.LanguageByID(e.Language)

@@ -42,6 +42,8 @@ type Settings struct {
 	// Backend replaces the one in use unless it is nil. Close the old one only after Settle.
 	Backend        Backend
 	Untrusted, All bool
+	// InEditor says that the user opened the roots to work in them, so that none is taken for a download.
+	InEditor bool
 	// Exclude holds patterns like those of .vyred.toml, from the user's own settings. They apply to every root.
 	Exclude []string
 }

@@ -31,6 +31,8 @@ type file struct {
 	digest digest
 	// language is nil for a file that is not scanned.
 	language *scan.Language
+	// byName is the language that its name gave it, under the policy of the time.
+	byName *scan.Language
 	// rules are those that the file was scanned by, or is to be.
 	rules  *ruleSet
 	record *record
@@ -42,6 +44,8 @@ type file struct {
 	scanned, queued, cancelled, indexHit bool
 	// isTarget is set for a file that is scanned because code points at it.
 	isTarget bool
+	// noSource is set for a regular file that is not scanned and need not be, and compiled for one that is code all the same.
+	noSource, compiled bool
 }
 
 type note struct {
@@ -56,7 +60,7 @@ func (f *file) path() string { return join(f.folder.path, f.name) }
 
 // isThirdParty is given the file that f stands for if it is a link.
 func (f *file) isThirdParty(source string) bool {
-	return f.folder.scope.isThirdParty(f.path()) || source != "" && inDependencies(filepath.Dir(source))
+	return f.folder.scope.isThirdParty(f.path()) || source != "" && f.folder.scope.inDependencies(filepath.Dir(source))
 }
 
 // chooseRules gives a file the rules for its scope and its source. It needs a new look if they have changed.
@@ -76,7 +80,7 @@ func (f *file) scannedFiles() int {
 	if f.record != nil && f.record.contents != nil {
 		return f.record.contents.files
 	}
-	return bit(f.scanned)
+	return bit(f.scanned && (f.record == nil || !f.record.otherData))
 }
 
 func (f *file) source() string {

@@ -15,19 +15,16 @@ type verdict struct {
 	suppressed int
 }
 
-// honoursComments reports whether suppression comments count in a file.
-func (p *policy) honoursComments(thirdParty bool) bool { return !p.untrusted && !thirdParty }
-
-func (p *policy) judge(report *scan.Report, in *project, thirdParty bool) verdict {
+func (s scope) judge(report *scan.Report, thirdParty bool) verdict {
 	var v verdict
-	findings := report.Findings
+	findings, in := report.Findings, s.project
 	// dormant holds the comments for rules that are off. They will be of use again when the rule is.
 	dormant := map[scan.Span]bool{}
-	if p.honoursComments(thirdParty) {
+	if s.honoursComments(thirdParty) {
 		findings, v.suppressed = report.Unsuppressed()
-		for _, s := range report.Suppressions {
-			if in.config.IsOff(s.Rule) {
-				dormant[s.Span] = true
+		for _, comment := range report.Suppressions {
+			if in.config.IsOff(comment.Rule) {
+				dormant[comment.Span] = true
 			}
 		}
 	}
@@ -60,7 +57,7 @@ func addOmitted(all []scan.Omitted, more scan.Omitted) []scan.Omitted {
 }
 
 // show adds what a closed file shows of a record, and counts the rest.
-func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
+func (p *policy) show(to *File, r *record, in scope, stats *Stats) {
 	if r == nil {
 		return
 	}
@@ -74,7 +71,7 @@ func (p *policy) show(to *File, r *record, in *project, stats *Stats) {
 	} else if to.ThirdParty {
 		least = scan.Error
 	}
-	v := p.judge(&r.Report, in, to.ThirdParty)
+	v := in.judge(&r.Report, to.ThirdParty)
 	stats.Suppressed += v.suppressed
 	for _, f := range v.findings {
 		if f.Severity < least {

@@ -38,31 +38,6 @@ func realPath(path string) string {
 	return path
 }
 
-// holdsDependencies reports whether a folder is where a package manager or a custom puts other people's code.
-func holdsDependencies(folder string) bool {
-	name := strings.ToLower(filepath.Base(folder))
-	switch name {
-	case "node_modules", "bower_components", "jspm_packages", ".pnpm-store", ".yarn", "vendor", "third_party", "third-party",
-		"site-packages", "dist-packages", "__pypackages__":
-		return true
-	case "mod":
-		return filepath.Base(filepath.Dir(folder)) == "pkg" && exists(filepath.Join(folder, "cache", "download"))
-	case "registry", "git":
-		return filepath.Base(filepath.Dir(folder)) == ".cargo"
-	}
-	return false
-}
-
-// inDependencies reports whether a folder or any above it holds dependencies.
-func inDependencies(folder string) bool {
-	for ; !holdsDependencies(folder); folder = filepath.Dir(folder) {
-		if filepath.Dir(folder) == folder {
-			return false
-		}
-	}
-	return true
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
@@ -72,13 +47,13 @@ const gitFolder = ".git"
 
 // isRepositoryData reports whether a folder named .git is a repository's own, by the test that git applies.
 // A package can bring any files that it likes, so among dependencies none is believed.
-func isRepositoryData(folder string) bool {
+func (t *territory) isRepositoryData(folder string) bool {
 	for name, isDir := range map[string]bool{"HEAD": false, "objects": true, "refs": true} {
 		if found, err := os.Stat(filepath.Join(folder, name)); err != nil || found.IsDir() != isDir {
 			return false
 		}
 	}
-	return !inDependencies(folder)
+	return !t.inDependencies(folder)
 }
 
 // throughGit reports whether a path has a folder named .git in it.

@@ -46,7 +46,9 @@ func newRoot(path string) (root, error) {
 // It reads each configuration file once, so a change to one takes a new policy. It is safe for concurrent use.
 type policy struct {
 	untrusted, all bool
-	excluder       *gitignore.Matcher
+	// inEditor says that the roots are those of an editor, which has its own way to trust them.
+	inEditor bool
+	excluder *gitignore.Matcher
 	// folders holds the roots that are folders, each before those inside it. files has the names of the rest,
 	// sorted, by folder.
 	folders []root
@@ -57,14 +59,17 @@ type policy struct {
 	mu     sync.Mutex
 	loaded map[string]*project
 	// digests has, by path, what each configuration file held just before it was loaded.
-	digests map[string]digest
-	errs    []error
+	digests      map[string]digest
+	errs         []error
+	repositories map[string]*tracked
+	downloads    map[string]bool
 }
 
 func newPolicy(roots []root, settings Settings, memory *projects, told *notices) *policy {
 	p := &policy{
-		untrusted: settings.Untrusted, all: settings.All, excluder: config.Excluder(settings.Exclude),
+		untrusted: settings.Untrusted, all: settings.All, inEditor: settings.InEditor, excluder: config.Excluder(settings.Exclude),
 		files: map[string][]string{}, memory: memory, notices: told, loaded: map[string]*project{}, digests: map[string]digest{},
+		repositories: map[string]*tracked{}, downloads: map[string]bool{},
 	}
 	for _, r := range roots {
 		if r.isDir {
@@ -116,69 +121,6 @@ func (p *policy) spell(real string) (string, bool) {
 	return "", false
 }
 
-// scope is what holds for everything in one folder.
-type scope struct {
-	*territory
-	ignore     *ignoreRules
-	thirdParty bool
-}
-
-// territory is what all the folders of one root share.
-type territory struct {
-	// top is the highest folder whose configuration and ignore rules count: see topOf.
-	top, root string
-	project   *project
-}
-
-// topOf returns the top of a folder's repository. Outside one it is the current directory if that holds the
-// folder, or else the folder itself: what lies higher may be anyone's.
-func topOf(folder string) string {
-	for at := folder; ; at = filepath.Dir(at) {
-		if exists(filepath.Join(at, gitFolder)) && !inDependencies(at) {
-			return at
-		}
-		if filepath.Dir(at) == at {
-			break
-		}
-	}
-	if current, err := os.Getwd(); err == nil && within(current, folder) && filepath.Dir(current) != current {
-		return current
-	}
-	return folder
-}
-
-// scopeOf works out a folder's scope from the disk. The configuration is the nearest at or above its root.
-func (p *policy) scopeOf(folder string) scope {
-	land := &territory{root: folder, project: defaultProject()}
-	if r, ok := p.rootOf(folder); ok {
-		land.root = r.path
-	}
-	land.top = topOf(land.root)
-	s := scope{territory: land, thirdParty: inDependencies(land.top)}
-	var configured []string
-	for at := land.top; ; {
-		s = p.enter(s, at, func(name string) bool { return exists(join(at, name)) })
-		if path := join(at, config.FileName); !p.untrusted && within(at, land.root) && exists(path) {
-			if s.isThirdParty(path) || inDependencies(realPath(at)) {
-				p.notices.tell(path + " is not honoured, because it is git-ignored or among dependencies.")
-			} else {
-				configured = append(configured, at)
-			}
-		}
-		rest, _ := below(at, folder)
-		if rest == "" {
-			break
-		}
-		name, _, _ := strings.Cut(rest, separator)
-		at = join(at, name)
-	}
-	if len(configured) > 0 {
-		land.project = p.project(configured[len(configured)-1])
-	}
-	s.thirdParty = s.thirdParty || inDependencies(realPath(folder))
-	return s
-}
-
 func (p *policy) project(base string) *project {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -196,18 +138,24 @@ func (p *policy) project(base string) *project {
 	return p.loaded[base]
 }
 
-// isOutdated reports whether a configuration file has changed since it was loaded. One that only an open buffer
+// isOutdated reports whether a configuration file, or what Git tracks, has changed since it was loaded. A file that only an open buffer
 // led to has no watch.
 func (p *policy) isOutdated() bool {
 	p.mu.Lock()
-	digests := maps.Clone(p.digests)
+	digests, repositories := maps.Clone(p.digests), slices.Collect(maps.Values(p.repositories))
 	p.mu.Unlock()
 	for path, loaded := range digests {
 		if digestOfPolicyFile(path) != loaded {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(repositories, (*tracked).hasChanged)
+}
+
+func (p *policy) listDownloads() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Sorted(maps.Keys(p.downloads))
 }
 
 // mistakes returns what is wrong with the configuration files that have been read so far.
@@ -215,28 +163,6 @@ func (p *policy) mistakes() []error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.errs)
-}
-
-// enter returns a folder's scope from its parent's. has says whether the folder has an entry.
-func (p *policy) enter(s scope, folder string, has func(name string) bool) scope {
-	if s.thirdParty = s.thirdParty || holdsDependencies(folder) || s.ignore.match(folder, true); s.thirdParty || p.untrusted {
-		return s
-	}
-	if has(gitFolder) {
-		// The rules of one repository do not reach into another.
-		s.ignore = p.extend(nil, folder, filepath.Join(folder, gitFolder, "info", "exclude"))
-	}
-	if has(ignoreFileName) {
-		s.ignore = p.extend(s.ignore, folder, join(folder, ignoreFileName))
-	}
-	return s
-}
-
-func (s scope) isThirdParty(path string) bool { return s.thirdParty || s.ignore.match(path, false) }
-
-// resolvesToThirdParty is isThirdParty for a path that may be a link.
-func (s scope) resolvesToThirdParty(path string) bool {
-	return s.isThirdParty(path) || inDependencies(filepath.Dir(realPath(path)))
 }
 
 // canExclude reports whether excludes can ever be true in a scope.

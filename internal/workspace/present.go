@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (p presenter) view(path string, stats *Stats) (shown File, problem string) 
 		shown.ThirdParty = f.isThirdParty(f.source())
 		problem = cmp.Or(problem, f.problem())
 		before := len(shown.Findings)
-		if p.policy.show(&shown, f.record, f.folder.scope.project, stats); before > 0 {
+		if p.policy.show(&shown, f.record, f.folder.scope, stats); before > 0 {
 			order := func(a, b Finding) int { return cmp.Or(a.Start-b.Start, strings.Compare(a.Rule, b.Rule), a.End-b.End) }
 			slices.SortStableFunc(shown.Findings, order)
 			shown.Findings = slices.CompactFunc(shown.Findings, func(a, b Finding) bool { return order(a, b) == 0 })
@@ -43,7 +44,17 @@ func (p presenter) view(path string, stats *Stats) (shown File, problem string) 
 
 // result returns all that the tree shows, with the targets that were not followed.
 func (p presenter) result(outside []Link) *Result {
-	r := &Result{Stats: p.tree.counted}
+	r := &Result{Stats: p.tree.counted, Untrusted: p.policy.listDownloads()}
+	r.Stats.Unread.ByExtension = maps.Clone(r.Stats.Unread.ByExtension)
+	// The walk took these for no source.
+	loaded := map[string]bool{}
+	for at, f := range p.tree.targets {
+		walked := p.tree.fileAt(at.path)
+		if !loaded[at.path] && f.scanned && !f.folder.partial && !throughGit(at.path) && (walked == nil && languageOfName(f.name) == nil || walked != nil && walked.noSource) {
+			loaded[at.path] = true
+			r.Stats.Unread.count(f.name, false, -1)
+		}
+	}
 	for _, path := range p.tree.visiblePaths() {
 		r.add(p.view(path, &r.Stats))
 	}

@@ -43,7 +43,7 @@ func TestLargeBatchesUseTheBackendsMemory(t *testing.T) {
 }
 
 func TestLargeFilesShareABudgetAndSmallOnesPassThem(t *testing.T) {
-	in := &folder{scope: scope{territory: &territory{project: defaultProject()}}}
+	in := &folder{scope: scope{territory: &territory{}, project: defaultProject()}}
 	var waiting []*file
 	for i, size := range []int64{10, 40 << 20, 200 << 20, 30 << 20} {
 		waiting = append(waiting, &file{name: fmt.Sprint(i), folder: in, rules: defaultRules(), stamp: stamp{size: size}, queued: true})

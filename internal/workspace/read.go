@@ -29,12 +29,15 @@ func (r *reader) read(it *item, memory []byte) ([]byte, error) {
 	} else if it.stamp.size == unknownSize {
 		// A regular file gives less than was asked for only at its end.
 		room := memory[:min(len(memory)/2&^127, largeFile)]
-		if n, _ := h.read(room); n > 0 && n < len(room) {
+		n, _ := h.read(room)
+		if n > 0 && n < len(room) {
 			it.stamp.size = int64(n)
 			return room[:n:n], nil
 		}
 		if err = restamp(it, h); err == nil && it.stamp.size > 0 {
 			err = errNoRoom
+		} else if errors.Is(err, errTooLarge) && scan.IsOtherData(it.file.language, room[:n]) {
+			return room[:n:n], nil
 		}
 	}
 	if err != nil {

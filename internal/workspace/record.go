@@ -17,7 +17,8 @@ type record struct {
 	scan.Report
 	// places has the span of each finding that a policy may show, in order.
 	places []place
-	binary bool
+	// otherData says that it is in a known binary format, and was passed over.
+	binary, otherData bool
 	// contents is nil but for an archive.
 	contents *contents
 }
@@ -39,7 +40,14 @@ func newRecord(report scan.Report, data []byte) *record {
 // looksBinary reports whether a file starts with more control bytes than any source text has.
 func looksBinary(data []byte) bool {
 	head := data[:min(len(data), 1024)]
-	if position.HasUTF16Mark(head) || bytes.IndexByte(head, 0) < 0 && utf8.Valid(head) {
+	if position.IsUTF16(data) {
+		return false
+	}
+	// Some engine may believe a mark that vyred does not.
+	if position.HasUTF16Mark(head) {
+		return bytes.IndexByte(data, 0) >= 0
+	}
+	if bytes.IndexByte(head, 0) < 0 && utf8.Valid(head) {
 		return false
 	}
 	controls := 0
@@ -125,7 +133,7 @@ func bit(set bool) int {
 }
 
 // appendTo appends the stored form: nothing for a clean text, or else an archive's contents after their length, varints
-// for the binary flag and the number of places, eight varints and the excerpt for each place, and the report. Only
+// for the two flags and the number of places, eight varints and the excerpt for each place, and the report. Only
 // the build that wrote it reads it.
 func (r *record) appendTo(dst []byte) []byte {
 	if r == nil {
@@ -139,7 +147,7 @@ func (r *record) appendTo(dst []byte) []byte {
 	contents := r.contents.marshal()
 	ints(len(contents))
 	dst = append(dst, contents...)
-	ints(bit(r.binary), len(r.places))
+	ints(bit(r.binary), bit(r.otherData), len(r.places))
 	for _, p := range r.places {
 		e := p.excerpt
 		ints(p.Start, p.End, p.fromUTF16, p.toUTF16, e.Start, e.End, bit(e.CutBefore)|bit(e.CutAfter)<<1, len(e.Text))
@@ -169,7 +177,7 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 	}
 	contents, isSound := parseContents(stored[:size])
 	stored, ok = stored[size:], ok && isSound
-	r = &record{binary: next() != 0, contents: contents}
+	r = &record{binary: next() != 0, otherData: next() != 0, contents: contents}
 	for count := next(); count > 0; count-- {
 		p := place{Span: scan.Span{Start: next(), End: next()}, fromUTF16: next(), toUTF16: next(), excerpt: Excerpt{Start: next(), End: next()}}
 		cuts, size := next(), next()

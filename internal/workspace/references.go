@@ -66,7 +66,7 @@ func (refs *references) withoutIdle(f *file, r *record) *record {
 			kept = append(kept, target)
 		}
 	}
-	if len(kept) == 0 && !r.visible() {
+	if len(kept) == 0 && !r.visible() && r.contents == nil {
 		return nil
 	}
 	slim := *r

@@ -79,6 +79,7 @@ type Stats struct {
 	Suppressed, Hidden int
 	// Excluded counts the files and folders that the configuration leaves out.
 	Excluded int
+	Unread   Unread
 	// GPUBytes and CPUBytes count source bytes by where they were tokenized.
 	GPUBytes, CPUBytes int64
 	// Adapter names the GPU, if one is in use.
@@ -91,7 +92,9 @@ type Result struct {
 	Files   []File
 	Skipped []Skipped
 	Links   []Link
-	Stats   Stats
+	// Untrusted lists the folders that were taken for downloads, and scanned as under Options.Untrusted.
+	Untrusted []string
+	Stats     Stats
 }
 
 // Progress says how far a scan has come. The totals grow while folders are still being listed.

@@ -83,7 +83,7 @@ func scanInput(ctx context.Context, backend Backend, p *policy, input Input, res
 	if err := errors.Join(p.mistakes()...); err != nil {
 		return err
 	}
-	language := cmp.Or(input.Language, scan.Detect(input.Name, input.Data), scan.JavaScript)
+	language := cmp.Or(input.Language, in.sourceLanguageOf(path), scan.LanguageOfHead(input.Data), scan.JavaScript)
 	backend.Expect(int64(len(input.Data)))
 	thirdParty := in.isThirdParty(path)
 	results, err := scanSafely(ctx, in.project.rules(thirdParty).scanner, backend, []scan.Input{{Language: language, Data: input.Data}})
@@ -106,7 +106,7 @@ func scanInput(ctx context.Context, backend Backend, p *policy, input Input, res
 	if r != nil && r.binary {
 		problem = binaryReason(language)
 	}
-	p.show(&shown, r, in.project, stats)
+	p.show(&shown, r, in, stats)
 	result.add(shown, problem)
 	return nil
 }

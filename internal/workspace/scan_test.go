@@ -58,7 +58,7 @@ func TestWhatIsScannedAndShown(t *testing.T) {
 			want:    []string{"a.js document-write", "b.js eval", "node_modules/p/a.js eval"},
 		},
 		"the configuration excludes and sets severities": {
-			files: files{config.FileName: settings, "a.js": plain + markup, "b.js": plain, "src/b.js": plain, "src/gen/a.js": plain, "src/.vyred.toml": "exclude = ['*']"},
+			files: files{config.FileName: settings, "a.js": plain + markup, "b.js": plain, "src/b.js": plain, "src/gen/a.js": plain},
 			want:  []string{"a.js eval error", "src/b.js eval error"},
 		},
 		"a named file has its project's configuration": {
@@ -144,7 +144,7 @@ func TestStatsAndProgress(t *testing.T) {
 	var last Progress
 	got := s.scan(Options{OnProgress: func(p Progress) { last = p }}).Stats
 	size := int64(len(ignored + plain))
-	if want := (Stats{Files: 2, Bytes: size, CPUBytes: size, Suppressed: 1, Hidden: 1, Excluded: 2}); got != want {
+	if want := (Stats{Files: 2, Bytes: size, CPUBytes: size, Suppressed: 1, Hidden: 1, Excluded: 2, Unread: Unread{ByExtension: map[string]int{".toml": 1, ".txt": 1}}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("stats are %+v, want %+v", got, want)
 	}
 	if want := (Progress{2, 2, size, size, true}); last != want {

@@ -33,7 +33,7 @@ func (s *survey) pursueTargets(again bool) {
 		if l.info, l.err = anywhere.stat(at.path, false); l.err == nil && f.stamp == l.stamp && (f.isUpToDate() || f.confirm(&anywhere, at.path)) {
 			continue
 		}
-		l.classify(&anywhere, at.path, true)
+		l.classify(&anywhere, "", at.path, true)
 		stored, hit := s.recall(f, &l, true)
 		s.update(f, &l, stored, hit)
 	}

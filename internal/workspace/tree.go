@@ -100,10 +100,15 @@ func (t *tree) keepOrCount(f *file) {
 }
 
 func (s *Stats) count(f *file) {
+	if f.noSource || f.record != nil && f.record.otherData {
+		s.Unread.count(f.name, f.compiled, 1)
+		return
+	}
 	s.Files += f.scannedFiles()
 	s.IndexHits += f.scannedFiles() * bit(f.indexHit)
 	if f.record != nil && f.record.contents != nil {
 		s.Archives++
+		s.Unread.add(f.record.contents.unread)
 		s.Bytes += f.record.contents.bytes
 	} else if f.scanned {
 		s.Bytes += f.stamp.size

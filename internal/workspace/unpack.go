@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"vyred/internal/archive"
 	"vyred/scan"
@@ -79,6 +80,10 @@ func (u *unpacker) readAll(ctx context.Context, a *archive.Archive) error {
 			head = room[:n]
 			language = scan.LanguageOfHead(head)
 		}
+		if language == nil && !e.IsArchive && e.Link == "" {
+			// The source of bytecode may come later in the stream.
+			u.found.contents.unread.count(e.Name, isCompiled(e.Name, head, func(string) bool { return strings.Contains(e.Name, "__pycache__/") }), 1)
+		}
 		if u.targets.add(e, language); language == nil || e.Link != "" && e.Size == 0 {
 			continue
 		}
@@ -131,6 +136,13 @@ func (u *unpacker) add(ctx context.Context, e *archive.Entry, head []byte, isTar
 	size := copy(memory[:e.Size], head)
 	n, _ := io.ReadFull(e, memory[size:e.Size]) // The stream reports errors, and what came before one is scanned.
 	size += n
+	if isTarget && scan.LanguageOf(e.Name) == nil && scan.LanguageOfHead(memory[:size]) == nil && !e.IsArchive {
+		u.found.contents.unread.count(e.Name, false, -1)
+	}
+	if !slices.ContainsFunc(languages, func(l *scan.Language) bool { return !scan.IsOtherData(l, memory[:size]) }) {
+		u.found.contents.unread.count(e.Name, false, 1)
+		return nil
+	}
 	for i, language := range languages {
 		at := textRoom + i*mapRoom
 		u.inputs = append(u.inputs, scan.Input{Language: language, Data: memory[:size:size], Into: memory[at : at : at+mapRoom]})

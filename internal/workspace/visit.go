@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"vyred/internal/archive"
 	"vyred/internal/config"
 	"vyred/scan"
 )
@@ -18,7 +20,8 @@ type look struct {
 	err      error
 	language *scan.Language
 	note
-	isLink bool
+	isLink             bool
+	noSource, compiled bool
 	// settled says that any write after the look will move the stamp.
 	settled bool
 	// digest is set for a policy file whose stamp is not settled.
@@ -28,7 +31,7 @@ type look struct {
 // visitFile brings an entry that is no folder in line with what stat said of it.
 func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found info, err error) {
 	named := w.isNamed(in, name)
-	l := look{info: found, err: err, language: languageOfName(name)}
+	l := look{info: found, err: err, language: in.scope.languageOf(in.path, name)}
 	if err == nil && found.kind == fs.ModeSymlink {
 		w.follow(&l, join(in.path, name), named)
 	}
@@ -42,7 +45,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 		l.settled = l.kind != 0 || l.settledAt(now, in.path, name)
 		in.hasShared, in.hasYoung = in.hasShared || l.names > 1 && l.kind == 0, in.hasYoung || !l.settled
 	}
-	unmoved := known && f.stamp == l.stamp && f.source() == l.source
+	unmoved := known && f.stamp == l.stamp && f.source() == l.source && f.byName == l.language
 	same := unmoved && why == listed
 	// Only a deep walk follows a change in which files are named.
 	if unmoved && l.err == nil && (!named || !w.deep) && (!l.isLink || l.source != "") {
@@ -54,7 +57,8 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	if w.tree.isLive() && isPolicyFile(name) && !l.settled && l.age(now) > 0 && l.size <= maxIgnoreSize {
 		l.digest = digestOfFile(d, name, l.size)
 	}
-	l.classify(d, name, named)
+	f.byName = l.language
+	l.classify(d, in.path, name, named)
 	stored, hit := w.recall(f, &l, why == listed)
 
 	w.tree.Lock()
@@ -85,7 +89,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 }
 
 // classify decides whether an entry is to be scanned, and in which language, or why it cannot be.
-func (l *look) classify(d *dir, name string, named bool) {
+func (l *look) classify(d *dir, folder, name string, named bool) {
 	// An unreadable key or image is no news, but a file that may be code must not go unmentioned.
 	mayBeCode := l.language != nil || named || filepath.Ext(name) == ""
 	switch {
@@ -101,13 +105,21 @@ func (l *look) classify(d *dir, name string, named bool) {
 		}
 		l.language = nil
 	case l.language == nil && l.size != 0:
-		if l.source != "" {
-			d, name = &anywhere, l.source
+		var room [scan.HeadLen]byte
+		head := l.head(d, name, room[:])
+		// A hashbang comes first, or after a byte order mark.
+		if len(head) > 0 && (head[0] == '#' || head[0] >= 0xEF) {
+			l.language = scan.LanguageOfHead(bytes.Clone(head))
 		}
-		if l.language, l.err = sniff(d, name); l.language == nil && named {
-			l.language = sniffArchive(d, name)
+		if l.language == nil && named {
+			l.language = archiveLanguages[archive.KindOfHead(l.head(d, name, make([]byte, archive.HeadLen)))]
 		}
+		l.compiled = l.language == nil && isCompiled(filepath.ToSlash(join(folder, name)), head, exists)
+	// A video or a checkpoint can be larger than any source.
+	case l.size > scan.MaxFileSize && !isArchive(l.language) && scan.IsOtherData(l.language, l.head(d, name, make([]byte, scan.DataHeadLen))):
+		l.language, named = nil, false
 	}
+	defer func() { l.noSource = l.language == nil && l.err == nil && l.kind == 0 && l.problem == "" }()
 	switch {
 	case l.err != nil && !mayBeCode && !isExhaustion(l.err):
 		l.err = nil
@@ -116,20 +128,19 @@ func (l *look) classify(d *dir, name string, named bool) {
 	}
 }
 
-// sniff returns the language that a file's hashbang names.
-func sniff(d *dir, name string) (*scan.Language, error) {
+// head reads the start of the file into some room, and leaves any error in the look.
+func (l *look) head(d *dir, name string, room []byte) []byte {
+	if l.source != "" {
+		d, name = &anywhere, l.source
+	}
 	h, err := d.open(name, false)
-	if err != nil {
-		return nil, err
+	if l.err = err; err != nil {
+		return nil
 	}
 	defer h.close()
-	var head [scan.HeadLen]byte
-	n, err := h.read(head[:])
-	// A hashbang comes first, or after a byte order mark.
-	if n == 0 || head[0] != '#' && head[0] < 0xEF {
-		return nil, err
-	}
-	return scan.LanguageOfHead(append([]byte(nil), head[:n]...)), nil
+	n, err := h.read(room)
+	l.err = err
+	return room[:n]
 }
 
 // follow replaces what a look says of a link with what it says of the target, if that is to be scanned.
@@ -197,7 +208,7 @@ func (s *survey) update(f *file, l *look, stored *record, hit bool) {
 	}
 	wasQueued, waitingSince := f.queued, s.tree.growing[f]
 	delete(s.tree.growing, f)
-	f.digest = l.digest
+	f.digest, f.noSource, f.compiled = l.digest, l.noSource, l.compiled
 	f.stamp, f.language, f.indexHit, f.queued, f.cancelled = l.stamp, l.language, hit, false, false
 	switch {
 	case l.err != nil:

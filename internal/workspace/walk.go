@@ -302,7 +302,7 @@ func (s *survey) isNamed(in *folder, name string) bool {
 
 func (s *survey) isLeftOut(in *folder, name string, isDir bool) bool {
 	if isDir {
-		return name == gitFolder && isRepositoryData(join(in.path, name))
+		return name == gitFolder && in.scope.isRepositoryData(join(in.path, name))
 	}
 	return s.cache.owns(in.path, name)
 }

@@ -110,6 +110,10 @@ func (w *worker) load(files []*file, rules *ruleSet, memory []byte) {
 				it.digest = digestOf(data)
 			}
 		}
+		if scan.IsOtherData(f.language, data) {
+			it.record, it.done = &record{otherData: true}, true
+			continue
+		}
 		if w.cache.isOn() && w.isKnown(it, rules.recipes[f.language], data) {
 			continue
 		}

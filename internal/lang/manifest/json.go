@@ -13,7 +13,7 @@ func like(syntax *engine.Language, name string, fileNames, extensions []string, 
 	return &engine.Language{
 		Name: name, FileNames: fileNames, Extensions: extensions,
 		Op: syntax.Op, Keywords: syntax.Keywords, Syntax: syntax.Syntax, Content: syntax.Content, Unclosed: syntax.Unclosed,
-		Payloads: syntax.Payloads, CommentOpen: syntax.CommentOpen,
+		Payloads: syntax.Payloads, CommentOpen: syntax.CommentOpen, Comment: syntax.Comment,
 		Compile: func(rows []*rules.Row) engine.Checker {
 			c := checker{hooks{}, check}
 			for _, row := range rows {

@@ -3,6 +3,7 @@ package script
 
 import (
 	"bytes"
+	"strings"
 
 	"vyred/internal/engine"
 	"vyred/internal/lang/shell"
@@ -14,7 +15,7 @@ import (
 
 // Shell is the language of sh and its kin.
 var Shell = &engine.Language{
-	Name: rules.Shell, Lex: classify, CommentOpen: "#",
+	Name: rules.Shell, Lex: classify, CommentOpen: "#", Comment: comment,
 	Extensions:   []string{".sh", ".bash", ".zsh", ".ksh", ".command"},
 	Interpreters: []string{"sh", "bash", "dash", "ash", "zsh", "ksh"},
 	EditorIDs:    []string{"shellscript", "sh", "bash", "zsh"},
@@ -43,6 +44,14 @@ func (c checker) Check(u *engine.Unit, _ []ops.Match) {
 			u.Report(rules.Fact{Row: c.row, Span: at, Name: "this", Effects: &effects, Args: []rules.Arg{{Kind: rules.String, Data: command}}})
 		}
 	})
+}
+
+func comment(source *lex.Source, line int) engine.Comment {
+	start := len(source.Text) - len(strings.TrimPrefix(source.Text, string(engine.BOM)))
+	if !shell.TakesComment(source.Text[start:], max(0, line-start)) {
+		return engine.Comment{}
+	}
+	return engine.Comment{Open: "#", At: line}
 }
 
 // classify tells comments and quoted strings from the rest, a line at a time. That is enough to find suppression comments

@@ -127,3 +127,23 @@ func (s *script) flush(start, end int) {
 		s.Effects, s.noted, s.ended = Effects{}, map[note]bool{}, e.TooLarge
 	}
 }
+
+// TakesComment reports whether a line that is put into a script at an offset, and starts with #, is a comment that
+// parts nothing. It is false for a script that does not parse.
+func TakesComment(text string, at int) (is bool) {
+	if strings.HasSuffix(strings.TrimRight(text[:at], "\r\n"), `\`) {
+		return false
+	}
+	s := &script{source: source{text: strings.NewReader(text[:at] + "#\n" + text[at:])}}
+	for statement, err := range untilStopped(syntax.NewParser(syntax.KeepComments(true)).StmtsSeq(s)) {
+		if s.signs = 0; err != nil {
+			return false
+		}
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			comment, isComment := node.(*syntax.Comment)
+			is = is || isComment && int(comment.Hash.Offset()) == at
+			return true
+		})
+	}
+	return is
+}

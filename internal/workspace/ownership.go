@@ -1,0 +1,85 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// These tell by names alone whose code a folder holds.
+
+// isInstalledInto reports whether a folder is where a package manager puts other people's code.
+func isInstalledInto(folder string) bool {
+	switch strings.ToLower(filepath.Base(folder)) {
+	case "node_modules", "bower_components", "jspm_packages", ".pnpm-store", ".yarn", "site-packages", "dist-packages", "__pypackages__":
+		return true
+	case "mod":
+		return filepath.Base(filepath.Dir(folder)) == "pkg" && exists(filepath.Join(folder, "cache", "download"))
+	case "registry", "git":
+		return filepath.Base(filepath.Dir(folder)) == ".cargo"
+	}
+	return false
+}
+
+// isVendored reports whether a folder is where a project keeps other people's code by custom. Above a project's top
+// such a name means nothing.
+func isVendored(folder string) bool {
+	name := strings.ToLower(filepath.Base(folder))
+	return name == "vendor" || name == "third_party" || name == "third-party"
+}
+
+func holdsDependencies(folder string) bool { return isInstalledInto(folder) || isVendored(folder) }
+
+// anyAbove reports whether a test holds for a folder or any above it.
+func anyAbove(folder string, test func(folder string) bool) bool {
+	for ; !test(folder); folder = filepath.Dir(folder) {
+		if filepath.Dir(folder) == folder {
+			return false
+		}
+	}
+	return true
+}
+
+// inDependencies reports whether a folder lies among dependencies, as seen from the territory's top.
+func (t *territory) inDependencies(folder string) bool {
+	return anyAbove(folder, func(at string) bool {
+		return isInstalledInto(at) || isVendored(at) && !within(at, t.top) && !within(at, t.realTop)
+	})
+}
+
+func isWorkTree(folder string) bool { return exists(filepath.Join(folder, gitFolder)) }
+
+// repositoryOf returns the top of the work tree that a folder lies in, or "". A dependency's own is not believed.
+func repositoryOf(folder string) (top string) {
+	vendored := false
+	anyAbove(folder, func(at string) bool {
+		if (top == "" || vendored) && isWorkTree(at) && !anyAbove(at, isInstalledInto) {
+			top, vendored = at, false
+		}
+		vendored = vendored || isVendored(at)
+		return false
+	})
+	return top
+}
+
+// topOf returns the top of a folder's repository. Outside one it is the current directory if that holds the
+// folder, or else the folder itself: what lies higher may be anyone's.
+func topOf(folder string) string {
+	if top := repositoryOf(folder); top != "" {
+		return top
+	}
+	if current, err := os.Getwd(); err == nil && within(current, folder) && filepath.Dir(current) != current {
+		return current
+	}
+	return folder
+}
+
+var manifests = strings.Fields("package.json composer.json pyproject.toml setup.py PKG-INFO Cargo.toml go.mod pom.xml build.gradle build.gradle.kts")
+
+func hasManifest(has func(name string) bool) bool { return slices.ContainsFunc(manifests, has) }
+
+func holdsCurrentDirectory(folder string) bool {
+	current, err := os.Getwd()
+	return err == nil && within(realPath(folder), realPath(current))
+}
