@@ -100,9 +100,10 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	if err != nil {
 		return nil, err
 	}
-	analysis := &Analysis{Snapshot: snapshot, Suppressible: b.scope.honoursComments(b.thirdParty)}
+	thirdParty := b.thirdParty || len(snapshot.Findings) > 0 && isMinified(text)
+	analysis := &Analysis{Snapshot: snapshot, Suppressible: b.scope.honoursComments(thirdParty)}
 	if !b.excluded {
-		v := b.scope.judge(&snapshot.Report, b.thirdParty)
+		v := b.scope.judge(&snapshot.Report, thirdParty)
 		analysis.Findings, analysis.Omitted = v.findings, v.omitted
 	}
 	return analysis, nil

@@ -65,6 +65,7 @@ func (p *policy) show(to *File, r *record, in scope, stats *Stats) {
 		p.showArchive(to, r, stats)
 		return
 	}
+	to.ThirdParty = to.ThirdParty || r.minified
 	least := scan.Warning
 	if p.all {
 		least = scan.Hint

@@ -1,13 +1,15 @@
 package workspace
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// These tell by names alone whose code a folder holds.
+// These tell whose code a folder or a file holds.
 
 // isInstalledInto reports whether a folder is where a package manager puts other people's code.
 func isInstalledInto(folder string) bool {
@@ -82,4 +84,19 @@ func hasManifest(has func(name string) bool) bool { return slices.ContainsFunc(m
 func holdsCurrentDirectory(folder string) bool {
 	current, err := os.Getwd()
 	return err == nil && within(realPath(folder), realPath(current))
+}
+
+var minifiedName = regexp.MustCompile(`(?i)[.-]min\.[cm]?js$`)
+
+// isMinified reports whether a text is what a minifier leaves: long lines of functions, thick with punctuation and with few blanks.
+func isMinified(text []byte) bool {
+	const leastSize, leastLine, onePartIn = 2 << 10, 500, 12
+	count := func(set string) (n int) {
+		for i := range len(set) {
+			n += bytes.Count(text, []byte(set[i:i+1]))
+		}
+		return n
+	}
+	return len(text) >= leastSize && count("\n") < len(text)/leastLine && count(" ") < len(text)/onePartIn && count("(){},;=") > len(text)/onePartIn &&
+		(bytes.Contains(text, []byte("){")) || bytes.Contains(text, []byte("=>"))) && bytes.Contains(text, []byte("return"))
 }

@@ -19,6 +19,8 @@ type record struct {
 	places []place
 	// otherData says that it is in a known binary format, and was passed over.
 	binary, otherData bool
+	// minified is known only for a text that has findings.
+	minified bool
 	// contents is nil but for an archive.
 	contents *contents
 }
@@ -34,7 +36,7 @@ func newRecord(report scan.Report, data []byte) *record {
 	if report.Empty() && !isBinary {
 		return nil
 	}
-	return &record{Report: report, places: placeSpans(spansToShow(&report), data), binary: isBinary}
+	return &record{Report: report, places: placeSpans(spansToShow(&report), data), binary: isBinary, minified: len(report.Findings) > 0 && isMinified(data)}
 }
 
 // looksBinary reports whether a file starts with more control bytes than any source text has.
@@ -133,7 +135,7 @@ func bit(set bool) int {
 }
 
 // appendTo appends the stored form: nothing for a clean text, or else an archive's contents after their length, varints
-// for the two flags and the number of places, eight varints and the excerpt for each place, and the report. Only
+// for the three flags and the number of places, eight varints and the excerpt for each place, and the report. Only
 // the build that wrote it reads it.
 func (r *record) appendTo(dst []byte) []byte {
 	if r == nil {
@@ -147,7 +149,7 @@ func (r *record) appendTo(dst []byte) []byte {
 	contents := r.contents.marshal()
 	ints(len(contents))
 	dst = append(dst, contents...)
-	ints(bit(r.binary), bit(r.otherData), len(r.places))
+	ints(bit(r.binary), bit(r.otherData), bit(r.minified), len(r.places))
 	for _, p := range r.places {
 		e := p.excerpt
 		ints(p.Start, p.End, p.fromUTF16, p.toUTF16, e.Start, e.End, bit(e.CutBefore)|bit(e.CutAfter)<<1, len(e.Text))
@@ -177,7 +179,7 @@ func parseRecord(stored []byte) (r *record, ok bool) {
 	}
 	contents, isSound := parseContents(stored[:size])
 	stored, ok = stored[size:], ok && isSound
-	r = &record{binary: next() != 0, otherData: next() != 0, contents: contents}
+	r = &record{binary: next() != 0, otherData: next() != 0, minified: next() != 0, contents: contents}
 	for count := next(); count > 0; count-- {
 		p := place{Span: scan.Span{Start: next(), End: next()}, fromUTF16: next(), toUTF16: next(), excerpt: Excerpt{Start: next(), End: next()}}
 		cuts, size := next(), next()

@@ -108,7 +108,7 @@ func (p *policy) trackedIn(top string) *tracked {
 }
 
 func (s scope) isThirdParty(path string) bool {
-	return s.thirdParty || (s.ignored || s.ignore.match(path, false)) && !s.tracked.holds(path, false)
+	return s.thirdParty || minifiedName.MatchString(path[max(0, len(path)-len(".min.mjs")):]) || (s.ignored || s.ignore.match(path, false)) && !s.tracked.holds(path, false)
 }
 
 // resolvesToThirdParty is isThirdParty for a path that may be a link.

@@ -82,6 +82,14 @@ func TestADownloadSetsNoPolicy(t *testing.T) {
 	s.expect(s.scan(Options{}, "package"))
 }
 
+func TestAMinifiedFileIsThirdParty(t *testing.T) {
+	s := newSandbox(t, files{
+		"a.min.js": plain + concealed, "b.js": strings.Repeat("function f(a,b){return a+b}", 100) + plain,
+		"admin.js": plain, "padded.js": "function f(){return 1}/*" + strings.Repeat("-", 20_000) + "*/" + plain,
+	})
+	s.expect(s.scan(Options{}), "a.min.js eval error", "admin.js eval warning", "padded.js eval warning")
+}
+
 func TestLanguagesOfOnesOwn(t *testing.T) {
 	s := newSandbox(t, files{
 		".vyred.toml": "[languages]\n\"*.view\" = \"html\"\n\"jobs/*\" = \"Python\"\n",
