@@ -28,10 +28,10 @@ func TestWhatIsScannedAndShown(t *testing.T) {
 	}{
 		"by extension in any case, or by hashbang": {
 			files: files{
-				".hidden/a.min.js": plain, "B.TSX": plain, "notes.txt": plain, "run": hashbang + plain, "run.cgi": "\uFEFF" + hashbang + plain,
+				".hidden/a.js": plain, "B.TSX": plain, "notes.txt": plain, "run": hashbang + plain, "run.cgi": "\uFEFF" + hashbang + plain,
 				"shell": "#!/bin/sh\n" + plain, "empty.js": "", "folder.js/c.mjs": plain,
 			},
-			want: []string{".hidden/a.min.js eval", "B.TSX eval", "folder.js/c.mjs eval", "run eval", "run.cgi eval"},
+			want: []string{".hidden/a.js eval", "B.TSX eval", "folder.js/c.mjs eval", "run eval", "run.cgi eval"},
 		},
 		"only a real .git folder is left out": {
 			files: repository(".", repository("node_modules/p", files{".git/hooks/a.js": concealed, "fake/.git/a.js": plain, "node_modules/p/.git/a.js": concealed})),
