@@ -96,6 +96,52 @@ var moreScriptShapes = map[string]shape{
 	"operators":      "eval(a«+-»b)",
 }
 
+var (
+	treeShapes = map[string]shape{
+		"stray end tags":       "<svg>«<g>»«</a>»",
+		"open blocks":          "<svg></svg><p><button>«<div><li>»",
+		"reopened formatting":  "<svg></svg><p>«<b a=§>»«<p>a»",
+		"misnested formatting": "<svg></svg>«<b><i><div>»«</b></i>»",
+		"open tables":          "<svg></svg>«<table><td><a>»",
+		"every reading":        "<noscript></noscript><frameset><select></select><p><table><search><svg></svg>«<b><a>»",
+		"pieces of a script":   "<svg><script>«a<!>»",
+		"nested scripts":       "<svg>«<script>a»",
+		"noscripts":            "«<noscript><a></noscript>»",
+		"old scripts":          "«<script><!--\n'\n--></script>»",
+		"nested addresses":     `<iframe src="«data:text/html,<iframe/src=»">`,
+		"escaped address":      `<a href="javascript:«a&lt;` + "\t" + `%20»">`,
+		"import map":           `<script type=importmap>«"data:,a",»`,
+		"shifts":               "«<a>\x1B\x1B(B(B»",
+	}
+	xmlShapes = map[string]shape{
+		"laughs":          `<!DOCTYPE a [<!ENTITY a0 "ha">«<!ENTITY a§ "&a¶;&a¶;">»]><a>&a40;</a>`,
+		"long entity":     `<!DOCTYPE a [<!ENTITY a "«<a/>»">]><a>«&a;»</a>`,
+		"hidden entity":   `<!DOCTYPE a [<!ENTITY a "«&#97; »">]><a>«&a;»</a>`,
+		"many references": `<!DOCTYPE a [<!ENTITY a "long">]><script>«a&a;»</script>`,
+		"parameters":      `<!DOCTYPE a [<!ENTITY % a "«<!ENTITY b 'c'>»">«%a;»]>`,
+		"namespaces":      "«<a xmlns:a§='b'>»",
+		"ampersands":      `<!DOCTYPE a [<!ENTITY a "b">]><script>&a;«&»«&a»</script>`,
+		"doctypes":        "«<!DOCTYPE [<!ENTITY (»",
+	}
+	templateShapes = map[string]shape{
+		"tiny holes":       "«<%=a%>{{a}}<!--#a-->»",
+		"open holes":       "«<%{{'{%{#<!--#»",
+		"holes in strings": "<script>eval(«'<%=a%>{{a}}',»)</script>",
+		"holes in one":     "<script>eval('«<%=a%>{{a}}»')</script>",
+		"markup in holes":  "«{{<a}}<%<a%>»",
+		"raw blocks":       "«{%raw%}{%endraw%}»",
+		"commands":         "«<!--#exec cmd=a-->»",
+	}
+	jsxShapes = map[string]shape{
+		"nested markup": "«{<a>»", "siblings": "{«<a/>»}", "tiny expressions": "«{a}»", "open strings": "«{`»", "spans": "«`a``b»",
+		"fences": "«- ```\n»", "imports": "«import a\n\n»", "front matter": "---\n«-/»", "paragraphs": "«`\n#»", "directives": "«<a set:html={a}>»",
+	}
+	cellShapes = map[string]shape{
+		"commands": `«!a\n»`, "line breaks": `«a\n»`, "cell magics": `«%%time\n»`, "expansions": `!«{f()}»`, "open expansions": `!«{(»`,
+		"assignments": `«a,»!`, "comments": `«#\\\n»`, "tiny cells": `«"},{"source":"(»`, "sinks": `«eval(a)\n»`, "outputs": `","outputs":[«{"data":{"text/html":"<a>"}},»],"a":"`,
+	}
+)
+
 var pageShapes = map[string]shape{
 	"tiny scripts":       "«<script>a</script>»",
 	"scripts with sinks": "«<script>eval(a)</script>»",
@@ -158,7 +204,14 @@ func costlyFiles() map[string]costlyShapes {
 			"inline code": "«node -e 'f(§)'\n»", "starts": "«./§\n»", "variables": "«a§=$b§\n»", "one loose line": ") «a,»",
 			"suppressions": "«#vyred-ignore a,b,c\n»",
 		}),
-		"a.html": page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, nil),
+		"a.html":  page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, treeShapes),
+		"a.svg":   page(costlyShapes{}, xmlShapes),
+		"a.ejs":   costlyShapes{}.with("", "", templateShapes),
+		"a.jinja": costlyShapes{}.with("", "", templateShapes),
+		"a.shtml": costlyShapes{}.with("", "", templateShapes),
+		"a.astro": costlyShapes{}.with("", "", jsxShapes),
+		"a.mdx":   costlyShapes{}.with("", "", jsxShapes),
+		"a.ipynb": costlyShapes{}.with(`{"cells":[{"source":"`, `"}]}`, cellShapes),
 		"a.vue": page(costlyShapes{}, map[string]shape{
 			"directives":     `«<p v-html="a" :b="c">»`,
 			"pug":            "<template lang=pug>\n«p(v-html=\"a\" :b=\"c\") !{d} #{e}\n»</template>",

@@ -92,6 +92,14 @@ func TestOldScriptsMeetNoLimit(t *testing.T) {
 	}
 }
 
+func TestShiftsOfISO2022JP(t *testing.T) {
+	for _, source := range []string{"<scr\x1B(Bipt>ev\x1B(Jal(x)</script>", "<script>'\x1B$B'!\x1B(B'; eval(x)</script>", "<script>'\x1B(J\\'; eval(x)</script>"} {
+		if found := findings(t, "a.html", source); labels(found) != "eval:warning" {
+			t.Errorf("%q:%s", source, describe(found))
+		}
+	}
+}
+
 func TestLimitsOfPages(t *testing.T) {
 	entities := func(levels, copies int, first string) string {
 		text := `<!DOCTYPE svg [<!ENTITY a0 "` + first + `">`

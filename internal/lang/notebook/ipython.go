@@ -29,8 +29,6 @@ var (
 	cellMagic = regexp.MustCompile(`^\s*%%(!|\w*)[ \t]*([^\r\n]*)`)
 	// lineMagic matches up to the command of `!ls`, `files = !ls` or `%time f()`, which may follow a prompt.
 	lineMagic = regexp.MustCompile(`^((?:>>> |\.\.\.:? |In \[\d+\]: )?[ \t]*(?:[\w.,()\[\]*'" \t]+=[ \t]*)?)(?:!!?|%(\w+)(?:[ \t]+-[a-zA-Z](?:[ \t]*\d+)?)*)`)
-	// expansion matches the Python that IPython evaluates in a magic's line.
-	expansion = regexp.MustCompile(`\{[^{}]*\([^{}]*\}`)
 )
 
 // checkIPython checks the cells as one program, and what the magics take out of it in its own language.
@@ -107,14 +105,22 @@ func (b *book) bodyLanguage(magic, arguments string) (_ *engine.Language, isOthe
 	return nil, true
 }
 
+// checkExpansions checks the calls that IPython evaluates in the braces of a magic's line.
 func (b *book) checkExpansions(start, end int) {
-	for !b.Exhausted() {
-		found := expansion.FindIndex(b.code.Bytes[start:end])
-		if found == nil {
-			return
+	open, depth, calls := 0, 0, false
+	for pos := start; pos < end; pos++ {
+		switch c := b.code.Bytes[pos]; {
+		case c == '{':
+			if depth++; depth == 1 {
+				open, calls = pos+1, false
+			}
+		case c == '(':
+			calls = true
+		case c == '}' && depth > 0:
+			if depth--; depth == 0 && calls {
+				b.embed(python.Python, open, pos)
+			}
 		}
-		b.embed(python.Python, start+found[0]+len("{"), start+found[1]-len("}"))
-		start += found[1]
 	}
 }
 
@@ -122,7 +128,10 @@ func (b *book) checkExpansions(start, end int) {
 func (b *book) takeLineMagics(program []byte, pos, end int) (complete bool) {
 	text := lex.View(b.code.Bytes[:end])
 	for complete = true; pos < end && complete; pos++ {
-		line := text[pos:lineEnd(text, pos)]
+		line := text[pos:]
+		if length := strings.IndexAny(line, "\r\n"); length >= 0 {
+			line = line[:length]
+		}
 		var found []int
 		if strings.ContainsAny(line, "!%") {
 			found = lineMagic.FindStringSubmatchIndex(line)
@@ -131,7 +140,7 @@ func (b *book) takeLineMagics(program []byte, pos, end int) (complete bool) {
 			pos, complete = statementEnd(text, pos)
 			continue
 		}
-		mark, rest, stop := pos+found[3], pos+found[1], pos+len(line)
+		mark, rest := pos+found[3], pos+found[1]
 		magic := line[max(0, found[4]):max(0, found[5])]
 		if statementMagics[magic] {
 			// The statement stays where it is, and the blanks before it must not change its indentation.
@@ -140,6 +149,7 @@ func (b *book) takeLineMagics(program []byte, pos, end int) (complete bool) {
 			pos, complete = statementEnd(text, rest)
 			continue
 		}
+		stop := lineEnd(text, rest)
 		if magic == "" || magic == "sx" || magic == "system" {
 			b.embed(script.Shell, rest, stop)
 		} else if commandMagics[magic] {

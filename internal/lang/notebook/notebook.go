@@ -179,6 +179,9 @@ func escapeLen(text string) int {
 // embed has a span of the cells' code checked.
 func (b *book) embed(language *engine.Language, start, end int) {
 	if code := b.code; language != nil && start < end && !b.Exhausted() {
+		// Setting up a traversal takes about so many steps more than the engine counts.
+		const pieceWork = 32
+		b.Work += pieceWork
 		b.Embed(language, code.Bytes[start:end:end], lex.Span{}, func(s lex.Span) lex.Span {
 			return code.Place(lex.Span{Start: start + s.Start, End: start + s.End})
 		})

@@ -48,6 +48,9 @@ type page struct {
 
 func (c *checker) Check(u *engine.Unit, _ []ops.Match) {
 	p := page{Unit: u, checker: c}
+	if c.dialect == html || c.dialect == xml {
+		p.embedUnshifted()
+	}
 	if c.dialect == xml && u.Language != expandedXML && p.embedExpanded() {
 		return
 	}

@@ -23,7 +23,7 @@ const (
 	tablePart
 	// holdsText is for the elements whose content is no markup.
 	holdsText
-	// inHead is for the tags that leave the content of a template undecided.
+	// inHead is for the tags that leave the content of a template undecided. In Chromium only some do.
 	inHead
 	void
 	// ignored is for the start tags that do nothing to the open elements of a body.

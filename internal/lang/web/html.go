@@ -2,6 +2,7 @@ package web
 
 import (
 	"hash/fnv"
+	"regexp"
 
 	"vyred/internal/lex"
 )
@@ -55,6 +56,9 @@ func (r *reader) htmlText(start, end int, escaped bool) {
 	}
 }
 
+// firstBreak matches the line break that does not count at the start of a pre.
+var firstBreak = regexp.MustCompile(`^(?:\r\n?|\n|&NewLine;|&#0*10;|&#[xX]0*[aA];)`)
+
 func (r *reader) htmlElement() {
 	if !r.element() {
 		return
@@ -64,6 +68,8 @@ func (r *reader) htmlElement() {
 		// Its text is that of its own children, which may have comments and elements between them.
 		if e := t.top(); e.name == "script" && e.traits&inSVG != 0 && e.script == nil {
 			e.script = &part{kind: script, start: r.pos, end: r.pos, language: head.language}
+		} else if !head.closing && (head.name == "pre" || head.name == "listing") {
+			r.pos += len(firstBreak.FindString(r.text[r.pos:]))
 		}
 		return
 	}

@@ -227,7 +227,7 @@ func (t templateChecker) checkCommands(u *engine.Unit, h hole) {
 	}
 }
 
-// withUnknowns returns code in which each string that has a hole is joined with an unknown value there.
+// withUnknowns returns code in which each string that has a hole is joined with an unknown value at the first.
 func withUnknowns(language *engine.Language, c code) code {
 	lexer, err := cpu.LexerFor(language.Op)
 	if err != nil || language == js.JSON {
@@ -242,12 +242,10 @@ func withUnknowns(language *engine.Language, c code) code {
 		if next < 0 {
 			break
 		}
-		if pos += next; source.Map.At(pos) != ops.String || pos == 0 || c.Bytes[pos-1] == '\\' {
+		if pos += next; pos < end || source.Map.At(pos) != ops.String || pos == 0 || c.Bytes[pos-1] == '\\' {
 			continue
 		}
-		if pos >= end {
-			start, end = source.Literal(pos)
-		}
+		start, end = source.Literal(pos)
 		unknown := "${" + value.Hole + "}"
 		if quote := source.Text[start : start+1]; quote == `"` || quote == "'" {
 			unknown = quote + "+" + value.Hole + "+" + quote

@@ -17,8 +17,8 @@ const (
 	oldSelect
 	// noQuirks lets a table close a paragraph, which depends on the doctype.
 	noQuirks
-	// toTheLetter follows the standard where Chromium does not.
-	toTheLetter
+	// disputed takes the other side where browsers and the standard disagree, or once did.
+	disputed
 	// asHTML is for XML that is not well formed, and so can only be meant for an HTML parser.
 	asHTML
 )
@@ -72,7 +72,7 @@ func (t *tree) follows(other reading) bool {
 // otherReadings returns those that may find other code.
 func (t *tree) otherReadings() reading {
 	if !t.matters {
-		return t.others &^ noQuirks
+		return t.others &^ (noQuirks | disputed)
 	}
 	return t.others
 }
@@ -84,7 +84,7 @@ func (t *tree) inForeignContent() bool {
 }
 
 func (t *tree) allowsSection() bool {
-	return t.inForeignContent() || t.top().traits&isForeign != 0 && t.follows(toTheLetter)
+	return t.inForeignContent() || t.top().traits&isForeign != 0 && !t.follows(disputed)
 }
 
 // text notes some characters.
@@ -95,7 +95,7 @@ func (t *tree) text(text string) {
 	}
 	ignorable := "\x00"
 	if e.setsMode && (e.mode == inTable || e.mode == inSection || e.mode == inRow || e.mode == inColumns) {
-		ignorable += space
+		ignorable, text = ignorable+space, unescapedValue(text)
 	}
 	if strings.TrimLeft(text, ignorable) != "" && (e.mode != inColumns || t.leaveColumns()) {
 		t.reopen()
@@ -116,6 +116,9 @@ func (t *tree) pass(tag *tag, end int) (holdsText bool) {
 		return false
 	}
 	traits := htmlTraits[tag.name]
+	if tag.name == "search" && !t.follows(disputed) {
+		traits &^= special
+	}
 	switch e := t.top(); {
 	case e.traits&isForeign == 0, e.traits&htmlPoint != 0:
 	case e.traits&textPoint != 0 && tag.name != "mglyph" && tag.name != "malignmark":
@@ -178,7 +181,9 @@ func (t *tree) startInMode(tag *tag, traits traits) bool {
 		switch m := t.top().mode; {
 		case m == inBody, name == "template":
 			return true
-		case m == inTemplate && traits&inHead != 0:
+		case m == inTemplate && (name == "link" || name == "meta" || name == "script" || name == "style"):
+			return true
+		case m == inTemplate && traits&inHead != 0 && t.follows(disputed):
 			return true
 		case m == inTemplate:
 			t.top().mode = templateModes[name]
@@ -374,7 +379,7 @@ func (t *tree) end(name string) {
 		// Chromium gives the name SVG's capitals if the current element is of SVG, and then minds them.
 		sensitive, capitals := mixedCase[name], e.traits&inSVG
 		isNamed := func(e *element) bool {
-			return e.name == name && (!sensitive || e.traits&inSVG == capitals || t.follows(toTheLetter))
+			return e.name == name && (!sensitive || e.traits&inSVG == capitals || t.follows(disputed))
 		}
 		i := t.search(0, func(e *element) bool { return e.traits&isForeign == 0 || isNamed(e) })
 		switch {
@@ -383,7 +388,7 @@ func (t *tree) end(name string) {
 		case t.open[i].traits&isForeign != 0:
 			t.popFrom(i)
 			return
-		case sensitive && capitals != 0 && t.find(name, special) > 0 && !t.follows(toTheLetter):
+		case sensitive && capitals != 0 && t.find(name, special) > 0 && !t.follows(disputed):
 			return
 		}
 	}
@@ -429,6 +434,8 @@ func (t *tree) endInBody(name string, traits traits) {
 		t.reopen()
 	case name == "li":
 		t.popFrom(t.find(name, boundsScope|boundsList))
+	case name == "form" && t.templates > 0 && !t.follows(disputed):
+		t.closeOther(name)
 	case traits&block != 0, name == "button", name == "select", name == "dd", name == "dt", name == "form" && t.templates > 0:
 		t.popFrom(t.find(name, boundsScope))
 	case name == "form":
