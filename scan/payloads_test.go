@@ -80,7 +80,7 @@ func TestAnAssembledPayloadIsWholeFromEveryPiece(t *testing.T) {
 
 func TestUnknownPartsOfAPayloadAreOwnedUpTo(t *testing.T) {
 	r, _ := open(t, "a.js", `eval(atob("`+toBase64("alert(")+`") + input + atob("`+toBase64(");"+beacon)+`"))`).RegionAt(0)
-	if got := outline(r.Peeled); !slices.Equal(got, []string{"0 alert(_);" + beacon}) || !strings.Contains(r.Limit, "when the code runs") {
+	if got := outline(r.Peeled); !slices.Equal(got, []string{"0 alert(_);" + beacon}) || !strings.Contains(r.Limit, "at run time") {
 		t.Errorf("got %q and the limit %q", got, r.Limit)
 	}
 }

@@ -56,7 +56,7 @@ func (p Payload) Shown() int {
 }
 
 // limitUnknown is the Limit of a payload that the code finishes only when it runs.
-const limitUnknown = "each part that is known only when the code runs is shown as " + value.Hole
+const limitUnknown = value.Hole + " stands for what is known only at run time"
 
 // peeler takes layers off one after another, choosing the likeliest step at each.
 type peeler struct {

@@ -41,6 +41,17 @@ t.step("a payload opens at its outer layer, and leads to the deeper one", functi
   vim.cmd.close()
 end)
 
+t.step("a long payload from two variables opens whole", function()
+  local code = ("console.log('a step');\n"):rep(400) .. inner
+  local encoded = vim.base64.encode(code)
+  t.write("split.js", ('const a = "%s";\nconst b = "%s";\neval(atob(a + b));\n'):format(encoded:sub(1, 6000), encoded:sub(6001)))
+  vim.cmd.edit("split.js")
+  t.await_hover(3, 0, inner)
+  vim.cmd("Vyred decode")
+  t.await(t.lines, vim.split(code, "\n"))
+  vim.cmd.close()
+end)
+
 t.step("a plain finding gives its remedy", function()
   vim.cmd.edit("quiet.js")
   t.await_hover(1, 1, "Parse the data")

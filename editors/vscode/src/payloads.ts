@@ -69,7 +69,7 @@ export class Payloads implements vscode.TextDocumentContentProvider, vscode.Code
     const page = this.pages.get(document.uri.toString());
     const commands: vscode.Command[] = [];
     if (page?.limit) {
-      commands.push({ title: `$(warning) This is not all: ${page.limit}`, command: "" });
+      commands.push({ title: `$(warning) This is not all: ${page.limit}`, tooltip: page.limit, command: "" });
     }
     if (page?.deeper[0]) {
       const [first, { length }] = [page.deeper[0], page.deeper];

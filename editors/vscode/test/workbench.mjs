@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
@@ -150,8 +150,10 @@ export class Workbench {
     return this.#pick(`>${title}`, title);
   }
 
-  async open(name) {
-    await this.#pick(name, name);
+  /** Opens a file of the project. Its whole path finds one that the workbench has not listed yet. */
+  async open(path) {
+    const name = basename(path);
+    await this.#pick(join(this.folder, path), name);
     await this.editor.and(this.page.locator(`[data-uri$="/${encodeURIComponent(name)}"].focused`)).waitFor();
   }
 
