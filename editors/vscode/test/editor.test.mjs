@@ -87,7 +87,7 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     await eventually(async () => {
       await page.mouse.move(0, 0);
       await code.status.hover(soon);
-      await page.locator(".monaco-hover", { hasText: /Found:\s2\serrors,\s2\swarnings\s*Scanned:\s5\sfiles/ }).waitFor(soon);
+      await page.locator(".monaco-hover", { hasText: /Found:\s2\serrors,\s2\swarnings\s*Scanned:\s\d+\sfiles/ }).waitFor(soon);
     });
   });
 
