@@ -36,7 +36,7 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 				touched = append(touched, f)
 			}
 		}
-		if r.document.key.Scheme() == decodedScheme || !s.client.agreesOnLines(r.protocolText) {
+		if scheme := r.document.key.Scheme(); scheme == decodedScheme || scheme == archiveScheme || !s.client.agreesOnLines(r.protocolText) {
 			touched = nil
 		}
 		for _, f := range touched {

@@ -49,9 +49,9 @@ func diagnostic(f *scan.Finding, at protocol.Range) protocol.Diagnostic {
 	}
 }
 
-// diagnostics converts n findings. Past the cap it keeps the gravest, so that a flood of warnings cannot
-// hide an error, and counts the rest in one more diagnostic.
-func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf func(int) protocol.Range) []protocol.Diagnostic {
+// diagnostics converts n findings, by a function that shows one at the place of the nth. Past the cap it keeps the
+// gravest, so that a flood of warnings cannot hide an error, and counts the rest in one more diagnostic.
+func (s *session) diagnostics(n int, finding func(int) *scan.Finding, at func(int, *scan.Finding) protocol.Diagnostic) []protocol.Diagnostic {
 	limit := s.settings.current.Load().MaxDiagnostics
 	var quota [len(severities)]int
 	for i := range n {
@@ -66,17 +66,17 @@ func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf fu
 	for i := range n {
 		if f := finding(i); quota[f.Severity] > 0 {
 			quota[f.Severity]--
-			items = append(items, diagnostic(f, rangeOf(i)))
+			items = append(items, at(i, f))
 		} else if firstLeft < 0 {
 			firstLeft = i
 		}
 	}
 	if firstLeft >= 0 {
-		items = append(items, diagnostic(&scan.Finding{
+		items = append(items, at(firstLeft, &scan.Finding{
 			Rule: codeMore, Severity: scan.Info,
 			Message: fmt.Sprintf("Not shown: %s in this file. Raise vyred.maxDiagnostics, or run vyred scan --all.",
 				report.Count(n-len(items), "more finding")),
-		}, rangeOf(firstLeft)))
+		}))
 	}
 	return items
 }
@@ -84,21 +84,28 @@ func (s *session) diagnostics(n int, finding func(int) *scan.Finding, rangeOf fu
 // appendOmitted puts each count at the start of the file, and makes it as grave as what it counts.
 func appendOmitted(items []protocol.Diagnostic, omitted []scan.Omitted) []protocol.Diagnostic {
 	for _, o := range omitted {
-		items = append(items, diagnostic(&scan.Finding{
-			Rule: codeOmitted, Severity: o.Severity, Message: o.Rule + ": " + report.Omitted{Omitted: o}.Describe(),
-		}, protocol.Range{}))
+		items = append(items, omittedDiagnostic("", report.Omitted{Omitted: o}))
 	}
 	return items
+}
+
+func omittedDiagnostic(prefix string, o report.Omitted) protocol.Diagnostic {
+	return diagnostic(&scan.Finding{Rule: codeOmitted, Severity: o.Severity, Message: prefix + o.Rule + ": " + o.Describe()}, protocol.Range{})
+}
+
+// storedRange is the range of a finding in a text that is not open.
+func storedRange(f *workspace.Finding) protocol.Range {
+	return protocol.Range{Start: protocolPosition(f.From.Line, f.FromUTF16), End: protocolPosition(f.To.Line, f.ToUTF16)}
 }
 
 func (s *session) fileDiagnostics(file workspace.File) []protocol.Diagnostic {
 	findings := file.Findings
 	items := s.diagnostics(len(findings),
 		func(i int) *scan.Finding { return &findings[i].Finding },
-		func(i int) protocol.Range {
-			f := &findings[i]
-			return protocol.Range{Start: protocolPosition(f.From.Line, f.FromUTF16), End: protocolPosition(f.To.Line, f.ToUTF16)}
-		})
+		func(i int, f *scan.Finding) protocol.Diagnostic { return diagnostic(f, storedRange(&findings[i])) })
+	if file.IsArchive {
+		return append(items, s.archiveDiagnostics(file)...)
+	}
 	return appendOmitted(items, file.Omitted)
 }
 
@@ -121,7 +128,7 @@ func (s *session) bufferDiagnostics(r *revision, shown workspace.Analysis) []pro
 	findings := shown.Findings
 	items := s.diagnostics(len(findings),
 		func(i int) *scan.Finding { return &findings[i] },
-		func(i int) protocol.Range { return r.rangeOf(findings[i].Span) })
+		func(i int, f *scan.Finding) protocol.Diagnostic { return diagnostic(f, r.rangeOf(findings[i].Span)) })
 	return appendOmitted(items, shown.Omitted)
 }
 

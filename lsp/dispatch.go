@@ -53,6 +53,7 @@ func requests() map[string]request {
 		"workspace/executeCommand":               requested((*session).executeCommand),
 		"vyred/decode":                           requested((*session).decode),
 		"vyred/encodedRanges":                    requested((*session).encodedRanges),
+		"vyred/entry":                            requested((*session).entry),
 		"vyred/status":                           (*session).statusRequest,
 	}
 }

@@ -180,6 +180,9 @@ func (s *session) didOpen(params *didOpenParams) error {
 	if name == "" {
 		return errors.New("textDocument.uri is missing")
 	}
+	if isArchive(name) {
+		return nil // Its buffer is a listing or rubbish, and must not hide what the disk has.
+	}
 	if open := s.document(name); open != nil {
 		s.closeDocument(open)
 	}
@@ -194,7 +197,11 @@ func (s *session) didOpen(params *didOpenParams) error {
 		}
 	}
 	d.ctx, d.close = context.WithCancel(s.ctx)
-	d.buffer = s.daemon.Open(d.path, languageID)
+	if _, entry := parseEntryURI(name); entry.Language != nil {
+		d.buffer = s.daemon.OpenEntry(entry.Language.Name)
+	} else {
+		d.buffer = s.daemon.Open(d.path, languageID)
+	}
 	s.markSaved(d)
 	s.mu.Lock()
 	s.opened++
@@ -316,6 +323,9 @@ func (s *session) didSave(params *protocol.DidSaveTextDocumentParams) error {
 }
 
 func (s *session) didClose(params *protocol.DidCloseTextDocumentParams) error {
+	if isArchive(params.TextDocument.URI) {
+		return nil
+	}
 	d := s.document(params.TextDocument.URI)
 	if d == nil {
 		return fmt.Errorf("%s is not open", params.TextDocument.URI)

@@ -40,6 +40,7 @@ type shownDiagnostic struct {
 	Range                 protocol.Range
 	Severity              int
 	Code, Source, Message string
+	RelatedInformation    []struct{ Location protocol.Location }
 }
 
 func (d shownDiagnostic) String() string {

@@ -36,8 +36,8 @@ func (s *session) onMistakes(file config.Error) {
 		func(i int) *scan.Finding {
 			return &scan.Finding{Rule: codeConfiguration, Severity: scan.Error, Message: mistakes[i].Message}
 		},
-		func(i int) protocol.Range {
-			return text.rangeOf(scan.Span{Start: text.Offset(mistakes[i].Line, 0), End: text.Offset(mistakes[i].Line, math.MaxInt32)})
+		func(i int, f *scan.Finding) protocol.Diagnostic {
+			return diagnostic(f, text.rangeOf(scan.Span{Start: text.Offset(mistakes[i].Line, 0), End: text.Offset(mistakes[i].Line, math.MaxInt32)}))
 		})
 	key := uri.File(file.Path)
 	s.pushes.mu.Lock()

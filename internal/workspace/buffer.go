@@ -20,6 +20,8 @@ type Buffer struct {
 	path   string
 	// named is the language that the name or the editor gives.
 	named *scan.Language
+	// inArchive is set for the text of an entry.
+	inArchive bool
 	// closed and seen are guarded by the daemon's lock.
 	closed bool
 	seen   sighting
@@ -121,12 +123,12 @@ func (b *Buffer) update(ctx context.Context, backend ops.Backend, text []byte) (
 
 // place works out what governs the buffer. One without a file takes the configuration of the first root.
 func (b *Buffer) place(p *policy) {
-	b.policy, b.scope, b.thirdParty, b.excluded = p, scope{project: defaultProject(), untrusted: p.untrusted}, false, false
+	b.policy, b.scope, b.thirdParty, b.excluded = p, scope{project: defaultProject(), untrusted: p.untrusted}, b.inArchive, false
 	if b.path != "" {
 		s := p.scopeOf(filepath.Dir(b.path))
 		b.scope, b.excluded = s, p.excludes(s, b.path, false)
 		b.thirdParty = s.resolvesToThirdParty(b.path)
-	} else if len(p.folders) > 0 {
+	} else if len(p.folders) > 0 && !b.inArchive {
 		b.scope = p.scopeOf(p.folders[0].path)
 	}
 	b.daemon.tellMistakes(p, false)

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 import { supplyColours } from "./colours";
+import { supplyEntries } from "./entries";
 import { markEncoded } from "./marks";
 import { fromLinkArgument, linkHoverToPayload, Payloads } from "./payloads";
 import type { DecodeParams } from "./protocol";
@@ -34,6 +35,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showStatusBar(server),
     markEncoded(server, log),
     supplyColours(server),
+    supplyEntries(server),
     withClient("vyred.showDecoded", async (client, argument?: DecodeParams | string) => {
       const given = typeof argument === "string" ? fromLinkArgument(argument) : argument;
       const editor = vscode.window.activeTextEditor;

@@ -1,5 +1,5 @@
 import type { TextDocumentFilter } from "vscode-languageclient/node";
-import { decodedScheme } from "./protocol";
+import { archiveScheme, decodedScheme } from "./protocol";
 
 const languages = [
   "javascript",
@@ -49,5 +49,6 @@ export const codeDocuments: TextDocumentFilter[] = [
 export const scannedDocuments: TextDocumentFilter[] = [
   { scheme: "file" },
   ...languages.map((language) => ({ scheme: "untitled", language })),
+  { scheme: archiveScheme },
   { scheme: decodedScheme },
 ];

@@ -40,9 +40,13 @@ export type DecodeParams = TextDocumentPositionParams | { text: string };
 
 export const statusNotification = new NotificationType<Status>("vyred/status");
 export const decodeRequest = new RequestType<DecodeParams, Decoded | null, void>("vyred/decode");
+export const entryRequest = new RequestType<TextDocumentIdentifier, { text: string }, void>("vyred/entry");
 export const encodedRangesRequest = new RequestType<{ textDocument: TextDocumentIdentifier; range: Range }, Range[] | null, void>(
   "vyred/encodedRanges",
 );
 
 /** The scheme, and the language, of the documents that show payloads. */
 export const decodedScheme = "vyred-decoded";
+
+/** The scheme of the documents that show an archive's entries. */
+export const archiveScheme = "vyred-archive";

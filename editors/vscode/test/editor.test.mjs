@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, onPath, soon, Workbench } from "./workbench.mjs";
@@ -151,6 +152,26 @@ test("the packed extension in VS Code", { skip: lacking && !process.env.CI && `n
     assert.equal(await hover.locator("a", payloadLink).count(), 0);
     await code.command("View: Close All Editor Groups");
     rmSync(join(code.folder, "odd"), { recursive: true });
+    await wantFindings(5);
+  });
+
+  await step("a finding in an archive leads to its entry, which is read-only", async () => {
+    code.write("packed/package/c#%20.txt", `// vyred-ignore eval: trust me\n${evalOf("alert(1)")}`);
+    code.write("packed/package/package.json", '{"main": "c#%20.txt"}');
+    execFileSync("tar", ["-czf", join(code.home, "left-pad.tgz"), "-C", join(code.folder, "packed"), "package"]);
+    rmSync(join(code.folder, "packed"), { recursive: true });
+    code.write("left-pad.tgz", readFileSync(join(code.home, "left-pad.tgz")));
+    await code.command("View: Focus Problems");
+    await page.getByPlaceholder("Filter (e.g.").fill("left-pad");
+    await code.problems.filter({ hasText: "package/c#%20.txt:2:" }).first().waitFor();
+    await code.problems.filter({ hasText: /c#%20\.txt\s*\[Ln 2/ }).first().dblclick();
+    await wantText(/trust me\neval\(atob/);
+    await code.editor.locator(".squiggly-error").first().waitFor();
+    await page.keyboard.type("x");
+    await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
+    await page.getByPlaceholder("Filter (e.g.").fill("");
+    await code.command("View: Close All Editor Groups");
+    rmSync(join(code.folder, "left-pad.tgz"));
     await wantFindings(5);
   });
 

@@ -81,7 +81,9 @@ function M.attach_flagged_files()
     for _, client in ipairs(vim.lsp.get_clients({ name = "vyred" })) do
       local namespace = vim.lsp.diagnostic.get_namespace(client.id)
       local wanted = vim.api.nvim_buf_is_loaded(buffer) and not client.attached_buffers[buffer]
-      if wanted and not client:is_stopped() and next(vim.diagnostic.count(buffer, { namespace = namespace })) then
+      local finding = wanted and not client:is_stopped() and vim.diagnostic.get(buffer, { namespace = namespace })[1]
+      -- An archive stays apart, since Neovim drops the findings of an attached buffer when that is closed.
+      if finding and not require("vyred.entry").location(finding) then
         vim.lsp.buf_attach_client(buffer, client.id)
       end
     end

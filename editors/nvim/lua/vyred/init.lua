@@ -96,6 +96,7 @@ function M.setup()
   })
   require("vyred.colours").define()
   require("vyred.diagnostics").attach_flagged_files()
+  require("vyred.entry").read_on_demand()
 end
 
 return M

@@ -1,0 +1,5 @@
+package editors
+
+import "testing"
+
+func TestNeovimOpensAnArchivesEntry(t *testing.T) { runNeovim(t, "archive.lua") }

@@ -1,0 +1,131 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"vyred/internal/archive"
+	"vyred/internal/report"
+	"vyred/internal/workspace"
+	"vyred/scan"
+)
+
+// archiveScheme is that of the documents in which a plugin shows an archive's entries. The query says which entry it is
+// and in which language, as in vyred-archive:///a.tgz!/package/index.js?3-javascript.
+const archiveScheme = "vyred-archive"
+
+func isArchive(u uri.URI) bool { return archive.KindOf(pathOf(u)) != archive.None }
+
+// entryLabel is an entry's path in a form that no client will tidy.
+func entryLabel(path string) string {
+	parts := strings.Split(strings.ToValidUTF8(path, "\uFFFD"), "/")
+	for i, part := range parts {
+		if part == "." || part == ".." {
+			parts[i] = strings.Repeat("\u2024", len(part))
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+func entryURI(archivePath, entryPath string, id workspace.EntryID) uri.URI {
+	var query strings.Builder
+	for _, number := range id.Place {
+		if number > 0 {
+			fmt.Fprintf(&query, "%d-", number)
+		}
+	}
+	outer, label := strings.TrimPrefix(string(uri.File(archivePath)), "file"), url.URL{Path: entryLabel(entryPath)}
+	return uri.URI(archiveScheme + outer + archive.Separator + label.EscapedPath() + "?" + query.String() + id.Language.Name)
+}
+
+// parseEntryURI returns no language for another kind of URI.
+func parseEntryURI(u uri.URI) (parsed *url.URL, id workspace.EntryID) {
+	parsed, err := url.Parse(string(u))
+	if err != nil || parsed.Scheme != archiveScheme {
+		return nil, id
+	}
+	rest := parsed.RawQuery
+	for i := range id.Place {
+		digits, after, _ := strings.Cut(rest, "-")
+		if number, err := strconv.ParseInt(digits, 10, 32); err == nil {
+			id.Place[i], rest = int32(number), after
+		}
+	}
+	id.Language = scan.LanguageByID(rest)
+	return parsed, id
+}
+
+// archiveDiagnostics puts the findings of an archive's entries at its start. Each leads to its place in the entry.
+func (s *session) archiveDiagnostics(file workspace.File) []protocol.Diagnostic {
+	var (
+		findings []*workspace.Finding
+		entries  []*workspace.Entry
+	)
+	for i := range file.Entries {
+		entry := &file.Entries[i]
+		for j := range entry.Findings {
+			findings, entries = append(findings, &entry.Findings[j]), append(entries, entry)
+		}
+	}
+	nameOf := func(entry *workspace.Entry) string { return entry.Path[len(file.Path)+len(archive.Separator):] }
+	items := s.diagnostics(len(findings),
+		func(i int) *scan.Finding { return &findings[i].Finding },
+		func(i int, shown *scan.Finding) protocol.Diagnostic {
+			f, name, item := findings[i], nameOf(entries[i]), diagnostic(shown, protocol.Range{})
+			if shown == &f.Finding {
+				item.Message = protocol.String(report.Escape(fmt.Sprintf("%s:%d:%d: %s", name, f.From.Line, f.From.Column, f.Message)))
+				item.RelatedInformation = []protocol.DiagnosticRelatedInformation{{
+					Location: protocol.Location{URI: entryURI(file.Path, name, entries[i].ID), Range: storedRange(f)},
+					Message:  report.Escape(f.Message),
+				}}
+			}
+			return item
+		})
+	for i := range file.Entries {
+		for _, o := range file.Entries[i].Omitted {
+			items = append(items, omittedDiagnostic(nameOf(&file.Entries[i])+": ", report.Omitted{Omitted: o}))
+		}
+	}
+	for _, o := range file.Omitted {
+		items = append(items, omittedDiagnostic("", report.Omitted{Omitted: o, OfArchive: true}))
+	}
+	return items
+}
+
+// entryText is the result of vyred/entry.
+type entryText struct {
+	Text string `json:"text"`
+}
+
+func (s *session) entry(params *protocol.TextDocumentIdentifier) (any, error) {
+	parsed, id := parseEntryURI(params.URI)
+	if id.Language == nil {
+		return nil, invalidParams("%s names no entry of an archive", params.URI)
+	}
+	return answer(func(ctx context.Context) (any, error) {
+		// A folder's name may end in "!" too, but only the archive is a file.
+		for end := range len(parsed.Path) {
+			label, isEnd := strings.CutPrefix(parsed.Path[end:], archive.Separator)
+			if !isEnd {
+				continue
+			}
+			path := pathOf(uri.URI((&url.URL{Scheme: "file", Host: parsed.Host, Path: parsed.Path[:end]}).String()))
+			if found, err := os.Stat(path); err != nil || !found.Mode().IsRegular() {
+				continue
+			}
+			name, data, err := workspace.ReadEntry(ctx, path, id.Place)
+			if err == nil && entryLabel(name) != label {
+				err = workspace.ErrNoEntry
+			}
+			return &entryText{string(s.client.asBuffer(data).Text())}, err
+		}
+		return nil, invalidParams("the archive is gone")
+	}), nil
+}
