@@ -15,11 +15,17 @@ $(BENCH)/corpus/.fetched: bench/bench.mk
 $(BENCH)/peers/.fetched: bench/bench.mk
 	$(call bench_fetch,$(BENCH_PEERS))
 
+# The tarballs of the corpus's packages. ARCHIVES=FOLDER measures others, such as jars.
+ARCHIVES ?= $(BENCH)/tarballs/all
+$(BENCH)/tarballs/.fetched: $(BENCH)/corpus/.fetched
+	rm -rf "$(@D)" && mkdir -p "$(@D)/all" && cd "$(@D)/all" && npm pack --ignore-scripts --prefer-offline --loglevel=error \
+		$$(npm ls --prefix "$(BENCH)/corpus" --all --parseable --long 2>/dev/null | grep node_modules | cut -d: -f2 | sort -u) >/dev/null && touch "$@"
+
 .PHONY: bench
-bench: build $(BENCH)/corpus/.fetched $(BENCH)/peers/.fetched ## Fetch a pinned corpus and the peers, and measure side by side
+bench: build $(BENCH)/tarballs/.fetched $(BENCH)/peers/.fetched ## Fetch a pinned corpus and the peers, and measure side by side
 	CGO_ENABLED=0 $(GO) build -o bin/bench ./bench
 	VYRED_WGPU_LIB="$(WGPU_LIB)" bin/bench -vyred "$(CURDIR)/bin/vyred" -corpus "$(BENCH)/corpus/node_modules" \
-		-oxlint "$(BENCH)/peers/node_modules/.bin/oxlint" $(PARTS)
+		-oxlint "$(BENCH)/peers/node_modules/.bin/oxlint" -archives "$(abspath $(ARCHIVES))" $(PARTS)
 
 # COST=python/sum measures only that language and shape.
 .PHONY: bench-cost
