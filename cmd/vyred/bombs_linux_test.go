@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -132,4 +133,11 @@ func TestMemoryDoesNotGrowWithAnArchive(t *testing.T) {
 	if piped.expect(t, "<stdin>!/p/z.js:1 document-write error"); len(piped.Skipped) != 1 || !strings.Contains(piped.Skipped[0].Reason, "too large to read twice") {
 		t.Errorf("skipped %v", piped.Skipped)
 	}
+	redirected := p.command("scan", "--backend", "cpu", "-")
+	file, err := os.Open(p.path("a.tgz"))
+	check(t, err)
+	defer file.Close()
+	redirected.Stdin = file
+	output, _ := redirected.Output() // It exits 1.
+	contains(t, string(output), "<stdin>!/p/x.txt:1:")
 }

@@ -74,12 +74,14 @@ func (c *console) standardInputAs(name string) (input workspace.Input, err error
 		input.Data, err = c.readStandardInput()
 		return input, err
 	}
-	in := bufio.NewReader(c.in)
+	redirected, in := restOfFile(c.in), bufio.NewReader(c.in)
 	head, err := in.Peek(archive.HeadLen)
 	switch kind := cmp.Or(archive.KindOf(name), archive.KindOfHead(head)); {
 	case err != nil && !errors.Is(err, io.EOF):
 	case kind == archive.None:
 		input.Data, err = readPastLimit(in, 0)
+	case redirected != nil:
+		input.Archive = archive.New(redirected, redirected.Size(), kind)
 	default:
 		input.Archive, err = archive.FromStream(in, kind)
 	}
@@ -87,6 +89,23 @@ func (c *console) standardInputAs(name string) (input workspace.Input, err error
 		return input, pathError("standard input", err)
 	}
 	return input, nil
+}
+
+// restOfFile returns what is left of a regular file, or nil for a pipe.
+func restOfFile(r io.Reader) *io.SectionReader {
+	file, isFile := r.(*os.File)
+	if !isFile {
+		return nil
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	offset, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil
+	}
+	return io.NewSectionReader(file, offset, info.Size()-offset)
 }
 
 func readPastLimit(r io.Reader, expected int64) ([]byte, error) {
