@@ -114,6 +114,14 @@ func TestEachLimitOfArchives(t *testing.T) {
 	}
 }
 
+func TestAVideoInAnArchiveMayBeLargerThanSource(t *testing.T) {
+	packets := testenv.Gzip(strings.Repeat("\x47\x01\x00\x10"+strings.Repeat("\x00", 184), 1<<13))
+	video := testenv.Gzip(tarHeader(tar.Header{Name: "a.ts", Size: 180 * 188 << 13})) + strings.Repeat(packets, 180)
+	if r := newProject(t, files{"a.tgz": video + strings.Repeat("x", 2<<20)}).capped(200); len(r.Skipped) > 0 {
+		t.Errorf("skipped %v", r.Skipped)
+	}
+}
+
 func TestAnArchiveOfFindingsIsCounted(t *testing.T) {
 	flood := testenv.Gzip(unended("b.js", strings.Repeat("eval(x)\n", 1000)))
 	r := newProject(t, files{"a.tgz": strings.Repeat(flood, 300) + testenv.Tgz("z.js", hiddenWrite)}).capped(300, "--all")

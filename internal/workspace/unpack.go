@@ -118,7 +118,12 @@ func (u *unpacker) readTargets(ctx context.Context, a *archive.Archive, wanted m
 // add reads an entry into the batch, after the head that has been taken from it.
 func (u *unpacker) add(ctx context.Context, e *archive.Entry, head []byte, isTarget bool, languages ...*scan.Language) error {
 	if e.Size > scan.MaxFileSize {
-		u.found.contents.refuse(e.Path(), errTooLarge.Error())
+		// A video or a checkpoint can be larger than any source.
+		if start, _ := io.ReadAll(io.LimitReader(e, scan.DataHeadLen)); !isTarget && len(head) == 0 && scan.IsOtherData(languages[0], start) {
+			u.found.contents.unread.count(e.Name, false, 1)
+		} else {
+			u.found.contents.refuse(e.Path(), errTooLarge.Error())
+		}
 		return nil
 	}
 	textRoom, mapRoom := slots(e.Size)
