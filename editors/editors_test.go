@@ -91,7 +91,7 @@ func TestPluginsCoverEveryLanguage(t *testing.T) {
 			listed = append(listed, match[1])
 		}
 		for _, language := range scan.Languages {
-			if len(language.EditorIDs) > 0 && !slices.Contains(listed, language.EditorIDs[0]) {
+			if len(language.EditorIDs) > 0 && !slices.ContainsFunc(language.EditorIDs, func(id string) bool { return slices.Contains(listed, id) }) {
 				t.Errorf("%s lacks %s", list, language.EditorIDs[0])
 			}
 		}

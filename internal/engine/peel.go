@@ -312,13 +312,11 @@ func (p *peeler) replay(d *value.Datum, depth int) {
 		p.peel(data, depth, false)
 	}
 	for i, step := range steps {
-		at, added := len(p.Layers), false
+		at, add := len(p.Layers), p.add
 		if i == len(steps)-1 {
-			added = p.descend(step.Op, step.Bytes, depth+i)
-		} else {
-			added = p.add(step.Op, step.Bytes, depth+i)
+			add = p.descend
 		}
-		if !added {
+		if !add(step.Op, step.Bytes, depth+i) {
 			return
 		}
 		// What a slice leaves out may be put to another use.

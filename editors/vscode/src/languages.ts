@@ -13,6 +13,7 @@ const languages = [
   "rust",
   "java",
   "php",
+  "shellscript",
   "html",
   "vue",
   "svelte",
