@@ -100,6 +100,20 @@ func TestShiftsOfISO2022JP(t *testing.T) {
 	}
 }
 
+func TestCommentsOfTemplatesAndCellsSuppress(t *testing.T) {
+	for file, source := range map[string]string{
+		"a.twig":  "{# vyred-ignore eval: ours #}\n<script>eval(x)</script>",
+		"a.ejs":   "<%# vyred-ignore eval: ours %>\n<%= eval(x) %>",
+		"a.mdx":   "{/* vyred-ignore eval: ours */}\n{eval(x)}",
+		"a.ipynb": notebookText(t, jsonObject{"cells": codeCells("# vyred-ignore eval: ours\neval(x)")}),
+	} {
+		result := scanWith(t, scanner, file, source)
+		if kept, suppressed := result.Unsuppressed(); len(kept) != 0 || suppressed != 1 {
+			t.Errorf("%s:%s", file, describe(kept))
+		}
+	}
+}
+
 func TestLimitsOfPages(t *testing.T) {
 	entities := func(levels, copies int, first string) string {
 		text := `<!DOCTYPE svg [<!ENTITY a0 "` + first + `">`

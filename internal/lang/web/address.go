@@ -30,23 +30,18 @@ func (p *page) checkAddress(attribute string, at part) {
 		return
 	}
 	element := localName(p.reader.head.name)
-	if text := p.Text[at.start:at.end]; element != "script" && !pageLoaders[element] && strings.HasPrefix(text, "data:") && attribute != "values" {
+	loadsCode := element == "script" || pageLoaders[element]
+	// Images are long, and not worth decoding.
+	if text := p.Text[at.start:at.end]; !loadsCode && strings.HasPrefix(text, "data:") && attribute != "values" {
 		return
 	}
-	address := p.valueOf(at)
-	hides := address.hides
-	// Long addresses are wrapped at any place.
-	address = address.then(addressBreaks)
-	scheme := scriptScheme
+	address, scheme := p.valueOf(at).then(addressBreaks), scriptScheme
 	if attribute == "values" {
 		scheme = listedScheme
 	}
-	if !bytes.Contains(address.Bytes, []byte(":")) {
-		return
-	}
 	if found := scheme.FindIndex(address.Bytes); found != nil {
 		p.checkScriptAddress(address.slice(found[0], len(address.Bytes)), found[1]-found[0])
-	} else if address.hides = hides; element == "script" || pageLoaders[element] {
+	} else if loadsCode {
 		p.checkData(address, element == "script")
 	}
 }

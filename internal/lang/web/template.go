@@ -43,8 +43,8 @@ type template struct {
 	delimiters []delimiter
 	// code is the language in the holes, if that is read.
 	code *engine.Language
-	// quotes says that a closing mark does not count inside a string.
-	quotes bool
+	// quotes says that a closing mark does not count inside a string, and escapes that a backslash makes text of an opening one.
+	quotes, escapes bool
 	// rawOpen matches a hole after which there are no others, up to a match of rawClose.
 	rawOpen, rawClose *regexp.Regexp
 }
@@ -55,55 +55,79 @@ type hole struct {
 	kind    holeKind
 }
 
+// holeFinder is the state of a search for holes.
+type holeFinder struct {
+	*template
+	text string
+	// unclosed has a bit for each delimiter whose closing mark does not come again, and unquoted says that a string had no end.
+	unclosed int
+	unquoted bool
+}
+
 // holes yields those of a text. The start of one that has no end is text.
 func (t *template) holes(text string) iter.Seq[hole] {
 	return func(yield func(hole) bool) {
-		// unclosed has a bit for each delimiter whose closing mark does not come again.
-		unclosed, quotes := 0, t.quotes
+		f := holeFinder{template: t, text: text}
 		for pos := 0; ; {
 			next := strings.IndexByte(text[pos:], t.delimiters[0].open[0])
 			if next < 0 {
 				return
 			}
-			start := pos + next
-			pos = start + 1
-			for i, d := range t.delimiters {
-				if unclosed>>i&1 != 0 || !strings.HasPrefix(text[start:], d.open) {
-					continue
-				}
-				if d.kind == literal {
-					pos = start + len(d.open)
-					break
-				}
-				rest := text[start+len(d.open):]
-				length := -1
-				if quotes && d.kind != remark {
-					length = outsideStrings(rest, d.close)
-					quotes = length >= 0
-				}
-				if length < 0 {
-					length = strings.Index(rest, d.close)
-				}
-				if length < 0 {
-					unclosed |= 1 << i
-					continue
-				}
-				content := lex.Span{Start: start + len(d.open), End: start + len(d.open) + length}
-				h := hole{lex.Span{Start: start, End: content.End + len(d.close)}, content, d.kind}
-				if pos = h.End; !yield(h) {
+			h := f.at(pos + next)
+			if pos = h.End; h.kind != literal && !yield(h) {
+				return
+			}
+			if t.opensRaw(text, h) {
+				end := t.rawClose.FindStringIndex(text[pos:])
+				if end == nil {
 					return
 				}
-				if t.rawOpen != nil && t.rawOpen.MatchString(text[h.Start:h.End]) {
-					end := t.rawClose.FindStringIndex(text[pos:])
-					if end == nil {
-						return
-					}
-					pos += end[0]
-				}
-				break
+				pos += end[0]
 			}
 		}
 	}
+}
+
+func (t *template) opensRaw(text string, h hole) bool {
+	return h.kind == statement && t.rawOpen != nil && t.rawOpen.MatchString(text[h.Start:h.End])
+}
+
+// at returns the hole that starts at an offset, or else a literal.
+func (f *holeFinder) at(start int) hole {
+	before := f.text[:start]
+	isEscaped := f.escapes && strings.HasSuffix(before, `\`) && !strings.HasSuffix(before, `\\`)
+	for i, d := range f.delimiters {
+		if isEscaped || f.unclosed>>i&1 != 0 || !strings.HasPrefix(f.text[start:], d.open) {
+			continue
+		}
+		inside := start + len(d.open)
+		if from, to := f.closer(f.text[inside:], d); from >= 0 {
+			return hole{lex.Span{Start: start, End: inside + to}, lex.Span{Start: inside, End: inside + from}, d.kind}
+		}
+		f.unclosed |= 1 << i
+	}
+	return hole{Span: lex.Span{Start: start, End: start + 1}, kind: literal}
+}
+
+// trimmingClosers holds the closing marks of comments that may have a sign for trimming blanks in them.
+var trimmingClosers = map[string]*regexp.Regexp{"--}}": regexp.MustCompile(`--~?\}\}`), "*/}}": regexp.MustCompile(`\*/(?:\s-)?\}\}`)}
+
+// closer returns where the closing mark of a delimiter lies in what follows its opening one, or -1.
+func (f *holeFinder) closer(rest string, d delimiter) (from, to int) {
+	if mark := trimmingClosers[d.close]; mark != nil {
+		if found := mark.FindStringIndex(rest); found != nil {
+			return found[0], found[1]
+		}
+		return -1, -1
+	}
+	if f.quotes && !f.unquoted && d.kind != remark {
+		if from = outsideStrings(rest, d.close); from >= 0 {
+			return from, from + len(d.close)
+		}
+		f.unquoted = true
+	}
+	from = strings.Index(rest, d.close)
+	return from, from + len(d.close)
 }
 
 // outsideStrings returns the offset of the first mark that lies in no string, or -1.

@@ -32,14 +32,15 @@ var (
 
 	handlebars = &template{
 		delimiters: []delimiter{
-			{"{{!--", "--}}", remark}, {"{{!", "}}", remark}, {"{{{{", "}}}}", statement}, {"{{{", "}}}", printing},
+			{"{{!--", "--}}", remark}, {"{{~!--", "--}}", remark}, {"{{!", "}}", remark}, {"{{~!", "}}", remark},
+			{"{{{{", "}}}}", statement}, {"{{{", "}}}", printing},
 			{"{{#", "}}", statement}, {"{{/", "}}", statement}, {"{{^", "}}", statement}, {"{{else", "}}", statement},
 			{"{{~#", "}}", statement}, {"{{~/", "}}", statement}, {"{{~else", "}}", statement}, {"{{", "}}", printing},
 		},
-		quotes: true, rawOpen: regexp.MustCompile(`^\{\{\{\{[^/]`), rawClose: regexp.MustCompile(`\{\{\{\{/`),
+		quotes: true, escapes: true, rawOpen: regexp.MustCompile(`^\{\{\{\{[^/]`), rawClose: regexp.MustCompile(`\{\{\{\{/`),
 	}
 	goTemplate = &template{quotes: true, delimiters: slices.Concat(
-		[]delimiter{{"{{/*", "*/}}", remark}},
+		[]delimiter{{"{{/*", "*/}}", remark}, {"{{- /*", "*/}}", remark}},
 		statements("if ", "else", "end}", "end ", "range ", "with ", "define ", "block "),
 		[]delimiter{{"{{", "}}", printing}},
 	)}
@@ -101,7 +102,7 @@ func (t *template) comment(l, host *engine.Language, s *lex.Source, line int) en
 		switch {
 		case h.Start < line && line < h.End && t.code != nil && h.kind != remark && engine.StartsInCode(s, line):
 			return engine.Comment{Open: "/*", Close: "*/", At: line}
-		case h.Start < line && (line < h.End || t.rawOpen != nil && t.rawOpen.MatchString(s.Text[h.Start:h.End])):
+		case h.Start < line && (line < h.End || t.opensRaw(s.Text, h)):
 			return engine.Comment{}
 		}
 		for i := h.Start; i < h.End; i++ {
