@@ -14,6 +14,7 @@ const languages = [
   "java",
   "php",
   "shellscript",
+  "shellscript",
   "html",
   "vue",
   "svelte",
