@@ -100,7 +100,8 @@ func (t *tag) note(attribute, value string) {
 	case t.name == "annotation-xml" && attribute == "encoding" && !t.encoded:
 		value = lower(unescapedValue(value))
 		t.encoded, t.encodesHTML = true, value == "text/html" || value == "application/xhtml+xml"
-	case htmlTraits[t.name]&formatting != 0:
+	// A link closes the one before it, so no two are ever compared.
+	case t.name != "a" && htmlTraits[t.name]&formatting != 0:
 		t.styled = t.styled || t.name == "font" && (attribute == "color" || attribute == "face" || attribute == "size")
 		hash := fnv.New64()
 		hash.Write(lex.Bytes(attribute))

@@ -226,6 +226,27 @@ func (r *reader) until(from int, mark string) int {
 	return len(r.text)
 }
 
+// endsName is set for the bytes that end the name of a tag or of an attribute.
+var endsName = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '\f': true, '/': true, '>': true}
+
+// nameEnd returns the end of a name, which one more byte may end too.
+func (r *reader) nameEnd(pos int, other byte) int {
+	for pos < len(r.text) && !endsName[r.text[pos]] && r.text[pos] != other {
+		pos++
+	}
+	return pos
+}
+
+// skipBlanks is skip for blanks and one more byte. Most of a page's time goes into its tags.
+func (r *reader) skipBlanks(other byte) bool {
+	for ; r.pos < len(r.text); r.pos++ {
+		if c := r.text[r.pos]; c != other && (c > ' ' || !endsName[c]) {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *reader) skip(characters string) bool {
 	r.pos = len(r.text) - len(strings.TrimLeft(r.text[r.pos:], characters))
 	return r.pos < len(r.text)
@@ -246,9 +267,9 @@ func (r *reader) tagHead() {
 	} else {
 		r.emit(punctuation, r.pos+len("<"))
 	}
-	head.name = r.dialect.fold(r.emit(name, r.next(r.pos, space+"/>")))
+	head.name = r.dialect.fold(r.emit(name, r.nameEnd(r.pos, '>')))
 	last := r.pos
-	for ; r.skip(space+"/") && r.text[r.pos] != '>'; last = r.pos {
+	for ; r.skipBlanks('/') && r.text[r.pos] != '>'; last = r.pos {
 		if r.dialect.hasBracedValues() && r.text[r.pos] == '{' {
 			// <iframe {srcdoc}>
 			code := r.braces()
@@ -325,10 +346,10 @@ func (r *reader) scriptEnd() int {
 
 func (r *reader) attribute() (attribute, text string) {
 	start := r.pos
-	attribute = r.emit(name, r.next(r.pos+1, space+"/>="))
+	attribute = r.emit(name, r.nameEnd(r.pos+1, '='))
 	p := part{kind: attributeValue, form: absent, start: r.pos, end: r.pos, name: lex.Span{Start: start, End: r.pos}}
-	if r.skip(space) && r.text[r.pos] == '=' {
-		if r.emit(punctuation, r.pos+1); r.skip(space) {
+	if r.skipBlanks(' ') && r.text[r.pos] == '=' {
+		if r.emit(punctuation, r.pos+1); r.skipBlanks(' ') {
 			r.value(&p)
 		}
 	}
