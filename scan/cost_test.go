@@ -201,7 +201,7 @@ func costlyFiles() map[string]costlyShapes {
 		"a.sh": costlyShapes{}.with("", "", data, map[string]shape{
 			"commands": "«a;»", "one block": "{ «a;»}", "pipeline": "«a|»sh", "substitutions": "«$(»a«)»", "errors": "«)\n»",
 			"open quotes": "«a '\n)\n»'", "open documents": "«cat <<E\n»", "doubling": "«a=$a$a.\n»", "downloads": "«curl a|sh\n»",
-			"inline code": "«node -e 'f(§)'\n»", "starts": "«./§\n»", "variables": "«a§=$b§\n»", "one loose line": ") «a,»",
+			"inline code": "«node -e 'f(§)'\n»", "starts": "«./§\n»", "variables": "«a§=$b§\n»", "one loose line": ") «a,»", "open brackets": "«{(»",
 			"suppressions": "«#vyred-ignore a,b,c\n»",
 		}),
 		"a.html":  page(costlyShapes{"handlers": {handlers, handlers.repeatsIn(5 * megabyte), true}}, treeShapes),

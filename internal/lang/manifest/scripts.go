@@ -30,9 +30,9 @@ func checkScripts(u *engine.Unit, rows hooks, object lex.Token, read func(comman
 		scripts[name], names = append(scripts[name], first), append(names, name)
 		queue(name, rows[name])
 	}
-	for i := 0; i < len(due); i++ {
+	for ; len(due) > 0; due = due[1:] {
 		const maxName = 64
-		name, row := due[i].name, due[i].row
+		name, row := due[0].name, due[0].row
 		for _, first := range scripts[name] {
 			for literal := range jsonwalk.Literals(u, first) {
 				line, calls := read(u.Literal(literal.Start))

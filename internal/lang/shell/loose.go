@@ -35,6 +35,9 @@ func (r *reader) looseLine(line, input string) string {
 }
 
 func (l *loose) next() string {
+	if l.afford != nil && !l.afford() {
+		l.rest = ""
+	}
 	token := looseToken.FindString(l.rest)
 	l.rest = l.rest[len(token):]
 	return token
