@@ -97,6 +97,7 @@ func TestEachLimitOfArchives(t *testing.T) {
 		{"entries", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended("b", ""), 1000)), 500) + ballast, "bomb", "more entries than the limit of 500,000", 200},
 		{"entries of a zip", overlapping(600_000, "a.js", hiddenWrite, "b", ""), "bomb", "more entries than the limit of 500,000", 400},
 		{"names", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended(strings.Repeat("b", 4000), "x"), 100)), 400) + ballast, "bomb", "so many names", 400},
+		{"size, by starting many decompressors", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended("b.tzst", "\x28\xb5\x2f\xfd\x00\x88\x09\x00\x00\x00"), 1000)), 30), "bomb", "unpacks to more than the limit", 600},
 		{"window of zstd", testenv.Tar("a.js", hiddenWrite, "b.tzst", "\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00"), "bomb!/b.tzst", "window larger", 200},
 		{"window of xz", testenv.Tar("a.js", hiddenWrite, "b.txz", "\xfd7zXZ\x00\x00\x01\x69\x22\xde\x36"+string(xzBlock)), "bomb!/b.txz", "window larger", 200},
 		{"a zip to be held", first + filled("b.zip", 257) + ballast, "bomb!/b.zip", "larger than the limit of 256 MiB", 900},

@@ -102,16 +102,22 @@ func newXZ(packed io.Reader) io.ReadCloser {
 	}}
 }
 
+// zstdReaders keep their windows, which a frame of a few bytes can ask for.
+var zstdReaders = sync.Pool{New: func() any {
+	// The options are constant and valid, and with them it starts no goroutine and needs no Close.
+	reader, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	return reader
+}}
+
 func newZstd(packed io.Reader) io.ReadCloser {
-	d := &decoder{}
-	d.open = func() (io.Reader, error) {
-		reader, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		if err == nil {
-			d.release = reader.Close
-		}
-		return reader, err
+	reader := zstdReaders.Get().(*zstd.Decoder)
+	return &decoder{
+		open: func() (io.Reader, error) { return reader, reader.Reset(packed) },
+		release: func() {
+			_ = reader.Reset(nil) // It only lets go of the source.
+			zstdReaders.Put(reader)
+		},
 	}
-	return d
 }
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}

@@ -20,6 +20,9 @@ const (
 	maxHeldTar = 32 << 20
 	// maxWindow bounds the history that a decompressor may ask for. It is zstd's own default, and twice what xz -9 takes.
 	maxWindow = 128 << 20
+	// setupCost is charged for each stream of bzip2, xz or zstd, which takes up to a millisecond to start. The
+	// headers of an honest one earn that much.
+	setupCost = 32 << 10
 	// maxName is the longest path that Linux takes.
 	maxName = 4096
 )

@@ -98,6 +98,10 @@ func (w *walk) read(in *level, kind Kind, source io.Reader) {
 		}
 	}
 	if decompress := decompressorOf(head); decompress != nil {
+		if !starts(head, gzipMagic) && w.budget.spend(setupCost) != nil {
+			w.refuse(in, "", errTooLarge)
+			return
+		}
 		unpacked := decompress(rest)
 		defer unpacked.Close()
 		rest = &meter{unpacked, w}

@@ -120,6 +120,8 @@ func (z *zipReader) admit(flags, method uint16, packed, size uint64) error {
 		return errEncrypted
 	case zipMethods[method] == nil:
 		return reason(fmt.Sprintf("compressed by method %d of zip, which cannot be read", method))
+	case method != zip.Store && method != zip.Deflate && z.budget.spend(setupCost) != nil:
+		return errTooLarge
 	}
 	return z.budget.spend(int64(max(packed, size)))
 }

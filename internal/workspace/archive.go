@@ -42,7 +42,7 @@ func (w *worker) processArchive(ctx context.Context, f *file, u *unpacker) (err 
 	if h, openErr := w.open(f); openErr != nil {
 		it.err = openErr
 	} else {
-		err = w.unpack(ctx, it, &archiveFile{handle: h}, u)
+		err = w.unpack(ctx, it, &archiveFile{handle: h, ctx: ctx}, u)
 		h.close()
 	}
 	w.deliver(w.items, u.tokenized)
@@ -71,9 +71,9 @@ func (w *worker) unpack(ctx context.Context, it *item, packed *archiveFile, u *u
 	var sum [sha256.Size]byte
 	if w.keepsStamps {
 		var content digest
-		if sum, content = packed.sum(found.size); packed.err != nil {
+		if sum, content = packed.sum(found.size); ctx.Err() != nil || packed.err != nil {
 			it.err = packed.err
-			return nil
+			return ctx.Err()
 		}
 		if it.settled = it.stamp.settledAt(now, f.folder.path, f.name); !it.settled {
 			it.digest = content
@@ -99,10 +99,14 @@ func (w *worker) unpack(ctx context.Context, it *item, packed *archiveFile, u *u
 // archiveFile remembers an error of the system, which would otherwise pass for damage and be kept in the index.
 type archiveFile struct {
 	handle
+	ctx context.Context
 	err error
 }
 
 func (f *archiveFile) ReadAt(p []byte, offset int64) (filled int, err error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
 	for filled < len(p) && err == nil {
 		var n int
 		if n, err = f.readAt(p[filled:], offset+int64(filled)); n == 0 && err == nil {

@@ -71,6 +71,37 @@ func TestTargetsInAnArchive(t *testing.T) {
 	}
 }
 
+// FuzzUnpack scans an archive of arbitrary names and links, with a manifest that points at an arbitrary path.
+func FuzzUnpack(f *testing.F) {
+	f.Add("p/x.txt", "p/b.js", "x.txt", "./x.txt")
+	f.Add("p/real/x", "p/d", "real", "./d/x")
+	f.Add("../x.zip", "/l", "/l", "./*")
+	f.Fuzz(func(t *testing.T, name, link, linked, target string) {
+		for _, text := range []string{name, link, linked} {
+			if text == "" || strings.Contains(text, "\x00") || strings.HasSuffix(text, "/") {
+				t.Skip("the library writes no such header")
+			}
+		}
+		data := testenv.Tar(name, concealed, link, "-> "+linked, "p/package.json", fmt.Sprintf(`{"exports": %q}`, target), "p/a.js", concealed)
+		u := unpacker{backend: onCPU(), queue: newQueue()}
+		u.slab = u.queue.await(0, u.backend)
+		r, err := u.scan(t.Context(), archive.New(strings.NewReader(data), int64(len(data)), archive.Tar))
+		u.queue.release(u.slab)
+		u.queue.dropFree()
+		must(t, err)
+		stored, ok := parseRecord(r.appendTo(nil))
+		if !ok {
+			t.Fatal("the record does not come back")
+		}
+		var shown, again File
+		(&policy{}).showArchive(&shown, r, &Stats{})
+		(&policy{}).showArchive(&again, stored, &Stats{})
+		if len(shown.Entries)+len(shown.refused) == 0 || !reflect.DeepEqual(shown, again) {
+			t.Fatalf("shown: %+v\nstored: %+v", shown, again)
+		}
+	})
+}
+
 type countingFile struct {
 	io.ReaderAt
 	readings int

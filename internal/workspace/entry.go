@@ -24,7 +24,7 @@ func ReadEntry(ctx context.Context, path string, place archive.Place) (entry str
 	if err != nil {
 		return "", nil, err
 	}
-	packed := &archiveFile{handle: h}
+	packed := &archiveFile{handle: h, ctx: ctx}
 	for e := range archive.New(packed, found.size, archive.KindOf(path)).Entries(ctx) {
 		if e != nil && e.Place == place && e.Size <= scan.MaxFileSize {
 			data, _ = io.ReadAll(e) // What came before any damage is what was scanned.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ const (
 	// matching them, in names compared. Half a million ordinary entries stay within both.
 	maxListing  = 128 << 20
 	maxMatching = 20_000_000
-	// listingOverhead is what a name takes beside its text.
-	listingOverhead = 96
+	// listingOverhead is what a name takes beside its text, and hashedOverhead all that a hashed one does.
+	listingOverhead, hashedOverhead = 96, 24
 )
 
 // entryTargets works out which entries of an archive code points at.
@@ -24,6 +25,10 @@ type entryTargets struct {
 	entries []listedEntry
 	// pointers holds the targets that have yet to be followed.
 	pointers []entryPointer
+	// Until all entries are known, the targets that mean one path are kept in hashed, and their languages in loaders.
+	// Nearly all name a module less its ".js", and match nothing.
+	hashed  map[uint64]struct{}
+	loaders []string
 	// byPath and byBase are sorted, once all entries are known. byBase is nil unless a link may lead to a folder.
 	byPath, byBase []keyedEntry
 	followed       map[entryLoading]bool
@@ -86,16 +91,53 @@ func (t *entryTargets) add(e *archive.Entry, language *scan.Language) {
 
 func (t *entryTargets) point(within, folder string, targets ...scan.Target) {
 	for _, target := range targets {
-		if t.hasRoom(len(target.Path)) {
+		switch {
+		case t.followed == nil && target.From == scan.FromFolder && !strings.Contains(target.Path, "*"):
+			t.hash(within, path.Join(folder, target.Path), target.Language)
+		case t.hasRoom(len(target.Path)):
 			t.pointers = append(t.pointers, entryPointer{within, folder, target})
 		}
 	}
 }
 
+func hashTarget(within, key, language string) uint64 {
+	return maphash.Comparable(digestSeed, [...]string{within, key, language})
+}
+
+func (t *entryTargets) hash(within, name, language string) {
+	if t.hashed == nil {
+		t.hashed = map[uint64]struct{}{}
+	}
+	if !slices.Contains(t.loaders, language) {
+		t.loaders = append(t.loaders, language)
+	}
+	if t.listed += hashedOverhead; !t.isOverwhelmed() {
+		t.hashed[hashTarget(within, pathKey(name), language)] = struct{}{}
+		t.hashed[hashTarget(within, "/"+baseKey(name), language)] = struct{}{}
+	}
+}
+
+// unhash makes pointers of the hashed targets that match an entry.
+func (t *entryTargets) unhash() {
+	for _, e := range t.byPath {
+		key := e.key
+		if t.byBase != nil {
+			key = "/" + baseKey(e.name)
+		}
+		for _, language := range t.loaders {
+			if _, isMeant := t.hashed[hashTarget(e.within, key, language)]; isMeant {
+				t.point(e.within, ".", scan.Target{Path: e.name, Language: language})
+			}
+		}
+	}
+	t.hashed = nil
+}
+
 // follow returns the entries that the new targets lead to, with the languages in which they have yet to be scanned.
 func (t *entryTargets) follow() map[archive.Place][]*scan.Language {
-	if len(t.pointers) > 0 && t.followed == nil {
+	if len(t.pointers)+len(t.hashed) > 0 && t.followed == nil {
 		t.sort()
+		t.unhash()
 	}
 	unread := map[archive.Place][]*scan.Language{}
 	for len(t.pointers) > 0 && !t.isOverwhelmed() {
