@@ -66,7 +66,7 @@ const (
 func budgetFor(size int) budget {
 	const (
 		baseWork, workPerByte      = 6 << 20, 8
-		baseRoom, roomPerByte      = 40 << 20, 2
+		baseRoom, roomPerByte      = 52 << 20, 1
 		baseMatches, bytesPerMatch = 1 << 20, 2
 		readings                   = 63
 	)

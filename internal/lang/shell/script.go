@@ -11,7 +11,7 @@ import (
 	"vyred/internal/blob"
 )
 
-// MaxStatement is how many bytes other than letters and digits one statement of a script may have, with all in it.
+// MaxStatement is how many signs, and gaps between words, one statement of a script may have with all in it. Comments have none.
 const MaxStatement = 160 << 10
 
 var errTooLong = errors.New("the statement is too long")
@@ -35,9 +35,9 @@ type script struct {
 	text  string
 	found func(start, end int, effects Effects)
 	// base is where the parser last started, and read how far it has been fed. It has had so many signs of one statement.
-	base, read, signs int
-	source            source
-	ended             bool
+	base, read, signs            int
+	source                       source
+	ended, afterBlank, inComment bool
 }
 
 func (s *script) Read(buffer []byte) (int, error) {
@@ -46,9 +46,13 @@ func (s *script) Read(buffer []byte) (int, error) {
 	}
 	n, err := s.source.Read(buffer)
 	for _, c := range buffer[:n] {
-		if !blob.IsWord(c) {
+		blank := c == ' ' || c == '\t' || c == '\n' || c == '\r'
+		// What looks like a comment may lie in a string, which one of these would end.
+		s.inComment = c == '#' && s.afterBlank || s.inComment && !strings.ContainsRune("\n\"'`$)}", rune(c))
+		if !blob.IsWord(c) && !s.inComment && (!blank || !s.afterBlank) {
 			s.signs++
 		}
+		s.afterBlank = blank
 	}
 	s.read += n
 	return n, err
