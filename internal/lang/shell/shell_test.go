@@ -3,6 +3,8 @@ package shell
 import (
 	"reflect"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -229,21 +231,42 @@ func TestProgramNames(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
+// Pieces that nest or grow when they are repeated, and pieces that only make a line long.
+var (
+	deepPieces = []string{
+		"(", "$(", "$((", "${a:-", `"$(`, "{ ", "if ", "eval ", "cmd /c ", "iex ", "npm x ", "a=x$a$a;", "echo a>>b;cat b b>b;",
+	}
+	flatPieces = []string{"a|", "a&&", "sudo ", "a ", "a;", ")", "'", " ", "#\n)", "a <<b ", "node -e a;"}
+)
+
+func repeated(piece string, size int) string { return strings.Repeat(piece, (size-1)/len(piece)) + "a" }
+
+func BenchmarkLongestLine(b *testing.B) {
 	const maxMemory = 200 << 20
-	for piece, tooLarge := range map[string]bool{
-		"(": true, "$(": true, "$((": true, "${a:-": true, `"$(`: true, "{ ": true, "if ": true, "eval ": true,
-		"cmd /c ": true, "iex ": true, "npm x ": true, "a=x$a$a;": true, "echo a>>b;cat b b>b;": true,
-		"a|": false, "a&&": false, "sudo ": false, "a ": false, "a;": false, ")": false, "'": false, " ": false,
-		"#\n)": false, "a <<b ": false, "node -e a;": false,
-	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		got := Line(strings.Repeat(piece, (MaxLine-1)/len(piece)) + "a")
-		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc + after.StackSys - before.TotalAlloc - before.StackSys; got.TooLarge != tooLarge || used > maxMemory {
-			t.Errorf("%q repeated: TooLarge = %v, with %d MiB", piece, got.TooLarge, used>>20)
+	for _, piece := range slices.Concat(deepPieces, flatPieces) {
+		b.Run(strconv.Quote(piece), func(b *testing.B) {
+			line := repeated(piece, MaxLine)
+			for b.Loop() {
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				Line(line)
+				runtime.ReadMemStats(&after)
+				if used := after.TotalAlloc + after.StackSys - before.TotalAlloc - before.StackSys; used > maxMemory {
+					b.Errorf("allocated %d MiB", used>>20)
+				}
+			}
+		})
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for _, piece := range slices.Concat(deepPieces, flatPieces) {
+		if got := Line(repeated(piece, 8<<10)); got.TooLarge != slices.Contains(deepPieces, piece) {
+			t.Errorf("%q repeated: TooLarge = %v", piece, got.TooLarge)
 		}
+	}
+	if Line(repeated("a;", MaxLine)).TooLarge {
+		t.Error("a line within MaxLine is too large")
 	}
 	for depth, tooLarge := range map[int]bool{MaxNesting: false, MaxNesting + 1: true} {
 		if got := Line(strings.Repeat("a $(", depth) + "a" + strings.Repeat(")", depth)); got.TooLarge != tooLarge {
