@@ -93,6 +93,13 @@ var moreScriptShapes = map[string]shape{
 	"long command":   `require("child_process").exec("«a b | »c")`,
 	"commands":       `const {exec}=require("child_process");«exec("a §|sh");»`,
 	"targets":        `«require("./§.x");»`,
+	"shared markup":  `const c="«<b>a</b>»";«a.innerHTML=c;$(c).html(c);»`,
+	"shared code":    `const c="«f(a);»";«eval(c);»`,
+	"shared path":    `const c="./«a/»";«require(c);»`,
+	"long targets":   shape(`const c="./` + strings.Repeat("a", 4000) + `";«require(c+"§.x");»`),
+	"shared words":   `const {spawn}=require("child_process"),c=[«"a",»];«spawn("sh",c);»`,
+	"shared command": shape(`const {exec}=require("child_process"),c="` + strings.Repeat("a b|", 20_000) + `c";«exec(c);»`),
+	"growing lines":  `const {exec}=require("child_process");«exec("a='b;b;b;b;';a=$a$a$a$a;a=$a$a$a$a;a=$a$a$a$a;a=$a$a$a$a;eval $a $a");»`,
 	"operators":      "eval(a«+-»b)",
 }
 
@@ -233,7 +240,18 @@ func costlyFiles() map[string]costlyShapes {
 			"suppressions": shape("«" + comment + "vyred-ignore a,b,c,d,e,f\n»"),
 		}).with(d.opening+"f(", ");\n"+d.sink, data)
 	}
-	files["a.php"].with("", "", map[string]shape{"tags": "«<a onclick=f(<?=$a?>)>»", "short tags": "«<? '<?php '?>»"})
+	line := shape(`"` + strings.Repeat("a b|", 20_000) + `c"`)
+	for file, uses := range map[string]shape{
+		"a.py": "c=" + line + "\n«os.system(c)\n»", "a.go": "const c=" + line + "\n«exec.Command(\"sh\",\"-c\",c)\n»",
+		"a.rs":   "let c=" + line + `;«Command::new("sh").arg("-c").arg(c);»`,
+		"A.java": "String c=" + line + ";«Runtime.getRuntime().exec(c);»", "a.php": "<?php $c=" + line + ";«system($c);»",
+	} {
+		files[file]["shared command"] = costly{shape: uses}
+	}
+	files["a.py"].with("", "", map[string]shape{
+		"shared words": "c=['sh',«'a',»]\n«subprocess.run(c)\n»", "shared markup": "from markupsafe import Markup\nc='«<b>a</b>»'\n«Markup(c)\n»",
+	})
+	files["a.php"].with("", "", map[string]shape{"shared pattern": "<?php $c='/a/«i»';«preg_replace($c,$a,$b);»", "tags": "«<a onclick=f(<?=$a?>)>»", "short tags": "«<? '<?php '?>»"})
 	return files
 }
 

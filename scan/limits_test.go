@@ -125,11 +125,14 @@ func TestEachLimitIsReportedByName(t *testing.T) {
 		// found is a finding that the limit must not cost.
 		found string
 	}{
-		"layers":       {"f(" + strings.Repeat("atob(", 20) + `"` + deep + `"` + strings.Repeat(")", 21) + "; eval(x)", string(engine.LimitLayers), "eval:warning"},
-		"a long layer": {`"` + squeezed(payload+strings.Repeat(" ", 30<<20)) + `"` + padding, string(engine.LimitMemory), "document-write:error"},
-		"matches":      {`eval(x); "` + strings.Repeat("a", 10) + `"; x` + strings.Repeat("<", 3<<20), string(engine.LimitMemory), "eval:warning"},
-		"aliases":      {shape("const a0=eval;«var a§=a¶;»").times(200_000) + "a200000(atob(x))", string(engine.LimitMemory), "eval:warning"},
-		"busy layers":  {shape(`«"`+squeezed(strings.Repeat(`"%41",`, 2000))+`";»eval(x)`).times(1000) + padding, string(engine.LimitWork), "eval:warning"},
+		"layers":                {"f(" + strings.Repeat("atob(", 20) + `"` + deep + `"` + strings.Repeat(")", 21) + "; eval(x)", string(engine.LimitLayers), "eval:warning"},
+		"a long layer":          {`"` + squeezed(payload+strings.Repeat(" ", 30<<20)) + `"` + padding, string(engine.LimitMemory), "document-write:error"},
+		"matches":               {`eval(x); "` + strings.Repeat("a", 10) + `"; x` + strings.Repeat("<", 3<<20), string(engine.LimitMemory), "eval:warning"},
+		"aliases":               {shape("const a0=eval;«var a§=a¶;»").times(200_000) + "a200000(atob(x))", string(engine.LimitMemory), "eval:warning"},
+		"targets":               {shape(`«require("./§.x");»eval(x)`).times(150_000), string(engine.LimitTargets), "eval:warning"},
+		"one line, many shells": {shape(`eval(x);const c="«a b|»c";«require("child_process").exec(c);»`).times(2000), string(engine.LimitWork), "eval:warning"},
+		"one page, many sinks":  {shape(`eval(x);const c="«<b>a</b>»";«document.write(c);»`).times(2000), string(engine.LimitWork), "eval:warning"},
+		"busy layers":           {shape(`«"`+squeezed(strings.Repeat(`"%41",`, 2000))+`";»eval(x)`).times(1000) + padding, string(engine.LimitWork), "eval:warning"},
 	} {
 		found := findings(t, "a.js", c.source)
 		if !has(found, c.found) || !slices.ContainsFunc(found, func(f scan.Finding) bool { return f.Message == c.limit }) {

@@ -25,6 +25,7 @@ const (
 	LimitWork     value.Limit = "analysis stopped at the limit on work for a file of this size"
 	LimitNesting  value.Limit = "analysis stopped at the limit on nesting"
 	LimitMemory   value.Limit = "analysis stopped at the limit on memory for a file of this size"
+	LimitTargets  value.Limit = "the file loads or starts too many others to follow them all"
 	LimitReadings value.Limit = "the file has too many spots that engines read in different ways to follow every combination"
 )
 
@@ -43,6 +44,8 @@ type budget struct {
 	room, held int
 	// matches is how many candidates one text may have.
 	matches int
+	// targets is how many more bytes the files that it loads or starts may take to keep and to seek.
+	targets int
 	// readings is how many more bytes may be read in another way.
 	readings int64
 }
@@ -68,12 +71,13 @@ func budgetFor(size int) budget {
 		baseWork, workPerByte      = 6 << 20, 8
 		baseRoom, roomPerByte      = 52 << 20, 1
 		baseMatches, bytesPerMatch = 1 << 20, 2
+		baseTargets                = 32 << 20
 		readings                   = 63
 	)
 	return budget{
 		bytes: DecodableFrom(size),
 		work:  baseWork + workPerByte*size, room: baseRoom + roomPerByte*size,
-		matches: baseMatches + size/bytesPerMatch, readings: readings * int64(size),
+		matches: baseMatches + size/bytesPerMatch, targets: baseTargets + size, readings: readings * int64(size),
 	}
 }
 
@@ -179,6 +183,9 @@ func (u *Unit) Stop(at Span, limit value.Limit) { u.file.stop(u.inFile(at), limi
 func (u *Unit) stopAtFault(fault any) {
 	u.Stop(Span{End: 1}, value.Limit(fmt.Sprintf("%s: %v", Fault, fault)))
 }
+
+// Charge adds steps to the unit's Work.
+func (u *Unit) Charge(steps int) { u.Work += steps }
 
 func (u *Unit) workLeft() int { return u.file.workLeft(u.layer) - u.Work }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type file struct {
 	queue
 	findings findings
 	comments comments
+	targets  map[rules.Target]bool
 	// quoted is the data that a finding last quoted, and quote what it showed.
 	quoted *value.Datum
 	quote  string
@@ -45,10 +47,9 @@ func (f *file) unit(language *Language) Unit {
 
 // finish turns what was collected into the report of the file that was given as data.
 func (f *file) finish(data []byte) {
-	slices.SortFunc(f.report.Targets, func(a, b rules.Target) int {
+	f.report.Targets = slices.SortedFunc(maps.Keys(f.targets), func(a, b rules.Target) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.From, b.From), strings.Compare(a.Language, b.Language))
 	})
-	f.report.Targets = slices.Compact(f.report.Targets)
 	if len(f.findings.kept) == 0 && f.comments.empty() {
 		return
 	}

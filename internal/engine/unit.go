@@ -81,11 +81,20 @@ func (u *Unit) Group(tag Span) {
 
 // Target records a file that the unit loads or starts.
 func (u *Unit) Target(t rules.Target) {
-	const targetWork = 16
-	if targets := &u.file.report.Targets; t.IsNews() && (len(*targets) == 0 || (*targets)[len(*targets)-1] != t) {
-		t.Path = strings.Clone(t.Path)
-		*targets, u.Work = append(*targets, t), u.Work+targetWork
+	const targetWork, targetSize, pathCopies = 16, 256, 4
+	f := u.file
+	if !t.IsNews() || f.targets[t] || f.budget.targets < 0 {
+		return
 	}
+	if f.budget.targets -= targetSize + pathCopies*len(t.Path); f.budget.targets < 0 {
+		u.Stop(Span{End: 1}, LimitTargets)
+		return
+	}
+	if f.targets == nil {
+		f.targets = map[rules.Target]bool{}
+	}
+	t.Path = strings.Clone(t.Path)
+	f.targets[t], u.Work = true, u.Work+targetWork
 }
 
 // Embed has code that lies within the unit checked in its own language. The text need not be a slice of the

@@ -12,6 +12,8 @@ type Host interface {
 	Value(d *value.Datum) []byte
 	Decode(d *value.Datum, step ops.ID) *value.Datum
 	Concat(a, b *value.Datum) *value.Datum
+	// Charge takes steps, of about one token each, from the budget.
+	Charge(steps int)
 }
 
 // Verdict is what a fact comes to.
@@ -76,6 +78,12 @@ type judge struct {
 // Judge weighs a fact.
 func Judge(f *Fact, host Host) Verdict {
 	j := judge{Fact: f, host: host}
+	for _, arg := range f.Args {
+		j.chargeFor(arg)
+		for _, item := range arg.Items {
+			j.chargeFor(item)
+		}
+	}
 	a := assessment{danger: plain}
 	switch row := f.Row; {
 	case row.Use == Loads:
@@ -96,6 +104,18 @@ func Judge(f *Fact, host Host) Verdict {
 		v.Rule, v.Message, v.Data = cmp.Or(a.rule, f.Row.Rule), j.message(a), cmp.Or(a.data, f.Concealed)
 	}
 	return v
+}
+
+// chargeFor pays for going through an argument, since many sinks can be given one long value.
+func (j *judge) chargeFor(arg Arg) {
+	bytesPerStep := 16
+	if j.Row.Use == ParsesMarkup {
+		bytesPerStep = 1
+	}
+	for _, d := range arg.Datum().Choices() {
+		bytes, _ := d.Stored()
+		j.host.Charge(1 + len(bytes)/bytesPerStep)
+	}
 }
 
 // severity is the one place where a finding gets its severity.

@@ -17,6 +17,13 @@ const LimitCommand value.Limit = "the command is too long or too deeply nested t
 
 const inShell = "runs a command in a shell"
 
+// Paid charges a host for the reading of a command, and returns its effects.
+func Paid(host Host, effects shell.Effects) shell.Effects {
+	const stepsPerCommand, stepsPerByte = 32, 8
+	host.Charge(stepsPerCommand + stepsPerByte*effects.Read)
+	return effects
+}
+
 func (j *judge) command(subject Arg) assessment {
 	switch {
 	case j.Effects != nil:
@@ -85,7 +92,7 @@ func (j *judge) line(d *value.Datum) assessment {
 		return a
 	}
 	text := string(j.host.Value(d))
-	effects := shell.Line(text)
+	effects := Paid(j.host, shell.Line(text))
 	switch {
 	case a.danger == concealed:
 	case effects.RunsDownload:
@@ -144,9 +151,9 @@ func (j *judge) program(words []Arg) assessment {
 			spelled[i].Text = string(j.host.Value(d))
 		}
 	}
-	effects, program := shell.Command(spelled), words[0].Datum()
+	effects, program := Paid(j.host, shell.Command(spelled)), words[0].Datum()
 	j.startAll(effects)
-	if len(words) == 1 && !spelled[0].Unknown && strings.Contains(spelled[0].Text, " ") && startsInterpreter(spelled[0].Text) {
+	if len(words) == 1 && !spelled[0].Unknown && strings.Contains(spelled[0].Text, " ") && j.startsInterpreter(spelled[0].Text) {
 		// Popen("cmd /c " + line): Windows and Java split the string themselves.
 		a := j.line(program)
 		a.does = inShell
@@ -168,12 +175,12 @@ func (j *judge) program(words []Arg) assessment {
 	return a
 }
 
-func startsInterpreter(line string) bool {
+func (j *judge) startsInterpreter(line string) bool {
 	var words []shell.Word
 	for word := range strings.FieldsSeq(line[:min(len(line), shell.MaxLine)]) {
 		words = append(words, shell.Word{Text: word})
 	}
-	effects := shell.Command(words)
+	effects := Paid(j.host, shell.Command(words))
 	return effects.Shell != "" || len(effects.Code) > 0
 }
 
@@ -229,7 +236,7 @@ func (j *judge) inlineCode(code shell.Code, words []Arg) assessment {
 }
 
 func (j *judge) installScript(script *value.Datum) assessment {
-	effects := shell.Line(string(j.host.Value(script)))
+	effects := Paid(j.host, shell.Line(string(j.host.Value(script))))
 	j.effects(effects, script)
 	downloads, decodes := effects.RunsDownload, effects.RunsDecoded
 	if effects.MakesProgram && !decodes {

@@ -30,7 +30,8 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 		if r.Held += bindingSize; info.first == nil {
 			info.first = known
 		} else {
-			r.Held += entrySize
+			// Its entry has a long key, and it comes to have two areas.
+			r.Held += 3 * entrySize
 			remember(&r.scoped, scopedName{info, b.scope}, known)
 		}
 	}

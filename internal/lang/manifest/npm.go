@@ -23,7 +23,7 @@ var NPM = like(js.JSON, rules.NPM, []string{"package.json"}, nil, func(u *engine
 			targets(u, first, rules.JavaScript, isEntryPoint)
 		case "scripts":
 			checkScripts(u, rows, first, func(command *value.Datum) (*value.Datum, []string) {
-				return command, shell.Line(string(u.Value(command))).Tasks
+				return command, rules.Paid(u, shell.Line(string(u.Value(command)))).Tasks
 			})
 		}
 	}

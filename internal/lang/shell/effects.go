@@ -35,6 +35,8 @@ type Effects struct {
 	Tasks []string
 	// TooLarge says that the command is past MaxLine or MaxNesting, and was not read to its end.
 	TooLarge bool
+	// Read counts the bytes that were read or copied to work this out.
+	Read int
 }
 
 // Start is a file that is run.

@@ -39,7 +39,7 @@ func Command(words []Word) Effects {
 	}
 	// Words that are too long still name their shell, but there is no work to spend on its line.
 	r := newReader(size)
-	if size > MaxLine {
+	if r.Read = min(size, MaxLine); size > MaxLine {
 		r.TooLarge, r.work = true, 0
 	}
 	r.start(c)
@@ -82,7 +82,7 @@ func (r *reader) spend(text string) string {
 		r.TooLarge = true
 		return ""
 	}
-	r.work -= len(text)
+	r.work, r.Read = r.work-len(text), r.Read+len(text)
 	return text
 }
 

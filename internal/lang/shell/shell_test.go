@@ -144,6 +144,19 @@ func TestWhatIsRun(t *testing.T) {
 	}
 }
 
+// doing leaves out what it cost to read a command.
+func doing(e Effects) Effects {
+	e.Read = 0
+	return e
+}
+
+func TestTextThatIsReadAgainIsCounted(t *testing.T) {
+	const line = "a='b;b;b;b;';a=$a$a$a$a;a=$a$a$a$a;eval $a"
+	if plain, grown := Line("a b").Read, Line(line).Read; plain != len("a b") || grown < len(line)+16*len("b;b;b;b;") {
+		t.Errorf("read %d and %d bytes", plain, grown)
+	}
+}
+
 func TestLine(t *testing.T) {
 	decoded := func(encoded string, steps ...ops.ID) Effects {
 		return Effects{RunsDecoded: true, Encoded: encoded, Steps: steps}
@@ -178,7 +191,7 @@ func TestLine(t *testing.T) {
 
 		`iex ([Text.Encoding]::Unicode.GetString([Convert]::FromBase64String("bABzAA==")))`: decoded("bABzAA==", ops.DecodeBase64JS, decodeUTF16),
 	} {
-		if got := Line(line); !reflect.DeepEqual(got, want) {
+		if got := doing(Line(line)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\n got %+v\nwant %+v", line, got, want)
 		}
 	}
@@ -214,7 +227,7 @@ func TestCommand(t *testing.T) {
 		`?process.argv[0],--eval=f()`:      {Code: []Code{{"node --eval", "javascript", -1, "f()"}}},
 		`?process.execPath,a.js,-e,?value`: {Starts: []Start{{"a.js", "javascript"}}},
 	} {
-		if got := Command(words(command)); !reflect.DeepEqual(got, want) {
+		if got := doing(Command(words(command))); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\n got %+v\nwant %+v", command, got, want)
 		}
 	}
