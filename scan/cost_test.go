@@ -95,6 +95,10 @@ var moreScriptShapes = map[string]shape{
 	"targets":        `«require("./§.x");»`,
 	"shared markup":  `const c="«<b>a</b>»";«a.innerHTML=c;$(c).html(c);»`,
 	"shared code":    `const c="«f(a);»";«eval(c);»`,
+	"shared key":     `const c="«aaaaaaaa»";«window[c](x);»`,
+	"shared blanks":  `const c="«        »";«eval(atob(c)+c.trim()+parseInt(c));»`,
+	"shared escapes": `const c="«a%41»";«eval(unescape(c).length);»`,
+	"shared program": `const {spawn}=require("child_process"),c="«éééé»";«spawn(c,[c]);»`,
 	"shared path":    `const c="./«a/»";«require(c);»`,
 	"long targets":   shape(`const c="./` + strings.Repeat("a", 4000) + `";«require(c+"§.x");»`),
 	"shared words":   `const {spawn}=require("child_process"),c=[«"a",»];«spawn("sh",c);»`,
@@ -249,6 +253,7 @@ func costlyFiles() map[string]costlyShapes {
 		files[file]["shared command"] = costly{shape: uses}
 	}
 	files["a.py"].with("", "", map[string]shape{
+		"shared sums": "c=[«97,»]\n«d=c+c\n»eval(x)", "shared parts": "c=[«97,»]\n«d=''.join(c)\n»eval(x)", "shared list": "c=[«97,»]\n«eval(c)\n»",
 		"shared words": "c=['sh',«'a',»]\n«subprocess.run(c)\n»", "shared markup": "from markupsafe import Markup\nc='«<b>a</b>»'\n«Markup(c)\n»",
 	})
 	files["a.php"].with("", "", map[string]shape{"shared pattern": "<?php $c='/a/«i»';«preg_replace($c,$a,$b);»", "tags": "«<a onclick=f(<?=$a?>)>»", "short tags": "«<? '<?php '?>»"})

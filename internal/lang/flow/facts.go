@@ -101,6 +101,8 @@ func (r *Reader) args(values []Value, spells bool, depth int) []rules.Arg {
 		arg := rules.Arg{Kind: rules.Anything, Keyword: v.Key}
 		switch v.Kind {
 		case Text:
+			stored, _ := v.Data.Stored()
+			r.Work += len(stored) >> 4 // A row's condition may go through it.
 			arg.Kind, arg.Data = rules.String, v.Data
 		case Number, Truth:
 			arg.Kind, arg.Truth = rules.Scalar, v.Num != 0

@@ -54,7 +54,7 @@ func (r *Reader) add(l *list, v Value) {
 	}
 	if l.rest == nil {
 		codes := l.codes
-		l.codes = nil
+		l.codes, r.Work = nil, r.Work+4*len(codes)
 		for _, code := range codes {
 			r.addItem(l, Value{Kind: Number, Num: int(code)})
 		}
@@ -92,7 +92,7 @@ func (r *Reader) Items(v Value) []Value {
 	if !r.canFold(l.len()) || !r.CanHold(len(l.codes)*valueSize) {
 		return []Value{abandoned(limitWork, v)}
 	}
-	r.Work += l.len() >> 1
+	r.Work += len(l.items)>>1 + 4*len(l.codes)
 	items := slices.Clip(l.items)
 	for i := range l.codes {
 		items = append(items, l.at(i))

@@ -217,6 +217,7 @@ func (r *Reader) Peek(pos int) Token {
 	}
 	r.Work += 1 + (t.End-from)>>6
 	if r.checker.Respell != nil && !isPlain(t.Text) {
+		r.Work += 2 * len(t.Text)
 		t = r.checker.Respell(r, t)
 	}
 	return t

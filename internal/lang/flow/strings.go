@@ -134,6 +134,9 @@ func Join(r *Reader, c *Call) Value {
 	}
 	whole := Plain("")
 	for i, item := range r.Items(parts) {
+		if r.Work += 6; r.Exhausted() {
+			return abandoned(limitWork, parts)
+		}
 		if i > 0 {
 			whole = r.Concatenate(whole, separator)
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -98,7 +97,7 @@ func isBase64(text []byte) bool {
 			digits++
 		case c == '=':
 			padding++
-		case !strings.Contains(" \t\n\f\r", string(c)):
+		case c != ' ' && c != '\t' && c != '\n' && c != '\f' && c != '\r':
 			return false
 		}
 	}
@@ -145,6 +144,7 @@ func percentDecoder(decode func(in []uint16) (out []uint16, ok bool)) func(*eval
 		case !bytes.Contains(ev.bytes(v), []byte("%")):
 			return v
 		}
+		ev.Work += len(ev.bytes(v)) >> 1
 		wide, ok := decode(ev.units(v).all())
 		switch {
 		case !ok:
@@ -163,9 +163,16 @@ func escaped(in []uint16, prefix string, digits int) (uint16, bool) {
 	if len(in) < len(prefix)+digits || in[0] != '%' {
 		return 0, false
 	}
-	spelled, ok := strings.CutPrefix(string(utf16.Decode(in[:len(prefix)+digits])), prefix)
-	n, err := strconv.ParseUint(spelled, 16, 16)
-	return uint16(n), ok && err == nil
+	var n uint16
+	for i, unit := range in[:len(prefix)+digits] {
+		switch digit := strings.IndexRune("0123456789abcdef0123456789ABCDEF", rune(unit)); {
+		case i >= len(prefix) && digit >= 0:
+			n = n<<4 | uint16(digit%16)
+		case i >= len(prefix) || unit != uint16(prefix[i]):
+			return 0, false
+		}
+	}
+	return n, true
 }
 
 func unescape(in []uint16) (out []uint16, ok bool) {

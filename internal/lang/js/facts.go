@@ -1,6 +1,7 @@
 package js
 
 import (
+	"vyred/internal/engine"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
@@ -22,6 +23,9 @@ func (ev *evaluator) report(sink jsValue, end int, fact rules.Fact) {
 // maxName is longer than any name in the table.
 const maxName = 64
 
+// Each item of a list takes the judge about wordSize bytes. It always gets the first few.
+const wordSize, fewWords = 512, 64
+
 // arg returns a value in the judge's terms. Lists and objects are opened to a depth.
 func (ev *evaluator) arg(v jsValue, depth int) rules.Arg {
 	arg := rules.Arg{Kind: rules.Anything}
@@ -30,7 +34,12 @@ func (ev *evaluator) arg(v jsValue, depth int) rules.Arg {
 		arg.Kind, arg.Data = rules.String, ev.shown(v)
 	case v.kind == isList && !v.holdsBytes():
 		arg.Kind, arg.Data = rules.List, ev.datum(ev.derived(v))
-		for _, item := range v.list.items {
+		items := v.list.items
+		if len(items) > fewWords && !ev.CanHold(wordSize*len(items)) {
+			ev.Stop(v.at, engine.LimitMemory)
+			items = items[:fewWords]
+		}
+		for _, item := range items {
 			item.unsure = item.unsure || v.unsure
 			arg.Items = append(arg.Items, ev.arg(item, depth-1))
 		}

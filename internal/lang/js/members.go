@@ -58,6 +58,7 @@ func (ev *evaluator) keyOf(v jsValue, at lex.Span) key {
 		}
 	}
 	k.name, k.known = lex.View(ev.Value(d)), true
+	ev.Work += len(k.name) >> 7
 	if k.name != "" && k.name[0] >= '0' && k.name[0] <= '9' && len(k.name) < maxName {
 		index, err := strconv.Atoi(k.name)
 		k.index, k.numeric = index, err == nil && strconv.Itoa(index) == k.name

@@ -64,7 +64,7 @@ func (ev *evaluator) stringMethod(c *call, method string) jsValue {
 func (ev *evaluator) edited(v jsValue, edit func(utf8 []byte) []byte) jsValue {
 	before := ev.bytes(ev.inUTF8(v))
 	after := edit(before)
-	if ev.Work += len(after) >> 3; !bytes.Equal(before, after) {
+	if ev.Work += max(len(before), len(after)) >> 3; !bytes.Equal(before, after) {
 		v.data, v.binary = v.data.Step(value.StepReplace, after), isASCII(after)
 	}
 	return v

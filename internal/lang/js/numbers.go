@@ -110,6 +110,7 @@ func (ev *evaluator) parseInt(c *call) jsValue {
 		return unknownNumber(v.origin())
 	}
 	base := int(toInt32(radix))
+	ev.Work += len(s) >> 3
 	s, negative := strings.CutPrefix(strings.TrimLeftFunc(s, isSpace), "-")
 	if !negative {
 		s = strings.TrimPrefix(s, "+")

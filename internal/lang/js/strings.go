@@ -113,7 +113,9 @@ func (ev *evaluator) string(v jsValue) (string, bool) {
 	if !v.known() {
 		return "", false
 	}
-	return lex.View(ev.bytes(v)), true
+	bytes := ev.bytes(v)
+	ev.Work += len(bytes) >> 7 // It is about to be searched or looked up.
+	return lex.View(bytes), true
 }
 
 // inUTF8 returns a string in valid UTF-8, with U+FFFD for half a surrogate pair.

@@ -174,7 +174,9 @@ func (ev *evaluator) element(v jsValue) jsValue {
 	}
 	v.list.visiting = true
 	defer func() { v.list.visiting = false; ev.ascend() }()
-	ev.Work += len(v.list.items) / 8
+	// Past so many, the items no longer lie in the processor's cache.
+	const cached = 16 << 10
+	ev.Work += len(v.list.items)/8 + max(0, len(v.list.items)-cached)
 	for _, item := range v.list.items {
 		if item.kind == isList {
 			item = ev.derived(item)

@@ -39,7 +39,7 @@ func Command(words []Word) Effects {
 	}
 	// Words that are too long still name their shell, but there is no work to spend on its line.
 	r := newReader(size)
-	if r.Read = min(size, MaxLine); size > MaxLine {
+	if r.Read = size; size > MaxLine {
 		r.TooLarge, r.work = true, 0
 	}
 	r.start(c)
