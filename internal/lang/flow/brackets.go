@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"vyred/internal/lex"
-	"vyred/internal/value"
 	"vyred/ops"
 )
 
@@ -200,9 +199,8 @@ func (r *Reader) index(v, key Value) (item Value) {
 		if place = key.Num; place < 0 && r.checker.Indented {
 			place += v.list.len()
 		}
-		if item = r.item(v, place); len(r.Word(item)) == 1 {
-			item.Data = item.Data.Step(value.StepTable, r.Value(item.Data))
-		}
+		item = r.item(v, place)
+		item.picked = len(r.Word(item)) == 1
 	default:
 		item = r.characterAt(v, key.Num)
 	}

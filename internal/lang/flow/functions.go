@@ -28,6 +28,8 @@ type Function struct {
 type Parameter struct {
 	Name    string
 	Default Value
+	// gathers says that it takes all further arguments as a list.
+	gathers bool
 }
 
 // Parameters reads a list of them up to a token, which it passes.
@@ -49,6 +51,8 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 			r.Seek(r.Following().End)
 		case r.Tok.Text == "(" && r.checker.TypeFirst:
 			r.Group() // The arguments of an annotation.
+		case r.Accept("..."), r.checker.Indented && p.Name == "" && r.Following().IsName() && r.Accept("*"):
+			p.gathers = true
 		case r.Accept("="):
 			p.Default = r.Expression().Doubted()
 		case r.AtName() && angles <= 0 && (p.Name == "" || r.checker.TypeFirst):
@@ -56,7 +60,7 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 			if p.Name != "" {
 				typ, _ = r.Lookup(p.Name)
 			}
-			p = Parameter{r.Advance().Text, Instance(typ)}
+			p.Name, p.Default = r.Advance().Text, Instance(typ)
 		case r.Tok.Class == ops.Operator && r.Tok.Text != "(" && r.Tok.Text != "[" && r.Tok.Text != "{",
 			r.Tok.IsName() && r.Following().Text != "(" && r.Following().Text != ".", r.checker.TypeFirst && r.Tok.IsName():
 			r.Advance()
@@ -131,10 +135,19 @@ func (r *Reader) bindParameters(f *Function, arguments []Value) {
 	if r.Exhausted() {
 		return
 	}
+	unnamed := arguments
+	if i := slices.IndexFunc(arguments, func(v Value) bool { return v.Key != "" }); i >= 0 {
+		unnamed = arguments[:i]
+	}
 	for i, p := range f.Parameters {
 		v := p.Default
-		if i < len(arguments) && arguments[i].Key == "" && (arguments[i].Kind != Unknown || v.Kind != Ref) {
-			v = arguments[i]
+		switch {
+		case i >= len(unnamed):
+		// One argument that is no text may be the list itself, spread.
+		case p.gathers && (len(unnamed) > i+1 || unnamed[i].Kind == Text):
+			v, unnamed = r.NewList(unnamed[i:]...), nil
+		case unnamed[i].Kind != Unknown || v.Kind != Ref:
+			v = unnamed[i]
 		}
 		for _, argument := range arguments {
 			if argument.Key == p.Name {

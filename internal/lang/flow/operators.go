@@ -91,7 +91,11 @@ func (r *Reader) Concatenate(a, b Value) Value {
 		return Vague(a, b)
 	}
 	left, right := r.datum(a), r.datum(b)
-	v := Value{Kind: Text, Binary: a.Binary || b.Binary}
+	// One letter out of a list is a drive or a flag. Two in a row spell something.
+	if a.picked && b.picked && right.Short(1) {
+		right = right.Step(value.StepTable, r.Value(right))
+	}
+	v := Value{Kind: Text, Binary: a.Binary || b.Binary, picked: b.picked || a.picked && right.Short(0)}
 	size := len(r.Value(left)) + len(r.Value(right))
 	switch {
 	case left.Short(0) && !left.Varies():

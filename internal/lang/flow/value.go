@@ -45,6 +45,8 @@ type Value struct {
 	numeric, element bool
 	// unsure says that a List may have other items, or that a Func may be another.
 	unsure bool
+	// picked says that a Text ends with a letter that was taken out of a list.
+	picked bool
 	// Span is the last name of a Ref, Func or Command, and otherwise the whole expression.
 	lex.Span
 	// Data is the content of a Text or an Each. For a Ref or a Command, it is what concealed the name, if anything.

@@ -23,7 +23,7 @@ var Java = &engine.Language{
 	Unclosed:    flow.Unclosed,
 	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Folds: folds, Methods: methods(), Place: place, Clues: "forName loadClass Runtime getRuntime", Signs: signs(), Spots: spots,
+			Folds: folds, Methods: methods(), Place: place, Clues: clues, Signs: signs(), Spots: spots,
 			Measures: engine.WordSet("length size isEmpty equals equalsIgnoreCase contains startsWith endsWith indexOf lastIndexOf hashCode"),
 			Members:  []string{".", "::"}, Concat: "+", Selves: []string{"this"},
 			BlockScopes: true, BareBodies: true, TypeFirst: true, Unicode: true, SignedBytes: true, Builders: true,
@@ -47,6 +47,9 @@ func place(root *flow.Name, module string) string {
 	root.Link(module, "")
 	return ""
 }
+
+const clues = `forName loadClass Runtime getRuntime
+	decode decodeBase64 decodeBuffer decodeHex parseHex parseBase64Binary parseHexBinary GZIPInputStream InflaterInputStream doFinal`
 
 func folds(n *flow.Name) {
 	n.Define("Class.forName", flow.Module)

@@ -24,13 +24,15 @@ var Rust = &engine.Language{
 	Unclosed: flow.Unclosed,
 	Compile: func(rows []*rules.Row) engine.Checker {
 		return (&flow.Dialect{
-			Folds: folds, Methods: methods(), Measures: engine.WordSet("len is_empty contains starts_with ends_with"),
+			Folds: folds, Methods: methods(), Clues: clues, Measures: engine.WordSet("len is_empty contains starts_with ends_with"),
 			Members: []string{".", "::"}, Concat: "+", Selves: []string{"self", "Self"},
 			BlockScopes: true, TailValue: true, Unicode: true, Builders: true,
 			String: readString, Operand: operand, Suffix: suffix,
 		}).Compile(rows)
 	},
 }
+
+const clues = "decode decode_config GzDecoder ZlibDecoder DeflateDecoder from_utf8 from_utf8_lossy from_utf8_unchecked"
 
 func folds(n *flow.Name) {
 	n.Define("base64.{decode,STANDARD.decode}", flow.Base64(flow.Digits("+/", "")))
