@@ -75,6 +75,7 @@ func (r *Reader) Apply(action Action, arguments ...Value) Value {
 
 // callAt reads the arguments of a call, whose callee ends with a token.
 func (r *Reader) callAt(callee Value, name Token, start int) Value {
+	r.Work += 2
 	arguments := r.Group()
 	whole := lex.Span{Start: start, End: r.Last.End}
 	if v, known := r.callBySpelling(name, callee.Kind == Ref, arguments, whole); known {

@@ -27,7 +27,7 @@ type checker struct{ row *rules.Row }
 func (checker) Patterns() []ops.Pattern { return nil }
 
 func (c checker) Check(u *engine.Unit, _ []ops.Match) {
-	const workPerByte, workPerCommand = 2, 32
+	const workPerByte, workPerCommand = 4, 32
 	// A shell refuses a file whose first line is binary: the system runs that, or nothing does.
 	first, _, _ := bytes.Cut(u.Bytes[:min(len(u.Bytes), 80)], []byte("\n"))
 	if u.Work += workPerByte * len(u.Text); bytes.IndexByte(first, 0) >= 0 || u.Exhausted() {
