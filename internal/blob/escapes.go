@@ -11,7 +11,8 @@ import (
 // language or URL requires any of these to be escaped.
 func conceals(c int) bool { return c < 0x80 && (IsWord(byte(c)) || c == '.' || c == '(') }
 
-func hexNumber(digits []byte) (value int, ok bool) {
+// HexNumber returns the number that some hexadecimal digits spell. It gives up on one that is far too large for a character.
+func HexNumber(digits []byte) (value int, ok bool) {
 	for _, c := range digits {
 		if hexValue[c] == foreign || value > 0x10FFFF {
 			return 0, false
@@ -27,7 +28,7 @@ func PercentConceals(text []byte) bool {
 	if len(text) < 3 || text[0] != '%' {
 		return false
 	}
-	c, ok := hexNumber(text[1:3])
+	c, ok := HexNumber(text[1:3])
 	return ok && (conceals(c) || strings.IndexByte(`%\+/=[&`, byte(c)) >= 0)
 }
 
@@ -58,7 +59,7 @@ func EscapeConceals(text []byte) bool {
 		}
 		return conceals(value)
 	}
-	c, ok := hexNumber(digits)
+	c, ok := HexNumber(digits)
 	return ok && conceals(c)
 }
 
@@ -101,7 +102,7 @@ func HasNeedlessEscape(op ops.ID, text []byte) bool {
 		return HasConcealingEscape(text)
 	}
 	for i := range text {
-		if c, ok := hexNumber(text[min(i+1, len(text)):min(i+3, len(text))]); text[i] == '%' && ok && conceals(c) || text[i] == '&' && EntityConceals(text[i:]) {
+		if c, ok := HexNumber(text[min(i+1, len(text)):min(i+3, len(text))]); text[i] == '%' && ok && conceals(c) || text[i] == '&' && EntityConceals(text[i:]) {
 			return true
 		}
 	}

@@ -163,16 +163,12 @@ func escaped(in []uint16, prefix string, digits int) (uint16, bool) {
 	if len(in) < len(prefix)+digits || in[0] != '%' {
 		return 0, false
 	}
-	var n uint16
-	for i, unit := range in[:len(prefix)+digits] {
-		switch digit := strings.IndexRune("0123456789abcdef0123456789ABCDEF", rune(unit)); {
-		case i >= len(prefix) && digit >= 0:
-			n = n<<4 | uint16(digit%16)
-		case i >= len(prefix) || unit != uint16(prefix[i]):
-			return 0, false
-		}
+	spelled := make([]byte, 0, len("%u0000"))
+	for _, unit := range in[:len(prefix)+digits] {
+		spelled = append(spelled, byte(min(unit, utf8.RuneSelf)))
 	}
-	return n, true
+	n, ok := blob.HexNumber(spelled[len(prefix):])
+	return uint16(n), ok && string(spelled[:len(prefix)]) == prefix
 }
 
 func unescape(in []uint16) (out []uint16, ok bool) {
