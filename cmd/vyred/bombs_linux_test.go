@@ -84,6 +84,12 @@ func TestEachLimitOfArchives(t *testing.T) {
 	for i := range 200 {
 		siblings = append(siblings, fmt.Sprint(i, ".tgz"), strings.Repeat(zeros, 60))
 	}
+	// Each pattern is compared with each name.
+	patterns, matched := make([]string, 5000), []string{"a.js", hiddenWrite}
+	for i := range patterns {
+		patterns[i], matched = fmt.Sprintf(`"./b/*.x%d"`, i), append(matched, fmt.Sprint("b/", i), "x")
+	}
+	matched = append(matched, "package.json", `{"exports":[`+strings.Join(patterns, ",")+"]}")
 	for _, c := range []struct {
 		name, data, path, reason string
 		mebibytes                int
@@ -97,6 +103,8 @@ func TestEachLimitOfArchives(t *testing.T) {
 		{"entries", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended("b", ""), 1000)), 500) + ballast, "bomb", "more entries than the limit of 500,000", 200},
 		{"entries of a zip", overlapping(600_000, "a.js", hiddenWrite, "b", ""), "bomb", "more entries than the limit of 500,000", 400},
 		{"names", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended(strings.Repeat("b", 4000), "x"), 100)), 400) + ballast, "bomb", "so many names", 400},
+		{"names compared", testenv.Tar(matched...), "bomb", "so many names", 200},
+		{"directory of a zip", overlapping(4200, "a.js", hiddenWrite, strings.Repeat("b", 65_000), ""), "bomb", "directory larger than the limit of 256 MiB", 900},
 		{"size, by starting many decompressors", first + strings.Repeat(testenv.Gzip(strings.Repeat(unended("b.tzst", "\x28\xb5\x2f\xfd\x00\x88\x09\x00\x00\x00"), 1000)), 30), "bomb", "unpacks to more than the limit", 600},
 		{"window of zstd", testenv.Tar("a.js", hiddenWrite, "b.tzst", "\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00"), "bomb!/b.tzst", "window larger", 200},
 		{"window of xz", testenv.Tar("a.js", hiddenWrite, "b.txz", "\xfd7zXZ\x00\x00\x01\x69\x22\xde\x36"+string(xzBlock)), "bomb!/b.txz", "window larger", 200},
