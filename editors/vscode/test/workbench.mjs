@@ -116,7 +116,8 @@ export class Workbench {
       process.kill(-this.#server.pid, "SIGKILL");
       await once(this.#server, "exit");
     }
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    // A process that is still ending may add a file, and rmSync's own retries do not list the folder again.
+    await eventually(() => rmSync(this.home, { recursive: true, force: true }));
   }
 
   get status() {
