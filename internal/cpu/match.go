@@ -10,7 +10,7 @@ import (
 )
 
 // Matching reads every scanned byte, and nearly all of them start nothing. So it works on blocks, one
-// bit per byte: classify marks words, base64 digits and what may be the start of a literal; probe
+// bit per byte: classify marks words, base64 digits and what may, by its bytes and class, be the start of a literal; probe
 // hashes the words that start so into a filter; findRuns keeps the starts of long runs of digits; sift tries
 // each marked offset's class and first bytes; and only the few that are left are compared with literals.
 // Until then nothing branches on the text.
@@ -30,6 +30,8 @@ type blockMarks struct {
 	// beforeDigit is the 64 marks before digit's, of which only the last counts.
 	beforeDigit                                     uint64
 	digit, word, wordPrefix, prefix, knownWord, run markBits
+	// encodable has the bytes whose class an encoded run may have.
+	encodable markBits
 	// any has the marks of prefix, knownWord and run.
 	any markBits
 }
@@ -38,9 +40,17 @@ type blockMarks struct {
 type matchScratch struct {
 	marks  blockMarks
 	padded [matchBlock + matchMargin]byte
-	// starts lists marked offsets, and groups has for each the groups of literals that it may start.
-	starts [matchBlock + listMargin]int32
-	groups [matchBlock]uint64
+	packed [(matchBlock + matchMargin) / 2]byte
+	// starts lists marked offsets.
+	starts   [matchBlock + listMargin]int32
+	suspects [matchBlock]suspect
+}
+
+// suspect is an offset with the groups of literals that it may start.
+type suspect struct {
+	groups uint64
+	start  int32
+	class  ops.Class
 }
 
 var matchScratches = sync.Pool{New: func() any { return new(matchScratch) }}
@@ -70,36 +80,37 @@ func (m *matcher) matchFrom(dst []ops.Match, text []byte, tokens ops.TokenMap, f
 	scratch := matchScratches.Get().(*matchScratch)
 	defer matchScratches.Put(scratch)
 	for base := from; base < to; base += matchBlock {
-		size, block := min(matchBlock, len(text)-base), text[base:]
+		size, block, packed := min(matchBlock, len(text)-base), text[base:], tokens.Packed()[base/2:]
 		var before byte
 		if base > 0 {
 			before = byteKinds[text[base-1]]
 		}
 		if len(block) < size+matchMargin {
 			clear(scratch.padded[copy(scratch.padded[:], block) : size+matchMargin])
-			block = scratch.padded[:]
+			copy(scratch.packed[:], packed)
+			block, packed = scratch.padded[:], scratch.packed[:]
 		}
-		m.mark(&scratch.marks, block, size, before)
+		m.mark(&scratch.marks, block, packed, size, before)
 		starts := listMarks(scratch.starts[:], scratch.marks.any[:], size, m.vector)
-		for i, start := range m.sift(starts, scratch, block, tokens, base) {
-			dst = m.appendMatches(dst, text, base+int(start), tokens.At(base+int(start)), scratch.groups[i])
+		for _, s := range m.sift(starts, scratch, block, packed) {
+			dst = m.appendMatches(dst, text, base+int(s.start), s.class, s.groups)
 		}
 	}
 	return dst
 }
 
 // sift keeps the offsets of a block at which something is likely to start.
-func (m *matcher) sift(starts []int32, scratch *matchScratch, block []byte, tokens ops.TokenMap, base int) []int32 {
-	kept, last := 0, tokens.Len()-1
+func (m *matcher) sift(starts []int32, scratch *matchScratch, block, packed []byte) []suspect {
+	kept, marks := 0, &scratch.marks
 	for _, start := range starts {
-		head, at := (*[4]byte)(block[start:]), base+int(start)
-		groups := m.byByte[0][head[0]] & m.byByte[1][head[1]] & m.byByte[2][head[2]] & m.byByte[3][head[3]] & m.byClass[tokens.At(at)]
-		isRun := uint64(scratch.marks.run[start>>3]>>(start&7)) & uint64(m.encodedClasses>>tokens.At(min(at+max(m.encodedLen-1, 0), last)))
-		groups |= isRun & runGroup
-		starts[kept], scratch.groups[kept] = start, groups
+		at := uint(start)
+		head, class := (*[4]byte)(block[at:]), packed[at/2]>>(at%2*4)&15
+		groups := m.byByte[0][head[0]]&m.byByte[1][head[1]]&m.byByte[2][head[2]]&m.byByte[3][head[3]]&m.byClass[class] |
+			uint64(marks.run[at/8]>>(at%8)&1)*runGroup | uint64(marks.knownWord[at/8]>>(at%8)&1)*wordGroup
+		scratch.suspects[kept] = suspect{groups, start, ops.Class(class)}
 		kept += int((groups | -groups) >> 63)
 	}
-	return starts[:kept]
+	return scratch.suspects[:kept]
 }
 
 func (m *matcher) appendMatches(dst []ops.Match, text []byte, start int, class ops.Class, groups uint64) []ops.Match {
@@ -109,6 +120,9 @@ func (m *matcher) appendMatches(dst []ops.Match, text []byte, start int, class o
 	head, first := firstEight(text[start:]), len(dst)
 	for groups &^= runGroup; groups != 0; groups &= groups - 1 {
 		group := m.groups[bits.TrailingZeros64(groups)]
+		if groups&wordGroup != 0 {
+			group = m.byStart[m.startOf(head)]
+		}
 		for i := range group {
 			if l := &group[i]; head&l.headMask == l.head && l.Classes.Has(class) && l.at(text, start) {
 				dst = append(dst, ops.Match{Start: int32(start), Pattern: l.index})
@@ -146,27 +160,29 @@ func standsAlone(text []byte, start, end int) bool {
 
 // mark sets the marks of the first size bytes of text, which has matchMargin more. before is the kinds of
 // the byte before it.
-func (m *matcher) mark(marks *blockMarks, text []byte, size int, before byte) {
-	text = text[:size+matchMargin]
+func (m *matcher) mark(marks *blockMarks, text, packed []byte, size int, before byte) {
+	text, packed = text[:size+matchMargin], packed[:(size+matchMargin)/2]
 	afterWord := uint64(before / wordByte & 1)
 	marks.beforeDigit = uint64(before/digitByte&1) << 63
 	if m.vector {
-		classifyVector(marks, text, size+matchOverlap, &m.prefixNibbles, &m.wordNibbles)
+		classifyVector(marks, text, packed, size+matchOverlap, &m.nibbles)
 		probeVector(marks, text, size, &m.words, afterWord)
 		findRunsVector(marks, size, &m.runShifts)
 		return
 	}
-	m.classify(marks, text, size+matchOverlap)
+	m.classify(marks, text, packed, size+matchOverlap)
 	m.words.probe(marks, text, size, afterWord)
 	m.runShifts.findRuns(marks, size)
 }
 
-func (m *matcher) classify(marks *blockMarks, text []byte, size int) {
+func (m *matcher) classify(marks *blockMarks, text, packed []byte, size int) {
 	const ones, gather = 0x0101010101010101, 0x0102040810204080
 	for offset := 0; offset < size; offset += 8 {
 		b, k := (*[8]byte)(text[offset:]), &m.kinds
 		kinds := uint64(k[b[0]]) | uint64(k[b[1]])<<8 | uint64(k[b[2]])<<16 | uint64(k[b[3]])<<24 |
 			uint64(k[b[4]])<<32 | uint64(k[b[5]])<<40 | uint64(k[b[6]])<<48 | uint64(k[b[7]])<<56
+		p, e := (*[4]byte)(packed[offset/2:]), &m.encodablePairs
+		marks.encodable[offset>>3] = e[p[0]] | e[p[1]]<<2 | e[p[2]]<<4 | e[p[3]]<<6
 		marks.word[offset>>3] = byte(kinds / wordByte & ones * gather >> 56)
 		marks.digit[offset>>3] = byte(kinds / digitByte & ones * gather >> 56)
 		marks.wordPrefix[offset>>3] = byte(kinds / wordPrefixByte & ones * gather >> 56)
@@ -195,11 +211,11 @@ func (shifts *runShifts) findRuns(marks *blockMarks, size int) {
 	for offset := 0; offset < size; offset += 64 {
 		digits := marks.digit.from(offset)
 		low, high := digits, marks.digit.from(offset+64)
-		for _, shift := range shifts {
+		for _, shift := range shifts.doubling {
 			low &= low>>shift | high<<(64-shift)
 			high &= high >> shift
 		}
-		runs := low &^ (digits<<1 | before>>63)
+		runs := low &^ (digits<<1 | before>>63) & (marks.encodable.from(offset)>>shifts.last | marks.encodable.from(offset+64)<<(64-shifts.last))
 		marks.run.set(offset, runs)
 		marks.any.set(offset, runs|marks.prefix.from(offset)|marks.knownWord.from(offset))
 		before = digits

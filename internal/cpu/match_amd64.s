@@ -25,19 +25,33 @@ GLOBL kindNibbles<>(SB), RODATA|NOPTR, $32
 // STORE_NONZERO writes a bit for each byte of y that is not zero.
 #define STORE_NONZERO(y, to) VPCMPEQB Y15, y, y; VPMOVMSKB y, AX; NOTL AX; MOVL AX, to
 
-// func classifyVector(marks *blockMarks, text []byte, size int, prefixes, wordPrefixes *nibbleFilter)
-TEXT ·classifyVector(SB), NOSPLIT, $0-56
+#define BY_CLASS(table, into) VBROADCASTI128 table, into; VPSHUFB Y11, into, into
+
+// func classifyVector(marks *blockMarks, text, packed []byte, size int, filters *nibbleFilters)
+TEXT ·classifyVector(SB), NOSPLIT, $0-72
 	MOVQ  marks+0(FP), DI
 	MOVQ  text_base+8(FP), SI
-	MOVQ  size+32(FP), CX
-	MOVQ  prefixes+40(FP), DX
-	MOVQ  wordPrefixes+48(FP), BX
+	MOVQ  packed_base+32(FP), R8
+	MOVQ  size+56(FP), CX
+	MOVQ  filters+64(FP), R9
+	LEAQ  nibbleFilters_prefixes(R9), DX
+	LEAQ  nibbleFilters_words(R9), BX
 	SPLAT(0x0F, X4, Y4)
 	SPLAT(0x1F, X5, Y5) // The kinds of a word.
 	SPLAT(0x2F, X6, Y6) // The kinds of a base64 digit.
 	VPXOR Y15, Y15, Y15
 
 block:
+	VPMOVZXBW (R8), Y11
+	VPSLLW    $4, Y11, Y0
+	VPOR      Y0, Y11, Y11
+	VPAND     Y4, Y11, Y11
+	BY_CLASS(nibbleFilters_encodable(R9), Y8)
+	VPMOVMSKB Y8, AX
+	MOVL      AX, blockMarks_encodable(DI)
+	BY_CLASS(nibbleFilter_classes(DX), Y9)
+	BY_CLASS(nibbleFilter_classes(BX), Y10)
+
 	PREFETCHT0 const_matchBlock(SI)
 	NIBBLES((SI))
 	LOOKUP(kindNibbles<>+0(SB), kindNibbles<>+16(SB), Y7)
@@ -46,8 +60,8 @@ block:
 	VPAND      Y6, Y7, Y8
 	STORE_NONZERO(Y8, blockMarks_digit(DI))
 
-	LOOKUP(0(DX), 16(DX), Y9)
-	LOOKUP(0(BX), 16(BX), Y10)
+	NARROW(0(DX), 16(DX), Y9)
+	NARROW(0(BX), 16(BX), Y10)
 	NIBBLES(1(SI))
 	NARROW(32(DX), 48(DX), Y9)
 	NARROW(32(BX), 48(BX), Y10)
@@ -58,6 +72,7 @@ block:
 	STORE_NONZERO(Y10, blockMarks_wordPrefix(DI))
 
 	ADDQ $32, SI
+	ADDQ $16, R8
 	ADDQ $4, DI
 	SUBQ $32, CX
 	JG   block
@@ -139,6 +154,9 @@ TEXT ·findRunsVector(SB), NOSPLIT, $0-24
 	LOAD_SHIFT(16, Y9, Y10)
 	LOAD_SHIFT(24, Y11, Y12)
 	LOAD_SHIFT(32, Y13, Y14)
+	MOVQ         runShifts_last(DX), R8
+	SUBQ         R8, AX
+	VMOVQ        AX, X15
 	XORL         CX, CX
 
 groups:
@@ -154,6 +172,13 @@ groups:
 	DOUBLE(Y11, Y12)
 	DOUBLE(Y13, Y14)
 	VPANDN  Y1, Y0, Y1
+	VMOVDQU blockMarks_encodable(DI)(CX*8), Y2
+	VMOVDQU (blockMarks_encodable+8)(DI)(CX*8), Y3
+	VMOVQ   R8, X4
+	VPSRLQ  X4, Y2, Y2
+	VPSLLQ  X15, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VPAND   Y2, Y1, Y1
 	VMOVDQU Y1, blockMarks_run(DI)(CX*8)
 	VPOR    blockMarks_prefix(DI)(CX*8), Y1, Y1
 	VPOR    blockMarks_knownWord(DI)(CX*8), Y1, Y1

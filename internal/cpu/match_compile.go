@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -29,25 +30,40 @@ var byteKinds = func() (kinds [256]byte) {
 
 // matcher is the compiled form of an ops.Patterns.
 type matcher struct {
-	source         *ops.Patterns
-	vector         bool
-	encodedLen     int
-	encodedClasses ops.ClassSet
-	runShifts      runShifts
-	// words covers the Word literals that start with a word.
-	words wordFilter
+	source    *ops.Patterns
+	vector    bool
+	runShifts runShifts
+	// words covers the Word literals that start with a word, and byStart shares them out.
+	words   wordFilter
+	byStart [1 << startBits][]matchLiteral
 	// The portable code finds where literals may start by kinds, and the vector code by nibbles.
-	kinds                      [256]byte
-	wordNibbles, prefixNibbles nibbleFilter
-	// groups shares out the literals. byByte has, for each of a match's first
+	kinds   [256]byte
+	nibbles nibbleFilters
+	// encodablePairs has, for a byte of a map, a bit for each of its classes that an encoded run may have.
+	encodablePairs [256]byte
+	// groups shares out the other literals. byByte has, for each of a match's first
 	// bytes, a bit for each group that allows it, and byClass the same for its class.
 	groups  [64][]matchLiteral
 	byByte  [4][256]uint64
 	byClass [16]uint64
 }
 
-// runGroup is the bit of the first group, which stands for an encoded run and has no literals.
-const runGroup = 1
+// The first groups have no literals. Their bits stand for an encoded run, and for a word that passed the filter.
+const (
+	runGroup, wordGroup = 1, 2
+	emptyGroups         = 2
+)
+
+const startBits = 9
+
+// startOf hashes the first bytes of a word, as many as the shortest words allow.
+func (m *matcher) startOf(head uint64) uint64 {
+	keep := uint64(0xFF)
+	for i := 1; i < 3; i++ {
+		keep |= keep << 8 & -uint64(byteKinds[byte(head>>(8*i))]&wordByte) & (0xFF << (8 * i))
+	}
+	return (head | m.words.fold) & keep * wordMultiplier >> (64 - startBits)
+}
 
 type matchLiteral struct {
 	// The first eight bytes of a match, under headMask, equal head.
@@ -66,15 +82,20 @@ func (l *matchLiteral) caseBit(i int) byte {
 
 // runShifts finds runs of ops.MaxPatternLen or less by doubling: ANDing the marks with themselves moved by
 // each shift in turn leaves those that start a run long enough.
-type runShifts [5]uint64
+type runShifts struct {
+	doubling [5]uint64
+	// last is the distance to the byte whose class counts.
+	last uint64
+}
 
 func newRunShifts(length int) (shifts runShifts) {
 	if length == 0 {
-		return runShifts{128} // Moves every mark out.
+		return runShifts{doubling: [5]uint64{128}} // Moves every mark out.
 	}
-	for i := range shifts {
-		shifts[i] = uint64(max(0, min(1<<i, length-1<<i)))
+	for i := range shifts.doubling {
+		shifts.doubling[i] = uint64(max(0, min(1<<i, length-1<<i)))
 	}
+	shifts.last = uint64(length - 1)
 	return shifts
 }
 
@@ -105,9 +126,9 @@ func firstEight(text []byte) uint64 {
 }
 
 func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
-	m := &matcher{
-		source: patterns, vector: vector, kinds: byteKinds,
-		encodedLen: patterns.EncodedLen, encodedClasses: patterns.EncodedClasses, runShifts: newRunShifts(patterns.EncodedLen),
+	m := &matcher{source: patterns, vector: vector, kinds: byteKinds, runShifts: newRunShifts(patterns.EncodedLen)}
+	for pair := range m.encodablePairs {
+		m.encodablePairs[pair] = byte(patterns.EncodedClasses>>(pair%16)&1 | patterns.EncodedClasses>>(pair/16)&1<<1)
 	}
 	if slices.ContainsFunc(patterns.Literals, func(p ops.Pattern) bool { return p.Fold && p.Word }) {
 		m.words.fold = 0x2020202020202020
@@ -122,7 +143,8 @@ func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
 		kind := byte(prefixByte)
 		if length := leadingWord(p.Text); p.Word && length > 0 {
 			m.words.slots[m.words.slot(firstEight([]byte(p.Text)), min(length, 8))] = 1
-			words, kind = append(words, l), wordPrefixByte
+			start := m.startOf(firstEight([]byte(p.Text)))
+			words, m.byStart[start], kind = append(words, l), append(m.byStart[start], l), wordPrefixByte
 		} else {
 			others = append(others, l)
 		}
@@ -130,14 +152,24 @@ func compileMatcher(patterns *ops.Patterns, vector bool) *matcher {
 			m.kinds[c] |= kind
 		}
 	}
-	// Those that start alike go together, so that few starts pass for a group's.
-	all := slices.Concat(words, others)
-	slices.SortFunc(all, func(a, b matchLiteral) int { return strings.Compare(a.Text, b.Text) })
-	for i, l := range all {
-		m.join(1+i*(len(m.groups)-1)/len(all), l)
-	}
-	m.wordNibbles, m.prefixNibbles = newNibbleFilter(words), newNibbleFilter(others)
+	m.shareOut(others)
+	m.nibbles = newNibbleFilters(others, words, patterns.EncodedClasses)
 	return m
+}
+
+// shareOut gives a group, as far as there are any, to each set of literals that differ only in the last byte that sift sees.
+// Such a group passes no mix of its members.
+func (m *matcher) shareOut(literals []matchLiteral) {
+	stem := func(l matchLiteral) string { return l.Text[:min(len(l.Text), len(m.byByte))-1] }
+	compare := func(a, b matchLiteral) int {
+		return cmp.Or(strings.Compare(stem(a), stem(b)), cmp.Compare(a.Classes, b.Classes))
+	}
+	slices.SortStableFunc(literals, compare)
+	sets := slices.CompactFunc(slices.Clone(literals), func(a, b matchLiteral) bool { return compare(a, b) == 0 })
+	for _, l := range literals {
+		set, _ := slices.BinarySearchFunc(sets, l, compare)
+		m.join(emptyGroups+set*(len(m.groups)-emptyGroups)/len(sets), l)
+	}
 }
 
 func (m *matcher) join(group int, l matchLiteral) {

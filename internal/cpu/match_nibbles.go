@@ -4,14 +4,37 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"vyred/ops"
 )
 
-// nibbleFilter tests three bytes by their low and high nibbles, which a byte shuffle can look up. Each
-// bit stands for a group of literals; an offset passes if some bit survives all six lookups.
-type nibbleFilter [3][2][16]byte
+// nibbleFilters is what the vector code looks up for every byte.
+type nibbleFilters struct {
+	prefixes, words nibbleFilter
+	// encodable has a top bit for each class that an encoded run may have.
+	encodable [16]byte
+}
 
-// nibbleGroup holds, for each of three bytes, the sets of low and of high nibbles that pass.
-type nibbleGroup [3][2]uint16
+func newNibbleFilters(prefixes, words []matchLiteral, encodable ops.ClassSet) nibbleFilters {
+	f := nibbleFilters{prefixes: newNibbleFilter(prefixes), words: newNibbleFilter(words)}
+	for class := range f.encodable {
+		f.encodable[class] = byte(encodable>>class&1) << 7
+	}
+	return f
+}
+
+// nibbleFilter tests three bytes by their low and high nibbles, and the first by its class, which a byte shuffle can look up. Each
+// bit stands for a group of literals; an offset passes if some bit survives all seven lookups.
+type nibbleFilter struct {
+	bytes   [3][2][16]byte
+	classes [16]byte
+}
+
+// nibbleGroup holds, for each of three bytes, the sets of low and of high nibbles that pass, and the classes that do.
+type nibbleGroup struct {
+	bytes   [3][2]uint16
+	classes ops.ClassSet
+}
 
 // newNibbleFilter shares the eight bits among the literals. A group also passes every mix of its members'
 // nibbles, so whenever there are nine, the two are merged whose mixes should be the rarest in code.
@@ -33,32 +56,35 @@ func newNibbleFilter(literals []matchLiteral) (f nibbleFilter) {
 		groups = slices.Delete(groups, from, from+1)
 	}
 	for bit, g := range groups {
-		for i := range f {
-			for nibble := range 16 {
-				f[i][0][nibble] |= byte(g[i][0]>>nibble&1) << bit
-				f[i][1][nibble] |= byte(g[i][1]>>nibble&1) << bit
+		for nibble := range 16 {
+			f.classes[nibble] |= byte(g.classes>>nibble&1) << bit
+			for i := range f.bytes {
+				f.bytes[i][0][nibble] |= byte(g.bytes[i][0]>>nibble&1) << bit
+				f.bytes[i][1][nibble] |= byte(g.bytes[i][1]>>nibble&1) << bit
 			}
 		}
 	}
 	return f
 }
 
-func groupOf(l *matchLiteral) (g nibbleGroup) {
-	for i := range g {
-		g[i] = [2]uint16{0xFFFF, 0xFFFF}
+func groupOf(l *matchLiteral) nibbleGroup {
+	g := nibbleGroup{classes: l.Classes}
+	for i := range g.bytes {
+		g.bytes[i] = [2]uint16{0xFFFF, 0xFFFF}
 		if i < len(l.Text) {
 			c := l.Text[i]
-			g[i] = [2]uint16{1 << (c & 15), 1<<(c>>4) | 1<<((c^l.caseBit(i))>>4)}
+			g.bytes[i] = [2]uint16{1 << (c & 15), 1<<(c>>4) | 1<<((c^l.caseBit(i))>>4)}
 		}
 	}
 	return g
 }
 
 func (g nibbleGroup) with(other nibbleGroup) nibbleGroup {
-	for i := range g {
-		g[i][0] |= other[i][0]
-		g[i][1] |= other[i][1]
+	for i := range g.bytes {
+		g.bytes[i][0] |= other.bytes[i][0]
+		g.bytes[i][1] |= other.bytes[i][1]
 	}
+	g.classes |= other.classes
 	return g
 }
 
@@ -69,8 +95,12 @@ const spaceShare = 0.15
 
 // share estimates how many offsets of source code pass.
 func (g nibbleGroup) share() float64 {
-	product := 1.0
-	for _, sets := range g {
+	// Letters lie mostly in names and comments, and signs in operators.
+	product := 0.1
+	for _, class := range [...]ops.Class{ops.Identifier, ops.Comment, ops.Operator} {
+		product += 0.3 * float64(g.classes>>class&1)
+	}
+	for _, sets := range g.bytes {
 		var sum float64
 		for high := sets[1]; high != 0; high &= high - 1 {
 			sum += byteShares[bits.TrailingZeros16(high)]

@@ -17,7 +17,7 @@ var canVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 // classifyVector is matcher.classify, 32 bytes at a time, with a sharper test for prefixes.
 //
 //go:noescape
-func classifyVector(marks *blockMarks, text []byte, size int, prefixes, wordPrefixes *nibbleFilter)
+func classifyVector(marks *blockMarks, text, packed []byte, size int, filters *nibbleFilters)
 
 // probeVector is wordFilter.probe.
 //

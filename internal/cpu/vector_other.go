@@ -12,7 +12,7 @@ const canVector = false
 
 const noVector = "cpu: no vector routines on this platform"
 
-func classifyVector(*blockMarks, []byte, int, *nibbleFilter, *nibbleFilter) { panic(noVector) }
+func classifyVector(*blockMarks, []byte, []byte, int, *nibbleFilters) { panic(noVector) }
 
 func probeVector(*blockMarks, []byte, int, *wordFilter, uint64) { panic(noVector) }
 
