@@ -69,26 +69,6 @@ func findRuns(dst []int32, text []byte, tokens ops.TokenMap, class ops.Class, wo
 	return dst
 }
 
-// MarkBytes sets, for each group of a text from an offset that starts one, where each of two bytes lies in a class. Past the text nothing does.
-func MarkBytes(marks [][2]uint64, text []byte, tokens ops.TokenMap, class ops.Class, wanted [2]byte, from int) {
-	markBytes(marks, text, tokens, class, wanted, from, canVector)
-}
-
-func markBytes(marks [][2]uint64, text []byte, tokens ops.TokenMap, class ops.Class, wanted [2]byte, from int, vector bool) {
-	if whole := min(len(marks), (len(text)-from)/GroupLen); vector && whole > 0 {
-		markBytesVector(marks[:whole], &text[from], &tokens.Packed()[from/2], wanted[0], wanted[1], class)
-		marks, from = marks[whole:], from+whole*GroupLen
-	}
-	clear(marks)
-	for i, c := range text[min(from, len(text)):min(from+len(marks)*GroupLen, len(text))] {
-		for j, w := range wanted {
-			if c == w && tokens.At(from+i) == class {
-				marks[i/GroupLen][j] |= 1 << (i % GroupLen)
-			}
-		}
-	}
-}
-
 // EdgeBlock is how many bytes Edges looks at.
 const EdgeBlock = 16 * GroupLen
 
@@ -103,8 +83,19 @@ func Edges(room *EdgeRoom, tokens ops.TokenMap, class ops.Class, from, to int) [
 
 func edges(room *EdgeRoom, tokens ops.TokenMap, class ops.Class, from, to int, vector bool) []int32 {
 	var marks [EdgeBlock / 8]byte
-	size, done := min(EdgeBlock, to-from), 0
-	packed := tokens.Packed()[from/2:]
+	size, carry := min(EdgeBlock, to-from), carryInto(tokens, class, from)
+	markClass(marks[:], tokens, class, from, size, vector)
+	for i := 0; 8*i < size; i += 8 {
+		in := binary.LittleEndian.Uint64(marks[i:])
+		binary.LittleEndian.PutUint64(marks[i:], in^(in<<1|carry))
+		carry = in >> 63
+	}
+	return listMarks(room[:], marks[:], size, vector)
+}
+
+// markClass marks which of size bytes, from the start of a group, have a class. The rest of their last group gets any marks.
+func markClass(marks []byte, tokens ops.TokenMap, class ops.Class, from, size int, vector bool) {
+	packed, done := tokens.Packed()[from/2:], 0
 	if groups := min(size+GroupLen-1, 2*len(packed)) / GroupLen; vector && groups > 0 {
 		markClassVector(&marks[0], packed[:groups*GroupLen/2], class)
 		done = groups * GroupLen
@@ -118,16 +109,14 @@ func edges(room *EdgeRoom, tokens ops.TokenMap, class ops.Class, from, to int, v
 		in = (in | in>>6) & 0x000F000F000F000F
 		binary.LittleEndian.PutUint16(marks[done/8:], uint16(in*0x0001001001001000>>48))
 	}
-	var carry uint64
-	if from > 0 && tokens.At(from-1) == class {
-		carry = 1
+}
+
+// carryInto returns the mark of the byte before an offset.
+func carryInto(tokens ops.TokenMap, class ops.Class, at int) uint64 {
+	if at > 0 && tokens.At(at-1) == class {
+		return 1
 	}
-	for i := 0; 8*i < size; i += 8 {
-		in := binary.LittleEndian.Uint64(marks[i:])
-		binary.LittleEndian.PutUint64(marks[i:], in^(in<<1|carry))
-		carry = in >> 63
-	}
-	return listMarks(room[:], marks[:], size, vector)
+	return 0
 }
 
 // listMargin is how many more offsets than there are bytes listMarks may write.

@@ -50,15 +50,17 @@ list:
 
 #define FIFTEENS MOVL $15, AX; VMOVD AX, X6; VPBROADCASTB X6, Y6
 
-// func markBytesVector(marks [][2]uint64, text, packed *byte, first, second byte, class ops.Class)
-TEXT ·markBytesVector(SB), NOSPLIT, $0-43
-	MOVQ         marks_base+0(FP), DI
-	MOVQ         marks_len+8(FP), CX
+// func markBracketsVector(groups []BracketGroup, text, packed *byte, opener, closer byte, class ops.Class)
+TEXT ·markBracketsVector(SB), NOSPLIT, $0-43
+	MOVQ         groups_base+0(FP), DI
+	MOVQ         groups_len+8(FP), CX
 	MOVQ         text+24(FP), SI
 	MOVQ         packed+32(FP), BX
-	VPBROADCASTB first+40(FP), Y4
-	VPBROADCASTB second+41(FP), Y5
+	VPBROADCASTB opener+40(FP), Y4
+	VPBROADCASTB closer+41(FP), Y5
 	VPBROADCASTB class+42(FP), Y7
+	LEAQ         ·lowestOfEight(SB), R12
+	XORL         R13, R13                 // The depth.
 	FIFTEENS
 
 group:
@@ -70,17 +72,40 @@ group:
 	VPCMPEQB   (SI), Y5, Y2
 	VPCMPEQB   32(SI), Y5, Y3
 	MARKS(Y8, Y9, R8, DX)
-	MARKS(Y0, Y1, AX, DX)
-	ANDQ       R8, AX
-	MOVQ       AX, (DI)
-	MARKS(Y2, Y3, AX, DX)
-	ANDQ       R8, AX
-	MOVQ       AX, 8(DI)
-	ADDQ       $64, SI
-	ADDQ       $32, BX
-	ADDQ       $16, DI
-	DECQ       CX
-	JGT        group
+	MARKS(Y0, Y1, R9, DX)
+	MARKS(Y2, Y3, R10, DX)
+	ANDQ       R8, R9
+	ANDQ       R8, R10
+	MOVQ       R9, BracketGroup_Openers(DI)
+	MOVQ       R10, BracketGroup_Closers(DI)
+	MOVL       R13, BracketGroup_Depth(DI)
+	LEAQ       (R9)(R10*1), R8
+	PEXTQ      R8, R10, R8                   // The brackets in order, then as good as openers.
+	MOVL       R13, R11                      // The lowest depth.
+	MOVL       R13, R14                      // The depth before the next eight.
+	POPCNTQ    R9, R9
+	POPCNTQ    R10, R10
+	ADDL       R9, R13
+	SUBL       R10, R13
+
+eight:
+	MOVBLZX R8, AX
+	MOVBLSX (R12)(AX*1), DX
+	ADDL    R14, DX
+	CMPL    DX, R11
+	CMOVLLT DX, R11
+	POPCNTL AX, AX
+	NEGL    AX
+	LEAL    8(R14)(AX*2), R14
+	SHRQ    $8, R8
+	JNE     eight
+
+	MOVL R11, BracketGroup_Lowest(DI)
+	ADDQ $64, SI
+	ADDQ $32, BX
+	ADDQ $BracketGroup__size, DI
+	DECQ CX
+	JGT  group
 	VZEROUPPER
 	RET
 
@@ -102,6 +127,57 @@ group:
 	SUBQ $32, CX
 	JGT  group
 	VZEROUPPER
+	RET
+
+// func sieveRunsVector(sieve *RunSieve, text, inside *byte, starts []int32, bit uint64)
+TEXT ·sieveRunsVector(SB), NOSPLIT, $0-56
+	MOVQ sieve+0(FP), DI
+	MOVQ text+8(FP), SI
+	MOVQ inside+16(FP), R8
+	MOVQ starts_base+24(FP), BX
+	MOVQ starts_len+32(FP), R9
+	MOVQ bit+48(FP), R10
+	MOVQ $const_wordMultiplier, R11
+	MOVQ $(1<<const_hashedRun), R12
+	MOVL $8, R13
+	LEAQ (BX)(R9*4), R9
+	CMPQ BX, R9
+	JEQ  done
+
+run:
+	MOVL    (BX), AX
+	MOVL    AX, DX
+	MOVL    AX, CX
+	SHRL    $3, DX
+	ANDL    $7, CX
+	MOVQ    (R8)(DX*1), DX
+	NOTQ    DX
+	SHRXQ   CX, DX, DX
+	ORQ     R12, DX
+	TZCNTQ  DX, DX                // The length.
+	MOVL    DX, CX
+	MOVL    DX, R14
+	CMPL    DX, R13
+	CMOVLLT R13, CX
+	CMOVLGE R13, R14
+	SHLL    $3, R14
+	ADDQ    AX, CX
+	BZHIQ   R14, (SI)(AX*1), AX
+	BZHIQ   R14, -8(SI)(CX*1), CX
+	RORXQ   $(64-29), CX, CX
+	XORQ    CX, AX
+	ADDQ    DX, AX
+	IMULQ   R11, AX
+	RORXQ   $(64-2*const_runSlotBits), AX, DX
+	SHRQ    $(64-const_runSlotBits), AX
+	ANDL    $((1<<const_runSlotBits)-1), DX
+	ORQ     R10, (DI)(AX*8)
+	ORQ     R10, (DI)(DX*8)
+	ADDQ    $4, BX
+	CMPQ    BX, R9
+	JNE     run
+
+done:
 	RET
 
 // PROBE sets each of 32 bytes of y at which the probe's three bytes fit.

@@ -45,21 +45,51 @@ func TestFindRunsEqualsALoop(t *testing.T) {
 	}
 }
 
-func TestMarkBytesEqualsALoop(t *testing.T) {
+func TestMarkBracketsEqualsALoop(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 300 {
+		text, runs := randomRuns(r)
+		classes, want, depth := make([]ops.Class, len(text)), make([]BracketGroup, len(text)/GroupLen+1), int32(0)
+		for i := range len(want) * GroupLen {
+			g := &want[i/GroupLen]
+			if i%GroupLen == 0 {
+				g.Depth, g.Lowest = depth, depth
+			}
+			if i >= len(text) || runs.At(i) != 1 {
+				continue
+			}
+			switch classes[i] = ops.Operator; text[i] {
+			case 127:
+				g.Openers, depth = g.Openers|1<<(i%GroupLen), depth+1
+			case 0:
+				g.Closers, depth = g.Closers|1<<(i%GroupLen), depth-1
+			}
+			g.Lowest = min(g.Lowest, depth)
+		}
+		for _, vector := range slices.Compact([]bool{false, canVector}) {
+			got := slices.Repeat([]BracketGroup{{1, 1, 1, 1}}, len(want))
+			if markBrackets(got, text, ops.Pack(classes), [2]byte{127, 0}, vector); !slices.Equal(got, want) {
+				t.Fatalf("vector %v, %q:\n got %x\nwant %x", vector, text, got, want)
+			}
+		}
+	}
+}
+
+func TestASieveHasEachRunAndNoOther(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for range 300 {
 		text, tokens := randomRuns(r)
-		from := r.IntN(len(text)/GroupLen+1) * GroupLen
-		want := make([][2]uint64, r.IntN(len(text)/GroupLen+3))
-		for i := from; i < min(len(text), from+len(want)*GroupLen); i++ {
-			if tokens.At(i) == 1 && text[i] <= 127 {
-				want[(i-from)/GroupLen][text[i]/127] |= 1 << (i % GroupLen)
+		from, class := r.IntN(len(text))&^(GroupLen-1), ops.Class(r.IntN(2))
+		var want, got RunSieve
+		for run := range tokens.Runs() {
+			if first, second := RunSlots(string(text[run.Start:run.End])); run.Class == class && run.Start >= from {
+				want[first] |= 1 << ((run.Start - from) / SieveBlock)
+				want[second] |= 1 << ((run.Start - from) / SieveBlock)
 			}
 		}
 		for _, vector := range slices.Compact([]bool{false, canVector}) {
-			got := slices.Repeat([][2]uint64{{1, 1}}, len(want))
-			if markBytes(got, text, tokens, 1, [2]byte{0, 127}, from, vector); !slices.Equal(got, want) {
-				t.Fatalf("vector %v, from %d of %q:\n got %x\nwant %x", vector, from, text, got, want)
+			if got.fill(text, tokens, class, from, vector); got != want {
+				t.Fatalf("vector %v, class %d from %d of %d bytes: the sieves differ", vector, class, from, len(text))
 			}
 		}
 	}

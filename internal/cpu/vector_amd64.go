@@ -60,10 +60,15 @@ func findRunStartsVector(found *runStarts, text []byte, packed *byte, probe *run
 //go:noescape
 func markClassVector(marks *byte, packed []byte, class ops.Class)
 
-// markBytesVector is the loop of markBytes, for whole groups.
+// markBracketsVector is the loop of markBrackets, for whole groups.
 //
 //go:noescape
-func markBytesVector(marks [][2]uint64, text, packed *byte, first, second byte, class ops.Class)
+func markBracketsVector(groups []BracketGroup, text, packed *byte, opener, closer byte, class ops.Class)
+
+// sieveRunsVector is the inner loop of RunSieve.fill.
+//
+//go:noescape
+func sieveRunsVector(sieve *RunSieve, text, inside *byte, starts []int32, bit uint64)
 
 //go:noescape
 func prefetch(text, packed *byte, matches []ops.Match)

@@ -26,7 +26,9 @@ func findRunStartsVector(*runStarts, []byte, *byte, *runProbe) (int, int) { pani
 
 func markClassVector(*byte, []byte, ops.Class) { panic(noVector) }
 
-func markBytesVector(_ [][2]uint64, _, _ *byte, _, _ byte, _ ops.Class) { panic(noVector) }
+func markBracketsVector(_ []BracketGroup, _, _ *byte, _, _ byte, _ ops.Class) { panic(noVector) }
+
+func sieveRunsVector(_ *RunSieve, _, _ *byte, _ []int32, _ uint64) { panic(noVector) }
 
 func prefetch(_, _ *byte, _ []ops.Match) { panic(noVector) }
 

@@ -1,13 +1,11 @@
 package lex
 
-import (
-	"strings"
-	"sync"
-
-	"vyred/ops"
-)
+import "vyred/ops"
 
 const openers, closers = "([{", ")]}"
+
+// kinds has the place of each bracket among the openers or the closers.
+var kinds = [256]uint8{'[': 1, ']': 1, '{': 2, '}': 2}
 
 // brackets answers questions about one kind of bracket. Each kind nests by itself, so a stray bracket
 // upsets no other kind. Questions are answered by scanning until that has cost about as much as an index
@@ -19,7 +17,7 @@ type brackets struct {
 
 // Close returns the offset of the bracket that closes the one at open, or the length of the text.
 func (s *Source) Close(open int) int {
-	kind := strings.IndexByte(openers, s.Text[open])
+	kind := kinds[s.Text[open]]
 	known, opener, closer := &s.brackets[kind], openers[kind], closers[kind]
 	s.Work++
 	if known.index == nil {
@@ -44,12 +42,12 @@ func (s *Source) Close(open int) int {
 
 // Open returns the offset of the bracket that the one at close closes, or -1.
 func (s *Source) Open(close int) int {
-	return s.Enclosing(openers[strings.IndexByte(closers, s.Text[close])], close)
+	return s.Enclosing(openers[kinds[s.Text[close]]], close)
 }
 
 // Enclosing returns the offset of the innermost opener of a kind that is still open just before pos, or -1.
 func (s *Source) Enclosing(opener byte, pos int) int {
-	kind := strings.IndexByte(openers, opener)
+	kind := kinds[opener]
 	known, closer := &s.brackets[kind], closers[kind]
 	s.Work++
 	if known.index == nil {
@@ -79,21 +77,8 @@ func (s *Source) allowance(known *brackets) int {
 	return max(0, base+len(s.Text)/bytesPerScanned-known.scanned)
 }
 
-// spareBrackets holds the storage of released indexes.
-var spareBrackets = sync.Pool{New: func() any { return new(bracketIndex) }}
-
-// Release gives up the storage of a source that will not be used again.
-func (s *Source) Release() {
-	for kind := range s.brackets {
-		if index := s.brackets[kind].index; index != nil {
-			spareBrackets.Put(index)
-		}
-		s.brackets[kind] = brackets{}
-	}
-}
-
-func (s *Source) buildBrackets(kind int) {
-	index := spareBrackets.Get().(*bracketIndex)
+func (s *Source) buildBrackets(kind uint8) {
+	index := &s.indexes().brackets[kind]
 	index.build(s.Bytes, s.Map, [2]byte{openers[kind], closers[kind]})
 	s.brackets[kind].index = index
 }

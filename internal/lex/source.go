@@ -3,6 +3,8 @@
 package lex
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unsafe"
@@ -48,6 +50,10 @@ func NewToken(text string, class ops.Class, start, end int) Token {
 	return Token{text, start, int32(end - start), class}
 }
 
+func spelled(text string, class ops.Class, start int) Token {
+	return Token{text, start, int32(len(text)), class}
+}
+
 // None reports whether the token lies past an end of the text.
 func (t Token) None() bool { return t.size == 0 }
 
@@ -59,8 +65,8 @@ func (t Token) IsString() bool { return t.Class == ops.String }
 
 // Syntax tells apart the tokens that share a run of one class.
 type Syntax struct {
-	// Operators lists those of several characters, the longer ones first.
-	Operators []string
+	// Operators holds those of several characters. It may be nil.
+	Operators *Operators
 	// LiteralLen returns the length, at least 1, of the first literal in a run of class String. If it is nil,
 	// the run is one literal.
 	LiteralLen func(run string) int
@@ -77,8 +83,8 @@ type Source struct {
 
 	syntax   *Syntax
 	memory   *Memory
-	sieve    sieve
-	brackets [3]brackets
+	built    *indexes
+	brackets [len(openers)]brackets
 	// split is nil until a long run has been split into tokens.
 	split *splitRuns
 }
@@ -98,6 +104,42 @@ const trivia = ops.ClassSet(1<<ops.Whitespace | 1<<ops.Comment)
 
 // Next returns the first token that starts at or after pos, which must not lie inside a token.
 func (s *Source) Next(pos int) Token {
+	// Most are a short name or an operator, after few blanks. Those take two words of the map, and no loop.
+	if pos+2*wordOfMap+2 < len(s.Text) {
+		start := pos + bits.TrailingZeros64(s.classesFrom(pos)^blanks|1<<60)/4
+		switch classes := s.classesFrom(start); ops.Class(classes & 15) {
+		case ops.Operator:
+			s.Work++
+			return spelled(s.Text[start:start+s.operatorLen(start)], ops.Operator, start)
+		case ops.Identifier:
+			if other := (classes ^ names) << 4; other != 0 {
+				s.Work++
+				return spelled(s.Text[start:start+bits.TrailingZeros64(other)/4-1], ops.Identifier, start)
+			}
+		}
+	}
+	return s.next(pos)
+}
+
+// wordOfMap is how many classes, of the sixteen in a word, can be read from any offset.
+const wordOfMap = 15
+
+const (
+	everyNibble   = 0x1111111111111111
+	blanks, names = uint64(ops.Whitespace) * everyNibble, uint64(ops.Identifier) * everyNibble
+)
+
+// classesFrom returns the classes from an offset on, the first lowest.
+func (s *Source) classesFrom(pos int) uint64 {
+	return binary.LittleEndian.Uint64(s.Map.Packed()[uint(pos)/2:]) >> (uint(pos) % 2 * 4)
+}
+
+// classesBefore returns the classes before an offset, the last highest.
+func (s *Source) classesBefore(pos int) uint64 {
+	return binary.LittleEndian.Uint64(s.Map.Packed()[uint(pos-wordOfMap)/2:]) << (uint(pos) % 2 * 4)
+}
+
+func (s *Source) next(pos int) Token {
 	from := pos
 	for pos < len(s.Text) && trivia.Has(s.Map.At(pos)) {
 		pos = s.Map.RunEnd(pos)
@@ -121,6 +163,28 @@ func (s *Source) Next(pos int) Token {
 
 // Prev returns the last token that ends at or before pos, which must not lie inside a token.
 func (s *Source) Prev(pos int) Token {
+	if pos > 2*wordOfMap {
+		end := pos - bits.LeadingZeros64(s.classesBefore(pos)^blanks|1<<3)/4
+		switch classes := s.classesBefore(end); ops.Class(classes >> 60) {
+		case ops.Operator:
+			start := end - 1
+			if joins[s.Text[start]] && joins[s.Text[start-1]] {
+				start = s.operatorStart(end)
+			}
+			s.Work += 1 + (pos-start)>>6
+			return spelled(s.Text[start:end], ops.Operator, start)
+		case ops.Identifier:
+			if other := (classes ^ names) >> 4; other != 0 {
+				start := end + 1 - bits.LeadingZeros64(other)/4
+				s.Work++
+				return spelled(s.Text[start:end], ops.Identifier, start)
+			}
+		}
+	}
+	return s.prev(pos)
+}
+
+func (s *Source) prev(pos int) Token {
 	from := pos
 	for pos > 0 && trivia.Has(s.Map.At(pos-1)) {
 		pos = s.Map.RunStart(pos - 1)
@@ -170,47 +234,6 @@ func (s *Source) LineBreakBetween(from, to int) bool {
 		}
 	}
 	return false
-}
-
-// joins marks the characters that operators of several characters are made of.
-var joins = func() (set [256]bool) {
-	for _, c := range "=<>!&|+-*/%^?.:~" {
-		set[c] = true
-	}
-	return set
-}()
-
-func (s *Source) operatorLen(pos int) int {
-	rest := s.Text[pos:]
-	if len(rest) > 1 && joins[rest[0]] && joins[rest[1]] {
-		for _, op := range s.syntax.Operators {
-			if op[0] == rest[0] && strings.HasPrefix(rest, op) && s.Map.At(pos+len(op)-1) == ops.Operator {
-				return len(op)
-			}
-		}
-	}
-	return 1
-}
-
-func (s *Source) joinsAt(i int) bool { return joins[s.Text[i]] && s.Map.At(i) == ops.Operator }
-
-func (s *Source) operatorStart(end int) int {
-	start := end - 1
-	if !joins[s.Text[start]] {
-		return start
-	}
-	for start > 0 && s.joinsAt(start-1) {
-		if start--; end-start > longOperators {
-			return s.startInLongRun(end)
-		}
-	}
-	for {
-		next := start + s.operatorLen(start)
-		if next >= end {
-			return start
-		}
-		start = next
-	}
 }
 
 // Literal returns the bounds, quotes included, of the literal that holds byte i, whose class is String.

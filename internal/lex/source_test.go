@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"vyred/internal/cpu"
 	"vyred/ops"
 )
 
@@ -19,7 +20,7 @@ func sourceOf(text string) Source {
 		}
 	}
 	return New([]byte(text), ops.Pack(classes), &Syntax{
-		Operators:  []string{">>>=", ">>>", "===", "++", ">>", "==", ">="},
+		Operators:  OperatorsOf(">>>= >>> === ++ >> == >="),
 		LiteralLen: func(run string) int { return 2 + strings.IndexByte(run[1:]+`"`, '"') },
 	})
 }
@@ -84,18 +85,20 @@ func TestTheSieveLetsEveryNamePass(t *testing.T) {
 	sifted := 0
 	for range 40 {
 		text := strings.Repeat(randomText(r, "x ", "x", "xx(", " ", "0", "(((((((("), 1+r.IntN(12))
-		text += strings.Repeat(" ", r.IntN(8)*sieveBlock) + strings.Repeat("x", r.IntN(4))
+		text += strings.Repeat(" ", r.IntN(8)*cpu.SieveBlock) + strings.Repeat("x", r.IntN(4))
 		s, passed := sourceOf(text), map[string][]bool{}
 		for start, end := range RunsOf(s.Map, ops.Identifier, 0, len(text)) {
 			name := text[start:end]
 			if passed[name] == nil {
-				passed[name] = make([]bool, len(text)/sieveBlock+1)
-				for from := range s.MayName(name, 0, len(text)) {
-					passed[name][from/sieveBlock] = true
+				passed[name] = make([]bool, len(text)/cpu.SieveBlock+1)
+				for from, to := range s.MayName(name, 0, len(text)) {
+					for ; from < to; from += cpu.SieveBlock {
+						passed[name][from/cpu.SieveBlock] = true
+					}
 				}
 				sifted += len(slices.DeleteFunc(slices.Clone(passed[name]), func(passes bool) bool { return passes }))
 			}
-			if !passed[name][start/sieveBlock] {
+			if !passed[name][start/cpu.SieveBlock] {
 				t.Fatalf("a name of %d bytes at %d of %d is held back", len(name), start, len(text))
 			}
 		}

@@ -22,7 +22,7 @@ var Go = &engine.Language{
 	CommentOpen: "//", Comment: comment,
 	Keywords: engine.WordSet(`break case chan const continue default defer else fallthrough for func go goto if import interface map
 		package range return select struct switch type var`),
-	Syntax: lex.Syntax{Operators: strings.Fields("... == != <= >= += -= ^= := && || <- ++ --")},
+	Syntax: lex.Syntax{Operators: lex.OperatorsOf("... == != <= >= += -= ^= := && || <- ++ --")},
 	Evidence: evidence.Dialect{
 		Reach: evidence.Definitions, Layout: evidence.Breaks, Function: "func", Members: []string{"."},
 	},

@@ -19,7 +19,7 @@ var Java = &engine.Language{
 	Extensions: []string{".java"}, Interpreters: []string{"java", "jbang"}, EditorIDs: []string{"java"},
 	CommentOpen: "//",
 	Keywords:    keywords,
-	Syntax:      lex.Syntax{Operators: strings.Fields("... :: -> == != <= += -= ^= && || ++ --")},
+	Syntax:      lex.Syntax{Operators: lex.OperatorsOf("... :: -> == != <= += -= ^= && || ++ --")},
 	Evidence: evidence.Dialect{
 		Reach: evidence.Definitions, TypeFirst: true, Members: []string{".", "::"}, Selves: []string{"this", "super"},
 	},

@@ -25,7 +25,8 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 		}
 	}
 	if known == nil {
-		known = new(b)
+		known = r.bindings.new()
+		*known = b
 		r.Work += callWork
 		if r.Held += bindingSize; info.first == nil {
 			info.first = known

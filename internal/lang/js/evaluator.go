@@ -277,15 +277,16 @@ func (ev *evaluator) array(n *node, f *frame) jsValue {
 		return jsValue{kind: isString, form: asArray, binary: true, data: value.New(bytes, root)}
 	}
 	held, spare := ev.Held, ev.spare
-	for item := range ev.eachItem(n) {
+	ev.eachItem(n, func(item *node) bool {
 		if add(item); item.kind == nodeString || item.kind == nodeNumber {
 			ev.Held, ev.spare = held, spare
 		}
 		if held, spare = ev.Held, ev.spare; !ev.CanHold(4 * valueSize * len(v.list.items)) {
 			v.list.vague, v.trail = true, root.Or(value.Abandoned(limitMemory))
-			break
+			return false
 		}
-	}
+		return true
+	})
 	ev.Held += valueSize * len(v.list.items)
 	return v
 }

@@ -69,15 +69,19 @@ func (p *parser) functionAt(params token) *function {
 	}
 	f, known := p.functions[params.Start]
 	if !known {
-		f = p.locateFunction(params, next)
+		if located := (function{params: params, start: params.Start}); p.locate(&located, next) {
+			f = p.located.new()
+			*f = located
+		}
 		remember(&p.functions, params.Start, f)
 		p.Held, p.Work = p.Held+functionSize, p.Work+callWork
 	}
 	return f
 }
 
-func (p *parser) locateFunction(params, next token) *function {
-	f := &function{params: params, start: params.Start}
+// locate fills in a function from its parameters and the token after them, and reports whether it is one.
+func (p *parser) locate(f *function, next token) bool {
+	params := f.params
 	head := p.before(params)
 	if head.Text == ">" || head.Text == ">>" {
 		head = p.beforeTypeArguments(head)
@@ -89,7 +93,7 @@ func (p *parser) locateFunction(params, next token) *function {
 	switch {
 	case next.Text == "=>":
 		if typed && (head.Text == "?" || head.Text == "case" || head.Text != "async" && p.endsOperand(head)) {
-			return nil
+			return false
 		}
 		body := p.after(next)
 		f.arrow, f.body = true, body.Start
@@ -100,7 +104,7 @@ func (p *parser) locateFunction(params, next token) *function {
 		}
 		head = p.before(params)
 	case next.Text != "{" || p.isControlHead(params.Start):
-		return nil
+		return false
 	default:
 		f.body, f.end = next.Start, p.closeEnd(next.Start)
 		if head.Text != "function" && head.Text != "*" {
@@ -113,13 +117,13 @@ func (p *parser) locateFunction(params, next token) *function {
 		if head.Text == "function" {
 			f.start, head = head.Start, p.before(head)
 		} else if !p.isMethod(f, typed) {
-			return nil
+			return false
 		}
 	}
 	if head.Text == "async" {
 		f.async, f.start = true, head.Start
 	}
-	return f
+	return true
 }
 
 // isMethod tells a method, or a catch clause, from a call that a block happens to follow.

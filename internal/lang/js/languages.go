@@ -55,7 +55,7 @@ var (
 // The hooks refer to the languages, so they cannot be part of their initializers.
 func init() {
 	syntax := lex.Syntax{
-		Operators:  strings.Fields(`>>>= === !== **= <<= >>= >>> ... &&= ||= ??= => == != <= >= && || ?? ?. ++ -- += -= *= /= %= &= |= ^= << >> **`),
+		Operators:  lex.OperatorsOf(`>>>= === !== **= <<= >>= >>> ... &&= ||= ??= => == != <= >= && || ?? ?. ++ -- += -= *= /= %= &= |= ^= << >> **`),
 		LiteralLen: literalLen,
 	}
 	for _, l := range []*engine.Language{JavaScript, TypeScript, TSX, JSON} {

@@ -14,7 +14,7 @@ import (
 
 const (
 	// searchesPerSieve and searchesPerIndex are how many searches of the whole text are made before each.
-	searchesPerSieve, searchesPerIndex = 24, 96
+	searchesPerSieve, searchesPerIndex = 2, 96
 	// longSearch is the part of the text from which all of it is searched, so that the result can be kept.
 	longSearch = 3
 	// shortSearch is a stretch that is searched faster than an open buffer's list of a name is mended.
@@ -36,9 +36,9 @@ func (r *resolver) occurrences(name string, from, to int) []int32 {
 		case r.searched > searchesPerIndex*len(r.Text)+1<<16:
 			info.all = r.indexed(name)
 		case to-from > len(r.Text)/longSearch || r.Remembers() && to-from > shortSearch:
-			info.all = r.List(name, func(dst []int32, from, to int) []int32 { return r.search(dst, name, from, to) })
+			info.all = r.List(name, func(dst []int32, from, to int) []int32 { return append(dst, r.search(name, from, to)...) })
 		default:
-			return r.search(nil, name, from, to)
+			return r.offsets.copy(r.search(name, from, to))
 		}
 		info.allKnown = true
 	}
@@ -47,22 +47,24 @@ func (r *resolver) occurrences(name string, from, to int) []int32 {
 	return info.all[low:max(low, high)]
 }
 
-func (r *resolver) search(dst []int32, name string, from, to int) []int32 {
-	if to-from <= shortSearch || r.searched < searchesPerSieve*len(r.Text) {
-		return r.searchAll(dst, name, from, to)
+// search returns a list that lasts until the next.
+func (r *resolver) search(name string, from, to int) []int32 {
+	if r.found = r.found[:0]; to-from <= shortSearch || r.searched < searchesPerSieve*len(r.Text) {
+		r.searchAll(name, from, to)
+		return r.found
 	}
 	r.searched += (to - from) >> 10
 	for from, to := range r.MayName(name, from, to) {
-		dst = r.searchAll(dst, name, from, to)
+		r.searchAll(name, from, to)
 	}
-	return dst
+	return r.found
 }
 
-func (r *resolver) searchAll(dst []int32, name string, from, to int) []int32 {
+func (r *resolver) searchAll(name string, from, to int) {
 	const costOfPlace = 128
-	found := cpu.FindRuns(dst, r.Bytes, r.Map, ops.Identifier, name, from, to)
-	r.searched += to - from + costOfPlace*(len(found)-len(dst))
-	return found
+	before := len(r.found)
+	r.found = cpu.FindRuns(r.found, r.Bytes, r.Map, ops.Identifier, name, from, to)
+	r.searched += to - from + costOfPlace*(len(r.found)-before)
 }
 
 func (r *resolver) spells(at int, name string) bool {

@@ -1,9 +1,6 @@
 package js
 
 import (
-	"iter"
-	"slices"
-
 	"vyred/internal/blob"
 	"vyred/internal/engine"
 	"vyred/internal/lex"
@@ -61,14 +58,14 @@ type node struct {
 }
 
 func (p *parser) newNode(kind nodeKind, start, end int, text string) *node {
-	if len(p.nodes) == cap(p.nodes) {
-		const slab = 32
-		p.nodes = make([]node, 0, slab)
-	}
 	p.hold(nodeSize)
-	p.nodes = append(p.nodes, node{kind: kind, start: start, end: end, text: text})
-	return &p.nodes[len(p.nodes)-1]
+	n := p.nodes.new()
+	n.kind, n.start, n.end, n.text = kind, start, end, text
+	return n
 }
+
+// shortList is room enough for the links of most chains, and the operands of most sums.
+const shortList = 4
 
 // expression returns the expression, without a comma operator, that starts at or after pos.
 func (p *parser) expression(pos int) *node {
@@ -168,7 +165,7 @@ func (p *parser) parseBinary(t token, lowest int) *node {
 		if level != current {
 			first := n
 			n, current = p.newNode(nodeBinary, t.Start, 0, ""), level
-			n.list = []*node{first}
+			n.list = append(p.lists.take(shortList)[:0], first)
 		}
 		var right *node
 		if op.Text == "+" && len(n.list) > longSum {
@@ -328,7 +325,7 @@ func (p *parser) parseChain(primary *node) *node {
 		}
 		if n == primary {
 			n = p.newNode(nodeChain, primary.start, 0, "")
-			n.a = primary
+			n.a, n.list = primary, p.lists.take(shortList)[:0]
 		}
 		end, n.end, n.list = link.end, link.end, append(n.list, link)
 	}
@@ -338,34 +335,37 @@ func (p *parser) parseChain(primary *node) *node {
 // items returns what commas separate between a node's brackets.
 func (p *parser) items(n *node) []*node {
 	if !n.parsed {
-		n.parsed, n.list = true, slices.Collect(p.eachItem(n))
+		first := len(p.pending)
+		p.eachItem(n, func(item *node) bool {
+			p.pending = append(p.pending, item)
+			return true
+		})
+		n.parsed, n.list = true, p.listed(first)
 	}
 	return n.list
 }
 
 // eachItem parses the items between a node's brackets one by one, and keeps none.
-func (p *parser) eachItem(n *node) iter.Seq[*node] {
-	return func(yield func(*node) bool) {
-		open, end := n.start, n.end
-		if n.kind == nodeGroup {
-			open, end = p.innermost(open, end)
+func (p *parser) eachItem(n *node, yield func(*node) bool) {
+	open, end := n.start, n.end
+	if n.kind == nodeGroup {
+		open, end = p.innermost(open, end)
+	}
+	for t := p.Next(open + 1); t.Start < end && !isCloser(t) && t.Text != ";" && !p.Exhausted(); t = p.after(t) {
+		var item *node
+		if n.kind == nodeObject {
+			item = p.parseProperty(t)
+		} else {
+			item = p.parseAssignment(t)
 		}
-		for t := p.Next(open + 1); t.Start < end && !isCloser(t) && t.Text != ";" && !p.Exhausted(); t = p.after(t) {
-			var item *node
-			if n.kind == nodeObject {
-				item = p.parseProperty(t)
-			} else {
-				item = p.parseAssignment(t)
-			}
-			if !yield(item) {
-				return
-			}
-			if t = p.Next(item.end); t.Text != "," && t.End() < end && !isCloser(t) && p.Close(open) < len(p.Text) {
-				t = p.Next(p.skipExpression(item.end))
-			}
-			if t.Text != "," {
-				return
-			}
+		if !yield(item) {
+			return
+		}
+		if t = p.Next(item.end); t.Text != "," && t.End() < end && !isCloser(t) && p.Close(open) < len(p.Text) {
+			t = p.Next(p.skipExpression(item.end))
+		}
+		if t.Text != "," {
+			return
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 // Its maps are made when first needed.
 type parser struct {
 	*engine.Unit
-	nodes       []node
+	slabs
 	nesting     int
 	expressions map[int]*node
 	// ends, starts and heads hold where walks that passed an offset came to rest.
@@ -59,7 +59,9 @@ func (p *parser) tidy() {
 	if p.spare < maxSpare {
 		return
 	}
-	p.nodes, p.expressions, p.ends, p.starts, p.heads, p.owners, p.arrows, p.literals = nil, nil, nil, nil, nil, nil, nil, nil
+	p.nodes.abandon()
+	p.lists.abandon()
+	p.expressions, p.ends, p.starts, p.heads, p.owners, p.arrows, p.literals = nil, nil, nil, nil, nil, nil, nil
 	p.Held, p.spare = p.Held-p.spare, 0
 }
 

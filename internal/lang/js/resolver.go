@@ -92,7 +92,7 @@ type area struct {
 func (r *resolver) info(name string) *nameInfo {
 	info := r.names[name]
 	if info == nil {
-		info = &nameInfo{}
+		info = r.nameInfos.new()
 		remember(&r.names, name, info)
 		r.Held += nameSize
 	}

@@ -250,6 +250,9 @@ func (s *search) drain() {
 		s.Work += s.Held / entrySize * 8
 		s.names, s.scoped, s.loopEnds, s.captured, s.functions, s.properties, s.regexps, s.helpers = nil, nil, nil, nil, nil, nil, nil, nil
 		s.Held = s.spare
+		s.located.abandon()
+		s.bindings.abandon()
+		s.nameInfos.abandon()
 	}
 }
 
@@ -264,10 +267,10 @@ var searches = sync.Pool{New: func() any { return new(search) }}
 
 // release keeps the storage that most files need for the next.
 func (s *search) release() {
-	clear(s.nodes)
+	s.recycle()
 	s.evaluated.clear()
 	var next search
-	next.nodes, next.methods = s.nodes[:0], s.methods[:0]
+	next.slabs, next.methods = s.slabs, s.methods[:0]
 	next.expressions, next.functions, next.owners = emptied(s.expressions), emptied(s.functions), emptied(s.owners)
 	next.names, next.evaluated = emptied(s.names), s.evaluated
 	*s = next

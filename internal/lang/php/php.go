@@ -26,7 +26,7 @@ var PHP = &engine.Language{
 		implements include include_once instanceof insteadof interface match namespace new null or print private protected public readonly
 		require require_once return static switch throw trait true try use var while xor yield`),
 	FoldsKeywords: true,
-	Syntax:        lex.Syntax{Operators: strings.Fields("=== !== ?-> ... <?= <? ?> -> :: => == != <= >= .= += -= ^= ?? && || ++ --")},
+	Syntax:        lex.Syntax{Operators: lex.OperatorsOf("=== !== ?-> ... <?= <? ?> -> :: => == != <= >= .= += -= ^= ?? && || ++ --")},
 	Evidence: evidence.Dialect{
 		Reach: evidence.Definitions, Function: "function", TypeFirst: true, Members: []string{"->", "?->", "::"}, Selves: []string{"$this", "self"},
 		Sigil: "$", ByReference: true, Opaque: strings.Fields("$ $GLOBALS extract compact define func_get_args func_get_arg get_defined_vars goto"),

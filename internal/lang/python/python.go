@@ -22,7 +22,7 @@ var Python = &engine.Language{
 	CommentOpen:  "#", Comment: comment,
 	Keywords: engine.WordSet(`False None True and as assert async await break class continue def del elif else except finally for
 		from global if import in is lambda nonlocal not or pass raise return try while with yield`),
-	Syntax: lex.Syntax{Operators: strings.Fields("== != <= >= += -= ^= := -> ** //")},
+	Syntax: lex.Syntax{Operators: lex.OperatorsOf("== != <= >= += -= ^= := -> ** //")},
 	Evidence: evidence.Dialect{
 		Reach: evidence.Definitions, Layout: evidence.Indents, Function: "def", Members: []string{"."}, Selves: []string{"self", "cls"},
 		Opaque: []string{"globals", "locals", "vars"},

@@ -20,7 +20,7 @@ var Rust = &engine.Language{
 	CommentOpen: "//",
 	Keywords: engine.WordSet(`as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod
 		move mut pub ref return self Self static struct super trait true type unsafe use where while`),
-	Syntax: lex.Syntax{Operators: strings.Fields(":: -> => .. == != <= += -= ^= && ||")},
+	Syntax: lex.Syntax{Operators: lex.OperatorsOf(":: -> => .. == != <= += -= ^= && ||")},
 	Evidence: evidence.Dialect{
 		Reach: evidence.Definitions, Function: "fn", Members: []string{".", "::"}, Selves: []string{"self"}, Formats: true, Arms: true,
 	},
