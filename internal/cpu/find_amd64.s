@@ -50,6 +50,27 @@ list:
 
 #define FIFTEENS MOVL $15, AX; VMOVD AX, X6; VPBROADCASTB X6, Y6
 
+// BRACKETS leaves in into 1 for each opener among 32 bytes and -1 for each closer, and marks both.
+#define BRACKETS(bytes, classes, into, openers, closers) \
+	IN_CLASS(classes, Y2, Y0); \
+	VPCMPEQB  bytes, Y4, Y0; \
+	VPCMPEQB  bytes, Y5, Y1; \
+	VPAND     Y2, Y0, Y0; \
+	VPAND     Y2, Y1, Y1; \
+	VPMOVMSKB Y0, openers; \
+	VPMOVMSKB Y1, closers; \
+	VPSUBB    Y0, Y1, into
+
+// SUMS turns each byte of y into the sum of those up to it.
+#define SUMS(y) \
+	VPSLLDQ    $1, y, Y0; VPADDB Y0, y, y; \
+	VPSLLDQ    $2, y, Y0; VPADDB Y0, y, y; \
+	VPSLLDQ    $4, y, Y0; VPADDB Y0, y, y; \
+	VPSLLDQ    $8, y, Y0; VPADDB Y0, y, y; \
+	VPSHUFB    Y6, y, Y0; \
+	VPERM2I128 $8, Y0, Y0, Y0; \
+	VPADDB     Y0, y, y
+
 // func markBracketsVector(groups []BracketGroup, text, packed *byte, opener, closer byte, class ops.Class)
 TEXT ·markBracketsVector(SB), NOSPLIT, $0-43
 	MOVQ         groups_base+0(FP), DI
@@ -59,48 +80,44 @@ TEXT ·markBracketsVector(SB), NOSPLIT, $0-43
 	VPBROADCASTB opener+40(FP), Y4
 	VPBROADCASTB closer+41(FP), Y5
 	VPBROADCASTB class+42(FP), Y7
-	LEAQ         ·lowestOfEight(SB), R12
-	XORL         R13, R13                 // The depth.
+	XORL         R13, R13          // The depth.
 	FIFTEENS
+	VPXOR        X10, X10, X10
 
 group:
 	PREFETCHT0 2048(SI)
-	IN_CLASS((BX), Y8, Y0)
-	IN_CLASS(16(BX), Y9, Y0)
-	VPCMPEQB   (SI), Y4, Y0
-	VPCMPEQB   32(SI), Y4, Y1
-	VPCMPEQB   (SI), Y5, Y2
-	VPCMPEQB   32(SI), Y5, Y3
-	MARKS(Y8, Y9, R8, DX)
-	MARKS(Y0, Y1, R9, DX)
-	MARKS(Y2, Y3, R10, DX)
-	ANDQ       R8, R9
-	ANDQ       R8, R10
-	MOVQ       R9, BracketGroup_Openers(DI)
-	MOVQ       R10, BracketGroup_Closers(DI)
+	BRACKETS((SI), (BX), Y8, R8, R9)
+	BRACKETS(32(SI), 16(BX), Y9, R10, R11)
+	MOVL       R8, BracketGroup_Openers(DI)
+	MOVL       R10, (BracketGroup_Openers+4)(DI)
+	MOVL       R9, BracketGroup_Closers(DI)
+	MOVL       R11, (BracketGroup_Closers+4)(DI)
 	MOVL       R13, BracketGroup_Depth(DI)
-	LEAQ       (R9)(R10*1), R8
-	PEXTQ      R8, R10, R8                   // The brackets in order, then as good as openers.
-	MOVL       R13, R11                      // The lowest depth.
-	MOVL       R13, R14                      // The depth before the next eight.
-	POPCNTQ    R9, R9
-	POPCNTQ    R10, R10
-	ADDL       R9, R13
-	SUBL       R10, R13
+	SUMS(Y8)
+	SUMS(Y9)
+	VPSHUFB    Y6, Y8, Y0
+	VPERMQ     $0xFF, Y0, Y0
+	VPADDB     Y0, Y9, Y9
+	VPMINSB    Y8, Y9, Y8
 
-eight:
-	MOVBLZX R8, AX
-	MOVBLSX (R12)(AX*1), DX
-	ADDL    R14, DX
-	CMPL    DX, R11
-	CMOVLLT DX, R11
-	POPCNTL AX, AX
-	NEGL    AX
-	LEAL    8(R14)(AX*2), R14
-	SHRQ    $8, R8
-	JNE     eight
+	// With zero as the most and one taken off, the sums have the same order with no sign.
+	VEXTRACTI128 $1, Y8, X0
+	VPMINSB      X0, X8, X8
+	VPMINSB      X10, X8, X8
+	VPCMPEQB     X0, X0, X0
+	VPADDB       X0, X8, X8
+	VPSRLW       $8, X8, X0
+	VPMINUB      X0, X8, X8
+	VPHMINPOSUW X8, X8
+	VMOVD        X8, AX
+	MOVBLSX      AX, AX
+	LEAL         1(R13)(AX*1), AX
+	MOVL         AX, BracketGroup_Lowest(DI)
+	VEXTRACTI128 $1, Y9, X9
+	VPEXTRB      $15, X9, AX
+	MOVBLSX      AX, AX
+	ADDL         AX, R13
 
-	MOVL R11, BracketGroup_Lowest(DI)
 	ADDQ $64, SI
 	ADDQ $32, BX
 	ADDQ $BracketGroup__size, DI

@@ -24,18 +24,6 @@ func MarkBrackets(groups []BracketGroup, text []byte, tokens ops.TokenMap, pair 
 	markBrackets(groups, text, tokens, pair, canVector)
 }
 
-// lowestOfEight has, for eight brackets of which the closers are ones, how far the depth falls.
-//
-//nolint:unused // The assembly reads it.
-var lowestOfEight = func() (lowest [256]int8) {
-	for closers := range lowest {
-		for n := range 9 {
-			lowest[closers] = min(lowest[closers], int8(n-2*bits.OnesCount(uint(closers)&(1<<n-1))))
-		}
-	}
-	return lowest
-}()
-
 func markBrackets(groups []BracketGroup, text []byte, tokens ops.TokenMap, pair [2]byte, vector bool) {
 	var depth int32
 	done := 0
