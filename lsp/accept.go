@@ -27,13 +27,13 @@ type acceptParams struct {
 }
 
 // acceptActions offers each entry once, and none where it would not be honoured.
-func (s *session) acceptActions(r *revision, findings []*scan.Finding) (actions []protocol.CodeAction, err error) {
+func (s *session) acceptActions(r *revision, a *workspace.Analysis, findings []*scan.Finding) (actions []protocol.CodeAction, err error) {
 	if r.document.path == "" || s.policy(s.settings.current.Load()).Untrusted {
 		return nil, nil
 	}
 	offered := map[acceptParams]bool{}
 	for _, f := range findings {
-		params := acceptParams{TextDocument: protocol.TextDocumentIdentifier{URI: r.document.uri}, Rule: f.Rule, Evidence: f.Evidence.String()}
+		params := acceptParams{TextDocument: protocol.TextDocumentIdentifier{URI: r.document.uri}, Rule: f.Rule, Evidence: a.Attested(*f).Evidence.String()}
 		if isMendedInText(f) || offered[params] {
 			continue
 		}
@@ -55,7 +55,9 @@ func (s *session) accept(params *acceptParams) (any, error) {
 		return nil, invalidParams("%s is not open", params.TextDocument.URI)
 	}
 	return s.withAnalysis(params.TextDocument.URI, func(ctx context.Context, r *revision, a *workspace.Analysis) (any, error) {
-		i := slices.IndexFunc(a.Findings, func(f scan.Finding) bool { return f.Rule == params.Rule && f.Evidence.String() == params.Evidence })
+		i := slices.IndexFunc(a.Findings, func(f scan.Finding) bool {
+			return f.Rule == params.Rule && a.Attested(f).Evidence.String() == params.Evidence
+		})
 		if i < 0 {
 			return nil, notAccepted(errors.New("the finding has changed, or is gone"))
 		}
@@ -67,7 +69,7 @@ func (s *session) accept(params *acceptParams) (any, error) {
 		} else if reason = choice; reason == "" {
 			return nil, nil
 		}
-		accepted, err := s.daemon.Accept(r.document.path, a.Findings[i:i+1], workspace.Terms{Reason: reason})
+		accepted, err := s.daemon.Accept(r.document.path, []scan.Finding{a.Attested(a.Findings[i])}, workspace.Terms{Reason: reason})
 		if err != nil {
 			return nil, notAccepted(err)
 		}

@@ -36,7 +36,7 @@ func (s *session) codeAction(params *protocol.CodeActionParams) (any, error) {
 				touched = append(touched, f)
 			}
 		}
-		acceptances, err := s.acceptActions(r, touched)
+		acceptances, err := s.acceptActions(r, a, touched)
 		if err != nil {
 			return nil, err
 		}

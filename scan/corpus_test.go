@@ -102,3 +102,18 @@ func BenchmarkKeystroke(b *testing.B) {
 		})
 	}
 }
+
+// TestTypingInTheCorpus holds edits of real files to scans from scratch.
+func TestTypingInTheCorpus(t *testing.T) {
+	paths, inputs, _ := corpus(t)
+	var edits, revised int
+	for i, in := range inputs {
+		if len(in.Data) > 8<<10 && len(in.Data) < 400<<10 {
+			t.Run(paths[i], func(t *testing.T) {
+				w := typeInto(t, uint64(i), in.Language, string(in.Data), 12)
+				edits, revised = edits+w.edits, revised+w.revised
+			})
+		}
+	}
+	t.Logf("%d of %d edits were judged alone", revised, edits)
+}

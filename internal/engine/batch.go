@@ -132,10 +132,15 @@ func (b *batch) checkFile(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	u.file.plain--
 }
 
-// check runs the language's rules and then the common ones on a tokenized unit.
+// check runs the language's rules and then the common ones on a unit.
 func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
-	u.Source, u.batch, b.checking = lex.New(u.Bytes, tokens, &u.Language.Syntax), b, u
-	u.Remember(u.memory)
+	u.Source = lex.New(u.Bytes, tokens, &u.Language.Syntax)
+	b.checkWith(u, matches, func(own []ops.Match) { b.engine.compiled(u.Language).checker.Check(u, own) })
+}
+
+// checkWith is check for a unit that has its Source, with something in place of the language's rules.
+func (b *batch) checkWith(u *Unit, matches []ops.Match, rules func(own []ops.Match)) {
+	u.batch, b.checking = b, u
 	defer u.Release()
 	// Scanned text is hostile. If it ever trips a rule, the file must not pass, and the others must go on.
 	defer func() {
@@ -149,8 +154,8 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	}()
 	matches = u.affordable(matches)
 	c := b.engine.compiled(u.Language)
-	own, all := b.split(matches, c.own, u.memory == nil)
-	c.checker.Check(u, own)
+	own, all := b.split(matches, c.own, !u.Remembers())
+	rules(own)
 	u.revealLiterals()
 	u.noteNames()
 	if u.layer == nil && u.place == nil && !u.reread {
@@ -159,7 +164,7 @@ func (b *batch) check(u *Unit, tokens ops.TokenMap, matches []ops.Match) {
 	u.reportUnseenArgument()
 	u.stopIfExhausted()
 	u.Held = 0
-	if u.file.keepRegions && u.Language.Unclosed != nil && !u.Hidden() && !u.reread && u.argument == nil {
+	if u.file.keepRegions && u.place != nil && !u.Hidden() && !u.reread && u.argument == nil {
 		u.reportUnclosed()
 	}
 	if len(own) < len(matches) && !u.Language.Inert {

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"bytes"
+	"strings"
 
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
@@ -16,9 +16,11 @@ const data = ops.ClassSet(1<<ops.String | 1<<ops.Comment | 1<<ops.Regex | 1<<ops
 // the text, and ignores the matches before that, which is what keeps it linear.
 type common struct {
 	*Unit
-	runEnd, percentEnd, escapeEnd, entityEnd, invisibleEnd, bidiEnd int
-	readings                                                        []blob.Reading
+	dealtWith
+	readings []blob.Reading
 }
+
+type dealtWith struct{ runEnd, percentEnd, escapeEnd, entityEnd, invisibleEnd, bidiEnd int }
 
 type commonTrigger struct {
 	ops.Pattern
@@ -44,15 +46,18 @@ func init() {
 func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
 	c := &u.batch.common
 	*c = common{Unit: u, readings: c.readings}
-	if u.Remembers() {
-		matches = c.withoutQuietRuns(matches)
-	}
 	for m := range cpu.Fetching(matches, u.Bytes, u.Map) {
-		if m.Pattern == ops.EncodedRun {
-			c.encodedRun(int(m.Start))
-		} else if uint32(m.Pattern) >= own {
-			commonTriggers[uint32(m.Pattern)-own].check(c, int(m.Start))
+		check := (*common).encodedRun
+		if m.Pattern != ops.EncodedRun {
+			if uint32(m.Pattern) < own {
+				continue
+			}
+			check = commonTriggers[uint32(m.Pattern)-own].check
 		}
+		before := c.dealtWith
+		u.Trail.Try(int(m.Start))
+		check(c, int(m.Start))
+		u.Trail.Decide(c.dealtWith != before)
 	}
 }
 
@@ -69,7 +74,7 @@ func (c *common) holder(at, settled int) (*value.Datum, int) {
 	for end < len(c.Text) && c.Text[end] > ' ' && c.Map.At(end) == class {
 		end++
 	}
-	start = end - len(bytes.TrimLeft(c.Bytes[start:end], "/*#"))
+	start = end - len(strings.TrimLeft(c.Read(start, end), "/*#"))
 	return value.New(c.Bytes[start:end:end], &value.Trail{At: Span{Start: start, End: end}}), end
 }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"sort"
 	"strings"
 
 	"vyred/internal/blob"
@@ -15,10 +14,12 @@ func (c *common) encodedRun(start int) {
 	}
 	start, end := c.runAt(start)
 	run := c.Bytes[start:end:end]
-	if c.mayWrap(end) {
-		run, end = c.unwrapLines(run, end)
+	if c.Note(start, end); c.mayWrap(end) {
+		// Only in the further lines can another run start.
+		if joined, last := c.unwrapLines(run, end); last > end {
+			run, end, c.runEnd = joined, last, last
+		}
 	}
-	c.runEnd = end
 	if c.readings = blob.Probe(c.readings[:0], run); len(c.readings) == 0 {
 		return
 	}
@@ -51,11 +52,12 @@ func (c *common) unwrapLines(run []byte, end int) ([]byte, int) {
 				break gap
 			}
 		}
+		c.Note(end, next)
 		slash := next == end+1 && strings.HasPrefix(c.Text[end:], `\/`)
 		if !slash && (!broken || width < blob.MinRun) || next >= len(c.Text) || c.Map.At(next) != class && !c.Stored() {
 			return run, end
 		}
-		line := c.Bytes[next : next+blob.RunLen(c.Bytes[next:])]
+		line := c.Read(next, next+blob.RunLen(c.Bytes[next:]))
 		// A word of prose is followed by another.
 		if after := c.Bytes[next+len(line):]; len(line) == 0 || len(after) > 1 && after[0] == ' ' && blob.IsLetter(after[1]) {
 			return run, end
@@ -82,40 +84,4 @@ func (c *common) runAt(start int) (int, int) {
 func (c *common) mayWrap(end int) bool {
 	rest := c.Text[end:]
 	return len(rest) > 1 && (rest[0] == '\\' || rest[0] < ' ' || rest[0] == ' ' && (rest[1] <= ' ' || rest[1] == '\\'))
-}
-
-// withoutQuietRuns spares an open buffer from probing every long word of its strings at each keystroke.
-func (c *common) withoutQuietRuns(matches []ops.Match) []ops.Match {
-	quiet := c.List("quiet runs", func(dst []int32, from, to int) []int32 {
-		first := sort.Search(len(matches), func(i int) bool { return int(matches[i].Start) >= from })
-		for _, m := range matches[first:] {
-			if int(m.Start) >= to {
-				break
-			} else if m.Pattern == ops.EncodedRun && c.isQuiet(int(m.Start)) {
-				dst = append(dst, m.Start)
-			}
-		}
-		return dst
-	})
-	rest := c.batch.own[:0]
-	for _, m := range matches {
-		if m.Pattern == ops.EncodedRun && len(quiet) > 0 && quiet[0] == m.Start {
-			quiet = quiet[1:]
-		} else {
-			rest = append(rest, m)
-		}
-	}
-	c.batch.own = rest
-	return rest
-}
-
-// isQuiet reports whether a run hides nothing, judging by its literal or comment alone.
-func (c *common) isQuiet(at int) bool {
-	start, end := c.runAt(at)
-	for i := at; i <= end; i++ {
-		if i == len(c.Text) || c.Map.At(i) != c.Map.At(at) {
-			return false
-		}
-	}
-	return !c.mayWrap(end) && len(blob.Probe(c.readings[:0], c.Bytes[start:end])) == 0
 }

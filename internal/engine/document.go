@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"vyred/internal/cpu"
 	"vyred/internal/lex"
@@ -17,10 +20,12 @@ type Document struct {
 	language *Language
 	lexer    *cpu.Document
 	// What is known of the last text that the lexer saw.
-	length         int
-	matches, spare []ops.Match
-	memory         lex.Memory
-	own            []ops.Match
+	length  int
+	matches []ops.Match
+	memory  lex.Memory
+	own     []ops.Match
+	// judged is nil if the next text must be judged whole.
+	judged *judged
 }
 
 // NewDocument returns an empty document.
@@ -35,88 +40,182 @@ type Snapshot struct {
 	Text     []byte
 	// Sinks are the names of the sinks in plain or concealed use, in order and without overlap.
 	Sinks []Span
+	// IsRevised says that only the candidates around an edit were judged.
+	IsRevised bool
 
-	engine  *Engine
-	regions []region
-	origins []origin
+	attested func() *Report
+	engine   *Engine
+	regions  []region
+	origins  []origin
 }
 
-// Update scans the buffer's whole new text, which is UTF-8 and must not be changed afterwards. With a nil
-// backend the work is done on the CPU, and only what the edit touched is lexed again: use that for keystrokes.
+// Update scans the buffer's whole new text, which is UTF-8 and must not be changed afterwards. With a nil backend the work is done on the
+// CPU, and only what the edit can have changed is lexed and judged again: use that for keystrokes.
 func (d *Document) Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error) {
+	s, err := d.Draft(ctx, backend, text)
+	if err == nil {
+		s.Report = *s.Attested()
+	}
+	return s, err
+}
+
+// Draft is Update, but may leave the findings' Evidence and SeedIsWhole zero, since those can take a pass over the whole text.
+func (d *Document) Draft(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error) {
 	s := &Snapshot{Language: d.language, Text: text, engine: d.engine}
-	f := newFile(text, &s.Report)
-	f.keepRegions = true
-	u := new(f.unit(d.language))
-	source := d.engine.source(u)
-	var matches []ops.Match
-	if backend != nil || d.language.Op == "" {
-		if backend == nil {
-			backend = cpu.New()
-		}
-		tokens, err := tokenize(ctx, backend, []ops.Source{source}, func(int) *Language { return d.language })
-		if err != nil {
+	u := s.newUnit()
+	source, isKeystroke := d.engine.source(u), backend == nil && d.language.Op != ""
+	b := &batch{run: &run{engine: d.engine, ctx: ctx, backend: cmp.Or[ops.Backend](backend, cpu.New())}, own: d.own}
+	var f *file
+	if isKeystroke {
+		if err := d.relex(s, source); err != nil {
 			return nil, err
 		}
-		s.Map, s.HostBytes, matches = tokens[0].Map, tokens[0].HostBytes, tokens[0].Matches
-	} else {
-		if d.lexer == nil {
-			var err error
-			if d.lexer, err = cpu.NewDocument(d.language.Op); err != nil {
-				return nil, err
-			}
-		}
-		backend, s.Map, s.HostBytes = cpu.New(), d.lexer.Update(text), len(text)
-		from, to := d.lexer.Changed()
-		d.rematch(text, s.Map, source.Patterns, from, to)
-		d.length, matches, u.memory = len(text), d.matches, &d.memory
+		f = d.judge(b, s)
+	} else if tokens := b.tokenize([]ops.Source{source}, func(int) *Language { return d.language }); b.err == nil {
+		s.Map, s.HostBytes, f = tokens[0].Map, tokens[0].HostBytes, u.file
+		b.checkFile(u, s.Map, tokens[0].Matches)
+		b.err = b.drain([]*file{f})
+		f.regions = outermost(f.regions)
 	}
-
-	b := batch{run: &run{engine: d.engine, ctx: ctx, backend: backend}, own: d.own}
-	b.checkFile(u, s.Map, matches)
-	d.own = b.own
-	if err := b.drain([]*file{&f}); err != nil {
-		return nil, err
+	if d.own = b.own; b.err != nil {
+		return nil, b.err
 	}
-	if err := b.spot([]Input{{Language: d.language, Data: text}}, func(int) (*file, ops.TokenMap) { return &f, s.Map }); err != nil {
-		return nil, err
-	}
-	if u.memory != nil {
+	u = s.unitOf(f)
+	defer u.Release()
+	if u.batch = b; isKeystroke {
+		u.Remember(&d.memory)
 		f.breaks = u.List("\n", u.lineBreaks)
 	}
-	f.finish(text, d.language, s.Map)
-	s.Sinks, s.regions, s.origins = f.sinks, outermost(f.regions), f.origins
+	u.reportUnclosed()
+	if err := b.spot([]Input{{Language: d.language, Data: text}}, func(int) (*file, ops.TokenMap) { return f, s.Map }); err != nil {
+		return nil, err
+	}
+	s.finish(f)
 	return s, nil
 }
 
+// newUnit returns the unit of a new file for the snapshot's text.
+func (s *Snapshot) newUnit() *Unit {
+	f := newFile(s.Text, &s.Report)
+	f.keepRegions = true
+	return s.unitOf(&f)
+}
+
+func (s *Snapshot) unitOf(f *file) *Unit {
+	u := f.unit(s.Language)
+	u.Source = lex.New(s.Text, s.Map, &s.Language.Syntax)
+	return &u
+}
+
+func (s *Snapshot) finish(f *file) {
+	f.settleFindings()
+	attest := sync.OnceFunc(func() { f.attest(module{language: s.Language, tokens: s.Map}) })
+	// What an error rests on decides which other files are asked for.
+	if slices.ContainsFunc(f.allFindings(), func(found *finding) bool { return found.Severity == rules.Error }) {
+		attest()
+	}
+	f.writeReport(s.Text)
+	s.Sinks, s.regions, s.origins, f.breaks = f.sinks, f.regions, f.origins, nil
+	draft := s.Report
+	s.attested = sync.OnceValue(func() *Report {
+		attest()
+		draft.Findings = withEvidence(draft.Findings, &f.findings)
+		if draft.Facts != nil {
+			draft.Facts = new(*draft.Facts)
+			draft.Facts.Conditional = withEvidence(draft.Facts.Conditional, &f.observed.conditional)
+		}
+		return &draft
+	})
+}
+
+// withEvidence returns a copy of the findings that were reported from a list.
+func withEvidence(reported []Finding, list *findings) []Finding {
+	reported = slices.Clone(reported)
+	for i := range reported {
+		reported[i].Evidence, reported[i].SeedIsWhole = list.kept[i].Evidence, list.kept[i].SeedIsWhole
+	}
+	return reported
+}
+
+// Attested returns the snapshot's report with the evidence of each finding.
+func (s *Snapshot) Attested() *Report { return s.attested() }
+
+// relex gives a snapshot its map, and brings all that is kept of the text up to date.
+func (d *Document) relex(s *Snapshot, source ops.Source) (err error) {
+	if d.lexer == nil {
+		if d.lexer, err = cpu.NewDocument(d.language.Op); err != nil {
+			return err
+		}
+	}
+	s.Map, s.HostBytes = d.lexer.Update(s.Text), len(s.Text)
+	from, to := d.lexer.Changed()
+	shift := len(s.Text) - d.length
+	d.length = len(s.Text)
+	d.memory.Edit(s.Map, from, to, shift)
+	if d.rematch(s.Text, s.Map, source.Patterns, from, to, shift); d.judged != nil && (from < to || shift != 0) {
+		d.judged.follow(from, to, shift)
+	}
+	return nil
+}
+
+// judge returns the unfinished file of a snapshot. It goes through the whole text only if it must.
+func (d *Document) judge(b *batch, s *Snapshot) *file {
+	u := s.newUnit()
+	if u.Remember(&d.memory); d.judged != nil {
+		if f := d.judged.revise(b, u, d.matches); f != nil {
+			s.IsRevised = true
+			return f
+		}
+		u = s.newUnit()
+		u.Remember(&d.memory)
+	}
+	f, checker, whole := u.file, d.engine.compiled(d.language).checker, &judged{source: lex.New(s.Text, s.Map, &s.Language.Syntax), file: u.file}
+	rules := func(own []ops.Match) { checker.Check(u, own) }
+	if reviser, ok := checker.(Reviser); ok {
+		f.trail = lex.NewTrail(len(s.Text))
+		u.Trail, rules = f.trail, func(own []ops.Match) { whole.memo = reviser.Remember(u, own) }
+	}
+	f.plain++
+	b.checkWith(u, d.matches, rules)
+	f.plain--
+	b.err = b.drain([]*file{f})
+	if f.regions, d.judged = outermost(f.regions), nil; b.err != nil || whole.memo == nil || !f.isReusable() {
+		return f
+	}
+	d.judged = whole
+	return f.moved(s.Text, &s.Report, Edit{})
+}
+
 // rematch brings the matches up to date by searching only around [from, to), where the text or its classes changed.
-func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patterns, from, to int) {
+func (d *Document) rematch(text []byte, tokens ops.TokenMap, patterns *ops.Patterns, from, to, shift int) {
 	// A match depends on no byte farther than this from its start.
 	const reach = ops.MaxPatternLen + 2
-	shift := len(text) - d.length
-	d.memory.Edit(tokens, from, to, shift)
 	from, to = max(0, from-reach), min(len(text), to+reach)
 	// The window starts on a whole byte of the map.
 	start, end := max(0, from-reach)&^1, min(len(text), (to+reach)&^1)
 	window := ops.NewTokenMap(tokens.Packed()[start/2:ops.PackedLen(end)], end-start)
 
-	index := func(offset int) int {
-		return sort.Search(len(d.matches), func(i int) bool { return int(d.matches[i].Start) >= offset })
+	first, rest := indexOf(d.matches, from), indexOf(d.matches, to-shift)
+	for i := range d.matches[rest:] {
+		d.matches[rest+i].Start += int32(shift)
 	}
-	matches := append(d.spare[:0], d.matches[:index(from)]...)
-	for _, m := range cpu.Match(nil, text[start:end], window, patterns) {
-		if m.Start += int32(start); int(m.Start) >= from && int(m.Start) < to {
-			matches = append(matches, m)
-		}
+	found := cpu.Match(nil, text[start:end], window, patterns)
+	for i := range found {
+		found[i].Start += int32(start)
 	}
-	for _, m := range d.matches[index(to-shift):] {
-		matches = append(matches, ops.Match{Start: m.Start + int32(shift), Pattern: m.Pattern})
-	}
-	d.matches, d.spare = matches, d.matches
+	d.matches = slices.Replace(d.matches, first, rest, found[indexOf(found, from):indexOf(found, to)]...)
+}
+
+// indexOf returns how many matches start before an offset.
+func indexOf(matches []ops.Match, offset int) int {
+	return sort.Search(len(matches), func(i int) bool { return int(matches[i].Start) >= offset })
 }
 
 // reportUnclosed adds the findings that only an open buffer gets.
 func (u *Unit) reportUnclosed() {
+	if u.Language.Unclosed == nil {
+		return
+	}
 	for _, token := range u.Language.Unclosed(&u.Source) {
 		// The first line is enough to show where it starts.
 		if end := strings.IndexAny(u.Text[token.Start:token.End], "\r\n"); end > 0 {

@@ -53,18 +53,9 @@ const (
 	bundleSize = 512 << 10
 )
 
-// attest settles the conditional findings too. It takes the file's modules without their spans. The tokens of one may be left out.
+// attest takes the file's modules without their spans. The tokens of one may be left out.
 func (f *file) attest(modules ...module) {
-	var all []*finding
-	for i := range f.findings.kept {
-		all = append(all, &f.findings.kept[i])
-	}
-	if o := f.observed; o != nil {
-		o.conditional.settleWithin(len(f.text))
-		for i := range o.conditional.kept {
-			all = append(all, &o.conditional.kept[i])
-		}
-	}
+	all := f.allFindings()
 	if len(all) == 0 {
 		return
 	}

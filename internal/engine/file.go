@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -41,6 +42,9 @@ type file struct {
 	origins     []origin
 	sinks       []Span
 	breaks      []int32
+	// trail is set for the text of an open buffer. consulted holds the capabilities that the rules have asked about.
+	trail     *lex.Trail
+	consulted rules.Capability
 }
 
 func newFile(text []byte, report *Report) file {
@@ -56,18 +60,40 @@ func (f *file) unit(language *Language) Unit {
 
 // finish turns what was collected into the report of the file that was given as data.
 func (f *file) finish(data []byte, language *Language, tokens ops.TokenMap) {
+	f.settleFindings()
+	f.attest(module{language: language, tokens: tokens})
+	f.writeReport(data)
+}
+
+// settleFindings leaves each finding once, and in its order.
+func (f *file) settleFindings() {
+	if f.findings.settleWithin(len(f.text)); f.observed != nil {
+		f.observed.conditional.settleWithin(len(f.text))
+	}
+}
+
+// allFindings returns those that are kept, the conditional ones last.
+func (f *file) allFindings() (all []*finding) {
+	for i := range f.findings.kept {
+		all = append(all, &f.findings.kept[i])
+	}
+	for i := 0; f.observed != nil && i < len(f.observed.conditional.kept); i++ {
+		all = append(all, &f.observed.conditional.kept[i])
+	}
+	return all
+}
+
+func (f *file) writeReport(data []byte) {
 	f.report.Targets = slices.SortedFunc(maps.Keys(f.targets), compareTargets)
 	if len(f.findings.kept) == 0 && f.comments.empty() && f.observed == nil {
 		return
 	}
 	whole := Span{End: len(f.text)}
-	f.findings.settleWithin(len(f.text))
-	f.attest(module{language: language, tokens: tokens})
 	f.report.Suppressions = f.comments.settle(f.findings.kept)
 	f.report.Findings, f.report.Omitted = f.findings.within(whole), f.findings.counts()
 	for _, found := range f.findings.kept {
 		if found.origin != nil && len(found.Chain) > 0 {
-			f.origins = append(f.origins, origin{found.Span, found.Chain, found.Decoded, found.origin})
+			f.origins = append(f.origins, origin{found.Span, found.Chain, found.Decoded, found.origin, found.literal})
 		}
 		if n := len(f.sinks); found.sink && f.keepRegions && (n == 0 || f.sinks[n-1].End <= found.Start) {
 			f.sinks = append(f.sinks, found.Span)

@@ -19,7 +19,7 @@ func (u *Unit) Report(fact rules.Fact) (output *value.Trail) {
 		fact.Exposure = u.exposure(fact.Span)
 	}
 	fact.Whole = fact.Whole.Union(fact.Evidence).Union(fact.Span)
-	if fact.Row.Use == rules.RunsAtInstall {
+	if u.Trail.Keep(fact.Whole); fact.Row.Use == rules.RunsAtInstall {
 		u.runByHook(fact.Span, fact.Row.FromSource)
 	}
 	u.revealArgs(fact.Whole, fact.Args)
@@ -87,7 +87,7 @@ func (u *Unit) describe(f *finding, fact *rules.Fact, verdict rules.Verdict) {
 	whole := u.wholeInFile(fact.Whole)
 	f.Lines = Lines{whole.Start, whole.End}
 	if l := u.layer; l != nil {
-		f.Chain, f.origin = l.chain, l.origin
+		f.Chain, f.origin, f.literal = l.chain, l.origin, l.literal
 		f.Decoded, f.DecodedAt = excerpt(l.certain(u.Bytes[u.prologue:], without(u.prologue, fact.Span)))
 		return
 	}
@@ -96,7 +96,7 @@ func (u *Unit) describe(f *finding, fact *rules.Fact, verdict rules.Verdict) {
 			f.Decoded = u.quote(d)
 		}
 		if u.file.keepRegions && !d.Unknown() {
-			f.origin = d
+			f.origin, f.literal = d, d.Trail.Span()
 		}
 	}
 	if fact.Fix != nil && !u.reread && u.isAsWritten(fact.Fix.Span) && u.isAsWritten(fact.Evidence) {

@@ -16,9 +16,10 @@ const MaxFindings = 1000
 type finding struct {
 	Finding
 	hidden, quoted, sink bool
-	// origin is the data that the chain starts with, for an open buffer.
-	origin *value.Datum
-	basis  *basis
+	// origin is the data that the chain starts with, and literal where that is written, for an open buffer.
+	origin  *value.Datum
+	literal Span
+	basis   *basis
 }
 
 // findings keeps the gravest findings of a file as they come, and of equally grave ones the first.

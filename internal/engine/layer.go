@@ -30,8 +30,9 @@ type layer struct {
 	chain    []ops.ID
 	language *Language
 	depth    int
-	// origin is the data that the outermost layer was made of. It is kept for an open buffer only.
-	origin *value.Datum
+	// origin is the data that the outermost layer was made of, and literal where that is written. They are kept for an open buffer only.
+	origin  *value.Datum
+	literal Span
 	// runs says that a sink runs the text.
 	runs bool
 	// partial says that the text, or one around it, has stand-ins for what is unknown.
@@ -45,6 +46,8 @@ type layer struct {
 	raw            string
 	seams          []int32
 	spelled        map[string]bool
+	// rawAt is where raw lies in a file with a trail, if it does.
+	rawAt Span
 
 	reported []kind
 	digest   []byte
@@ -54,7 +57,7 @@ type layer struct {
 func (l *layer) then(step ops.ID, text []byte) *layer {
 	next := &layer{
 		anchor: l.anchor, whole: l.whole, call: l.call, isRespelled: l.isRespelled, chain: append(slices.Clip(l.chain), step), language: l.language, depth: l.depth,
-		origin: l.origin, runs: l.runs, partial: l.partial, isCargo: l.isCargo, opaque: !value.IsEscaping(step),
+		origin: l.origin, literal: l.literal, runs: l.runs, partial: l.partial, isCargo: l.isCargo, opaque: !value.IsEscaping(step),
 	}
 	if !next.opaque {
 		next.raw = lex.View(text)
@@ -115,7 +118,9 @@ func (u *Unit) spells(l *layer, code string) bool {
 		if l.spelled == nil {
 			l.spelled = map[string]bool{}
 		}
-		u.Work += len(l.raw) / bytesPerStep
+		if u.Work += len(l.raw) / bytesPerStep; !l.rawAt.Empty() {
+			u.file.trail.Keep(l.rawAt)
+		}
 		spelled = strings.Contains(l.raw, code) || strings.ContainsAny(code, "\"'\\ \t\r\n") && !blob.HasConcealingEscape(lex.Bytes(l.raw))
 		l.spelled[code] = spelled
 	}

@@ -117,8 +117,8 @@ func (u *Unit) Exports(kinds rules.Cargo, function string, at Span) {
 	if kinds == 0 || u.layer != nil || u.Language.Joined == nil {
 		return
 	}
-	u.carry(cargo{exports: kinds}, at)
-	o, module := u.file.observe(), u.file.moduleAt(u.inFile(at).Start).Start
+	u.file.carry(cargo{exports: kinds}, u.placed(at))
+	o, module := u.file.observe(), u.file.moduleAt(u.placed(at).Start).Start
 	if known := o.behind[module]; len(known) > maxFunctions || len(function) > maxPath {
 		set(&o.behind, module, []string{""})
 	} else if !slices.Contains(known, function) {
@@ -189,7 +189,7 @@ func (u *Unit) Can(can rules.Capability, at Span) {
 
 // Shown reports whether the module around a span is already known to have some capabilities.
 func (u *Unit) Shown(can rules.Capability, at Span) bool {
-	if u.file.observed == nil {
+	if u.file.consulted |= can; u.file.observed == nil {
 		return false
 	}
 	_, shown := u.file.observed.uses[useKey{u.file.moduleAt(u.inFile(at).Start).Start, can, ""}]
@@ -198,9 +198,13 @@ func (u *Unit) Shown(can rules.Capability, at Span) bool {
 
 func (u *Unit) use(can rules.Capability, host string, at Span) {
 	at = u.inFile(at)
-	o, key := u.file.observe(), useKey{u.file.moduleAt(at.Start).Start, can, host}
-	if first, seen := o.uses[key]; seen && at.Start < first.Start || !seen && (host == "" || len(o.uses) < maxHosts) {
-		key.host = strings.Clone(host)
+	u.file.use(useKey{u.file.moduleAt(at.Start).Start, can, host}, at)
+}
+
+func (f *file) use(key useKey, at Span) {
+	o := f.observe()
+	if first, seen := o.uses[key]; seen && at.Start < first.Start || !seen && (key.host == "" || len(o.uses) < maxHosts) {
+		key.host = strings.Clone(key.host)
 		set(&o.uses, key, at)
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"vyred/internal/position"
@@ -18,6 +19,12 @@ func (r *Report) findingLists() [2][]Finding {
 		return [2][]Finding{r.Findings}
 	}
 	return [2][]Finding{r.Findings, r.Facts.Conditional}
+}
+
+// AllFindings returns the report's findings, and then the conditional ones.
+func (r *Report) AllFindings() []Finding {
+	lists := r.findingLists()
+	return slices.Concat(lists[:]...)
 }
 
 // related returns the places on the paths of the report's findings.

@@ -137,6 +137,8 @@ type origin struct {
 	chain []ops.ID
 	quote string
 	datum *value.Datum
+	// literal is where the datum is written.
+	literal Span
 }
 
 // RegionAt returns all the layers of the encoded literal at an offset, and of the data of each finding there. A literal
@@ -168,7 +170,7 @@ func (s *Snapshot) RegionAt(offset int) (Region, bool) {
 				continue
 			}
 			here.Span = cmp.Or(here.Span, o.Span)
-		case here.Holds(o.datum.Trail.Span()) || !slices.ContainsFunc(pieces, isPiece):
+		case here.Holds(o.literal) || !slices.ContainsFunc(pieces, isPiece):
 			continue
 		}
 		replayed[o.datum], here.runs = true, true

@@ -90,6 +90,10 @@ func (c *common) suppression(at int) {
 	if at -= len(keyword) - len("d-ignore"); c.Hidden() || c.reread || at < 0 || !strings.HasPrefix(c.Text[at:], keyword) {
 		return
 	}
+	// Blanks of any length may lie on either side.
+	if c.Trail != nil {
+		c.Trail.Keep(Span{Start: c.Map.RunStart(at), End: c.Map.RunEnd(at)})
+	}
 	for i := at - 1; i >= 0 && c.Map.At(i) == ops.Comment && c.Text[i] != '\n' && c.Text[i] != '\r'; i-- {
 		if strings.IndexByte("/*#<!-%{ \t", c.Text[i]) < 0 {
 			return

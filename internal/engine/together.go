@@ -78,7 +78,7 @@ func join(language *Language, modules []Module, size int) (text []byte, parts []
 
 func (f *file) finishModules(modules []Module) []Report {
 	reports, places := make([]Report, len(modules)), make([][]*Place, len(modules))
-	f.findings.settleWithin(len(f.text))
+	f.settleFindings()
 	for i := range f.findings.kept {
 		// A limit may be met between two modules.
 		found := &f.findings.kept[i]

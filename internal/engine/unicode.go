@@ -40,6 +40,8 @@ func (c *common) amongBinary(at int) bool {
 	// Chance makes no text of so many bytes.
 	const before, after = 200, 400
 	c.Work += (before + after) / searchedPerStep
+	c.Trail.Keep(Span{End: before})
+	c.Trail.Keep(Span{Start: at - before, End: at + after})
 	// No language takes a control character outside its strings and comments.
 	isData := blob.HasSignature(c.Bytes) || c.Hidden()
 	for i := max(0, at-before); !isData && i < min(len(c.Bytes), at+after); i++ {
@@ -55,7 +57,7 @@ func (c *common) invisible(at int) {
 	length, carried := blob.Invisible(c.Bytes[at:])
 	c.invisibleEnd = at + length
 	span := Span{Start: at, End: at + length}
-	if len(carried) > 0 {
+	if c.Trail.Keep(span); len(carried) > 0 {
 		d := value.New(nil, &value.Trail{At: span}).Step(value.StepInvisible, carried)
 		c.Report(rules.Fact{Row: rules.Seen(rules.RuleInvisibleUnicode), Span: span, Concealed: d,
 			Name: fmt.Sprintf("invisible characters carry %d bytes of data", len(carried))})
@@ -94,6 +96,7 @@ func (c *common) bidi(at int) {
 	var open []control
 	class, isolates, rightToLeft := c.Map.At(at), 0, false
 	pos := at
+	defer func() { c.Trail.Keep(Span{Start: at, End: pos}) }()
 	for pos < len(c.Text) && c.Map.At(pos) == class && c.Text[pos] != '\n' && c.Text[pos] != '\r' {
 		r, size := utf8.DecodeRuneInString(c.Text[pos:])
 		switch top := len(open) - 1; {

@@ -36,8 +36,6 @@ type Unit struct {
 	// reread is set for another reading of a text, and counts the bytes in which all readings so far agree.
 	reread  bool
 	settled int
-	// memory is set for the text of an open buffer.
-	memory *lex.Memory
 	// prologue counts the bytes that were put before a layer's text.
 	prologue int
 	// footprint is the room that the text takes, unless it is the file's or embedded in another.
@@ -55,7 +53,14 @@ func (u *Unit) Hidden() bool { return u.layer != nil }
 // Stored reports whether the unit is a layer that nothing was seen to run, and so may be prose or data.
 func (u *Unit) Stored() bool { return u.layer != nil && !u.layer.runs }
 
+// inFile returns where a span lies in the file. The rules ask only if they have something to tell of it.
 func (u *Unit) inFile(span Span) Span {
+	u.Trail.Keep(Span{Start: span.Start, End: span.Start})
+	u.Trail.Keep(Span{Start: span.End, End: span.End})
+	return u.placed(span)
+}
+
+func (u *Unit) placed(span Span) Span {
 	switch {
 	case u.layer != nil:
 		return u.layer.anchor
@@ -112,6 +117,7 @@ func (u *Unit) Embed(language *Language, text []byte, tag Span, place func(Span)
 }
 
 func (u *Unit) embedded(language *Language, tag Span, place func(Span) Span) Unit {
+	u.Trail.KeepAll()
 	inner := Unit{Language: language, file: u.file, layer: u.layer, place: place, whole: u.whole}
 	if !tag.Empty() {
 		inner.whole = u.wholeInFile(tag)
@@ -141,6 +147,7 @@ func (u *Unit) Respelled(span Span) bool {
 // Reread has a rewritten copy of the unit's text, of the same length, checked too. That is how a spot
 // which engines read in two ways gets its other reading. The copy's Settled is the end of the spot.
 func (u *Unit) Reread(spot Span, rewrite func(text []byte)) {
+	u.Trail.KeepAll()
 	u.batch.makeRoom(u.file)
 	footprint := textFootprint * len(u.Text)
 	// A page may have any number of short scripts, each with a few readings.
@@ -198,9 +205,9 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 	}
 	if l.chain = steps; u.layer != nil {
 		l.chain, l.depth, l.partial = slices.Concat(u.layer.chain, steps), u.layer.depth+1, l.partial || u.layer.partial
-		l.origin, l.call, l.isRespelled = u.layer.origin, u.layer.call, u.layer.isRespelled
+		l.origin, l.literal, l.call, l.isRespelled = u.layer.origin, u.layer.literal, u.layer.call, u.layer.isRespelled
 	} else if u.file.keepRegions {
-		l.origin = d
+		l.origin, l.literal = d, d.Trail.Span()
 	}
 	switch {
 	case !slices.ContainsFunc(steps, func(step ops.ID) bool { return step != value.StepConcat }):
@@ -211,7 +218,9 @@ func (u *Unit) open(d *value.Datum, language *Language, runs bool, sink, call Sp
 		if l.edited = !d.Trail.Decoded(); l.edited && d.Partial && d.Trail.Has(value.StepConcat) && !d.Trail.Has(value.StepReplace) {
 			at = Span{End: len(u.Text)}
 		}
-		l.raw = u.Text[at.Start:at.End]
+		if l.raw = u.Text[at.Start:at.End]; u.Trail != nil {
+			l.rawAt = at
+		}
 	case d.Partial && d.Trail.At.Empty():
 		// What was decoded is unknown, so the text around it is in plain sight.
 	default:

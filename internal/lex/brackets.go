@@ -7,6 +7,12 @@ const openers, closers = "([{", ")]}"
 // kinds has the place of each bracket among the openers or the closers.
 var kinds = [256]uint8{'[': 1, ']': 1, '{': 2, '}': 2}
 
+// Bracket returns the kind of a bracket, below 3, and whether it opens.
+func Bracket(c byte) (kind uint8, opens, ok bool) {
+	kind = kinds[c]
+	return kind, c == openers[kind], c == openers[kind] || c == closers[kind]
+}
+
 // brackets answers questions about one kind of bracket. Each kind nests by itself, so a stray bracket
 // upsets no other kind. Questions are answered by scanning until that has cost about as much as an index
 // does, which keeps a few of them cheap and any number of them linear.
@@ -16,7 +22,19 @@ type brackets struct {
 }
 
 // Close returns the offset of the bracket that closes the one at open, or the length of the text.
-func (s *Source) Close(open int) int {
+func (s *Source) Close(open int) int { return s.paired(open, s.closer(open)) }
+
+// paired notes the offset of a question and that of its answer, which it returns.
+func (s *Source) paired(asked, found int) int {
+	if s.Trail != nil {
+		if s.Note(asked, asked); found >= 0 {
+			s.Note(found, found)
+		}
+	}
+	return found
+}
+
+func (s *Source) closer(open int) int {
 	kind := kinds[s.Text[open]]
 	known, opener, closer := &s.brackets[kind], openers[kind], closers[kind]
 	s.Work++
@@ -46,7 +64,9 @@ func (s *Source) Open(close int) int {
 }
 
 // Enclosing returns the offset of the innermost opener of a kind that is still open just before pos, or -1.
-func (s *Source) Enclosing(opener byte, pos int) int {
+func (s *Source) Enclosing(opener byte, pos int) int { return s.paired(pos, s.enclosing(opener, pos)) }
+
+func (s *Source) enclosing(opener byte, pos int) int {
 	kind := kinds[opener]
 	known, closer := &s.brackets[kind], closers[kind]
 	s.Work++

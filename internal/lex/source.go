@@ -80,6 +80,8 @@ type Source struct {
 	Map   ops.TokenMap
 	// Work counts steps of about one token each, so that callers can bound their time.
 	Work int
+	// Trail, unless nil, is told what is read.
+	Trail *Trail
 
 	syntax   *Syntax
 	memory   *Memory
@@ -104,6 +106,9 @@ const trivia = ops.ClassSet(1<<ops.Whitespace | 1<<ops.Comment)
 
 // Next returns the first token that starts at or after pos, which must not lie inside a token.
 func (s *Source) Next(pos int) Token {
+	if s.Trail != nil {
+		return s.notedToken((*Source).next, pos)
+	}
 	// Most are a short name or an operator, after few blanks. Those take two words of the map, and no loop.
 	if pos+2*wordOfMap+2 < len(s.Text) {
 		start := pos + bits.TrailingZeros64(s.classesFrom(pos)^blanks|1<<60)/4
@@ -163,6 +168,9 @@ func (s *Source) next(pos int) Token {
 
 // Prev returns the last token that ends at or before pos, which must not lie inside a token.
 func (s *Source) Prev(pos int) Token {
+	if s.Trail != nil {
+		return s.notedToken((*Source).prev, pos)
+	}
 	if pos > 2*wordOfMap {
 		end := pos - bits.LeadingZeros64(s.classesBefore(pos)^blanks|1<<3)/4
 		switch classes := s.classesBefore(end); ops.Class(classes >> 60) {
@@ -228,6 +236,7 @@ func (s *Source) token(class ops.Class, start, end int) Token {
 
 // LineBreakBetween reports whether a line ends between two offsets.
 func (s *Source) LineBreakBetween(from, to int) bool {
+	s.Note(from, to)
 	for i := from; i < to; i++ {
 		if c := s.Text[i]; c == '\n' || c == '\r' || c == 0xE2 && (strings.HasPrefix(s.Text[i:], "\u2028") || strings.HasPrefix(s.Text[i:], "\u2029")) {
 			return true
@@ -241,7 +250,7 @@ func (s *Source) Literal(i int) (start, end int) {
 	run := s.split.literalsAt(i)
 	if run == nil {
 		start, end = s.Map.RunStart(i), s.Map.RunEnd(i)
-		for end-start < longLiterals {
+		for s.Note(start, end); end-start < longLiterals; {
 			next := s.literalEnd(start, end)
 			if next > i {
 				return start, next
@@ -250,6 +259,7 @@ func (s *Source) Literal(i int) (start, end int) {
 		}
 		run = s.splitLiterals(start, end)
 	}
+	s.Note(i, i)
 	after, _ := slices.BinarySearch(run, int32(i+1))
 	return int(run[after-1]), int(run[after])
 }

@@ -69,7 +69,7 @@ func (s *Source) startInLongRun(end int) int {
 		for at > 0 && s.joinsAt(at-1) {
 			at--
 		}
-		for ; at < end || at < len(s.Text) && s.joinsAt(at); at += s.operatorLen(at) {
+		for s.Note(at, end); at < end || at < len(s.Text) && s.joinsAt(at); at += s.operatorLen(at) {
 			r.operators[at/8] |= 1 << (at % 8)
 		}
 	}

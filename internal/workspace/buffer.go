@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"vyred/internal/archive"
 	"vyred/ops"
@@ -66,7 +67,7 @@ func (d *Daemon) Peek(path string) *Buffer {
 type Analysis struct {
 	// Snapshot has the token map, regions and sinks. Its own findings are those before policy.
 	Snapshot *scan.Snapshot
-	// Findings are what to show, of every severity, and Omitted counts those past scan.MaxFindings.
+	// Findings are what to show, of every severity, and Omitted counts those past scan.MaxFindings. Only Attested is sure to give their evidence.
 	Findings []scan.Finding
 	Omitted  []scan.Omitted
 	// Suppressible says whether a suppression comment would be honoured in this buffer.
@@ -74,6 +75,20 @@ type Analysis struct {
 
 	// cover is nil for a buffer that is excluded.
 	cover *cover
+}
+
+// Attested returns one of the analysis's findings with its evidence.
+func (a *Analysis) Attested(f scan.Finding) scan.Finding {
+	if f.Evidence != (scan.Evidence{}) {
+		return f
+	}
+	draft, attested := a.Snapshot.Report.AllFindings(), a.Snapshot.Attested().AllFindings()
+	if i := slices.IndexFunc(draft, func(own scan.Finding) bool {
+		return own.Rule == f.Rule && own.Span == f.Span && own.Message == f.Message
+	}); i >= 0 {
+		f.Evidence, f.SeedIsWhole = attested[i].Evidence, attested[i].SeedIsWhole
+	}
+	return f
 }
 
 // Analyze scans the buffer's whole text, which must not be changed afterwards, on the calling goroutine. It never
@@ -115,6 +130,9 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	analysis := &Analysis{Snapshot: snapshot, Suppressible: b.scope.honoursComments(thirdParty)}
 	if !b.excluded {
 		analysis.cover = &cover{cmp.Or(b.path, b.entry), text, language, snapshot.Report, b.scope, thirdParty}
+		if b.scope.project.hasReviews() {
+			analysis.cover.report = *snapshot.Attested()
+		}
 		b.judge(analysis)
 	}
 	return analysis, nil
@@ -125,7 +143,7 @@ func (b *Buffer) update(ctx context.Context, backend ops.Backend, text []byte) (
 	defer catch(&err)
 	document := b.document
 	b.document = nil
-	snapshot, err = document.Update(ctx, backend, text)
+	snapshot, err = document.Draft(ctx, backend, text)
 	b.document = document
 	return snapshot, err
 }

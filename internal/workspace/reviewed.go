@@ -86,9 +86,12 @@ func (m *matches) tally(b *baseline.Baseline) baseline.Tally {
 	return m.baselined[b]
 }
 
+// hasReviews reports whether the evidence of a finding can matter.
+func (p *project) hasReviews() bool { return len(p.byRule) > 0 || p.baseline != nil }
+
 // dropReviewed returns the findings of a file that no entry covers, and counts the others. One whose entry has lapsed says why.
 func (p *project) dropReviewed(findings []scan.Finding, of subject, stats *Stats) []scan.Finding {
-	if len(findings) == 0 || len(p.byRule) == 0 && p.baseline == nil {
+	if len(findings) == 0 || !p.hasReviews() {
 		return findings
 	}
 	var matcher *baseline.Matcher

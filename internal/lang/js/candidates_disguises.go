@@ -313,7 +313,7 @@ func (s *search) atCoercion(at int) {
 		return
 	}
 	if open := s.Enclosing('[', at); open >= 0 && s.endsOperand(s.Prev(open)) {
-		s.passed = s.Close(open)
+		s.passed = open + len(s.Read(open, s.Close(open)))
 		s.enqueue(s.Next(open))
 	}
 }
@@ -365,6 +365,7 @@ func (s *search) atShift(at int) {
 
 // visitKeys evaluates every computed key of an obfuscated text, where any may name a sink.
 func (s *search) visitKeys() {
+	s.Trail.KeepAll()
 	for at := 0; ; at++ {
 		i := strings.IndexByte(s.Text[at:], '[')
 		if i < 0 {

@@ -118,6 +118,7 @@ func (ev *evaluator) seed(at int, v jsValue) {
 
 // mark spreads the marks from the seeds that have come up. Only a constant can be an address, or be dropped into a file.
 func (ev *evaluator) mark() {
+	ev.hasSpread = true
 	for more := true; more && !ev.Exhausted(); {
 		more = ev.spreadMarks(&ev.decodedConstants)
 		more = !ev.onlyConstants && ev.spreadMarks(&ev.decodedData) || more

@@ -18,7 +18,7 @@ func (r *resolver) declaration(info *nameInfo, name token) *binding {
 	}
 	// function (name) { var name }
 	if known == nil && b.kind == variable && b.function != nil {
-		for _, at := range r.occurrences(b.name, b.scope.Start, min(b.at, b.function.body)) {
+		for _, at := range r.declarers(b.name, b.scope.Start, min(b.at, b.function.body)) {
 			if param := r.declaration(info, r.Next(int(at))); param != nil && param.scope == b.scope {
 				return param
 			}

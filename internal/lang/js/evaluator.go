@@ -34,6 +34,8 @@ type evaluator struct {
 	onlyConstants bool
 	// classes holds the objects that are no literals, by where they start.
 	classes map[int]*node
+	// hasSpread says that marks have been asked for, and hasRecalled that what a variable or a property is given has.
+	hasSpread, hasRecalled bool
 	// dropsFile says that decoded data is written to a file.
 	dropsFile bool
 

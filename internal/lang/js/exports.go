@@ -379,7 +379,7 @@ func (t *tracer) importsOthers(literal token) bool {
 	if key == "" || closer.Text != "}" || t.before(open).Text != "import" {
 		return false
 	}
-	names := t.Text[open.Start:closer.Start]
+	names := t.Read(open.Start, closer.Start)
 	t.Work += len(names) / 64
 	return !strings.Contains(names, key) && !strings.Contains(names, "default")
 }

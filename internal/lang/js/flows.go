@@ -156,6 +156,7 @@ func (ev *evaluator) cargoOf(origin value.Origins) *cargo {
 
 // startFrom returns a tracer for a cargo that starts at a span.
 func (ev *evaluator) startFrom(c *cargo, at lex.Span) tracer {
+	ev.Trail.Keep(at)
 	return tracer{ev, c, lead{way: &waypoint{Span: at}}}
 }
 

@@ -133,7 +133,7 @@ func (ev *evaluator) invoke(c *call) (v jsValue, ok bool) {
 func (ev *evaluator) spellsAddress(fn *function) bool {
 	const longest = 1024
 	given := ev.returned(fn)
-	return given != nil && strings.Contains(ev.Text[given.start:min(given.end, given.start+longest)], "://")
+	return given != nil && strings.Contains(ev.Read(given.start, min(given.end, given.start+longest)), "://")
 }
 
 // isIdle reports whether a call is a statement of its own that can change nothing of the helper that it is in.

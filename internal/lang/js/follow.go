@@ -55,7 +55,7 @@ func (s *search) settle(evaluate func(), level effort) {
 		evaluate()
 	}
 	// Base64 is searched as it stands, whatever loop decodes it, unless that loop also deciphers it.
-	if t := s.lost; t != nil && (t.Has(value.StepXOR) || !isBase64(s.Bytes[t.At.Start:t.At.End])) && !s.holdsFile(t.At) {
+	if t := s.lost; t != nil && (t.Has(value.StepXOR) || !isBase64(lex.Bytes(s.Read(t.At.Start, t.At.End)))) && !s.holdsFile(t.At) {
 		s.Stop(t.At, t.Limit())
 	}
 }

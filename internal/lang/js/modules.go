@@ -69,7 +69,7 @@ func (ev *evaluator) load(name jsValue, at lex.Span) jsValue {
 		module, ev.loaded = jsValue{kind: isEntity, entity: e, at: at}, ev.loaded || e == ev.childProcess
 	}
 	// Node takes what follows a # or a ? for no part of the name.
-	if at := strings.IndexAny(spelled, "#?"); at > 0 && !trail.Span().Empty() && strings.HasPrefix(ev.Text[trail.At.Start:trail.At.End], spelled[:at+1]) {
+	if at := strings.IndexAny(spelled, "#?"); at > 0 && !trail.Span().Empty() && strings.HasPrefix(ev.Read(trail.At.Start, trail.At.End), spelled[:at+1]) {
 		return ev.moduleNamed(spelled[:at], trail.At)
 	}
 	if assembled := trail.Altered() && ev.isBuiltIn(strings.TrimPrefix(spelled, "node:")); assembled || name.decoded() || trail.Limit() != "" {

@@ -35,7 +35,7 @@ var obfuscatedRow = rules.Seen(rules.RuleObfuscated)
 
 // mentions returns the offsets at which the code or the strings of a function, and not its comments, hold a text.
 func (p *parser) mentions(f *function, text string) (offsets []int) {
-	p.Work += (f.end - f.body) >> 6
+	p.Work += len(p.Read(f.body, f.end)) >> 6
 	for at := f.body; ; at += len(text) {
 		i := strings.Index(p.Text[at:f.end], text)
 		if i < 0 {

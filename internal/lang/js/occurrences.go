@@ -23,6 +23,19 @@ const (
 
 // occurrences returns where a name is a whole token that starts in [from, to).
 func (r *resolver) occurrences(name string, from, to int) []int32 {
+	return r.seek(soughtName{name, span(from, to), false})
+}
+
+// declarers is occurrences for a caller that asks only which are declarations.
+func (r *resolver) declarers(name string, from, to int) []int32 {
+	return r.seek(soughtName{name, span(from, to), true})
+}
+
+func (r *resolver) seek(q soughtName) []int32 {
+	if r.Trail != nil {
+		r.sought = append(r.sought, q)
+	}
+	name, from, to := q.name, q.within.Start, q.within.End
 	info := r.info(name)
 	// Malformed code may have nothing where a name belongs.
 	if !info.allKnown && name != "" {

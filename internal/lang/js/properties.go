@@ -93,6 +93,7 @@ func (ev *evaluator) isKept(v jsValue) bool {
 // assignedTo returns something worth keeping that is assigned to the property which a chain names up to a link, or an unknown.
 func (ev *evaluator) assignedTo(n *node, link int) jsValue {
 	name := n.list[link]
+	ev.hasRecalled = true
 	path, ok := ev.pathOf(n, link+1)
 	if !ok || !ev.paths[path] && (ev.epoch == 0 || path.root == nil || path.root.kind == parameter) {
 		return jsValue{}

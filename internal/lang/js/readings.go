@@ -148,7 +148,7 @@ func (s *search) atHTMLComment(at int) {
 	if s.Text[at] == '-' {
 		there.rewrite = "- >"
 	}
-	line := s.Text[at+len(there.rewrite) : max(at+len(there.rewrite), s.Map.RunEnd(at))]
+	line := s.Read(at+len(there.rewrite), max(at+len(there.rewrite), s.Map.RunEnd(at)))
 	s.Work += len(line) >> 4
 	s.ambiguous(there, line, true)
 }

@@ -4,22 +4,23 @@ import (
 	"strings"
 
 	"vyred/internal/blob"
+	"vyred/internal/lex"
 	"vyred/ops"
 )
 
 // A parser tells types from expressions by backtracking, for which the tokenizers have only a bounded
 // lookahead. Where that could have gone wrong, the other reading is checked too.
 
-func (s *search) checkSlashes() {
-	for at := s.Settled(); ; {
-		i := strings.IndexByte(s.Text[at:], '/')
+func (s *search) checkSlashes(within lex.Span) {
+	for at := max(s.Settled(), within.Start); at < within.End; {
+		i := strings.IndexByte(s.Text[at:within.End], '/')
 		if i < 0 {
 			return
 		}
-		if class := s.Map.At(at + i); class == ops.Operator || class == ops.Regex {
-			at = s.checkSlash(at + i)
+		if at += i; s.Map.At(at) == ops.Operator || s.Map.At(at) == ops.Regex && s.Map.RunStart(at) == at {
+			s.consider(at, func(s *search, slash int) { at = s.checkSlash(slash) })
 		} else {
-			at = s.Map.RunEnd(at + i)
+			at = s.Map.RunEnd(at)
 		}
 	}
 }
@@ -42,7 +43,7 @@ func (s *search) checkSlash(at int) (end int) {
 	}
 	// A regex that reads as plain code hides nothing.
 	n := regexLen(s.Text[at:])
-	s.Work += max(n, -n) >> 4
+	s.Work += len(s.Read(at, at+max(n, -n))) >> 4
 	for i := at; i < at+n; i++ {
 		if class := s.Map.At(i); class == ops.String || class == ops.Comment || class == ops.Regex || class == ops.Text || strings.IndexByte("{}", s.Text[i]) >= 0 {
 			reread(s.Unit, spot{at, strings.Repeat("0", n)})
@@ -85,7 +86,7 @@ func (s *search) atAngle(at int) {
 		return
 	}
 	paren := len(s.Text) - len(strings.TrimLeft(s.Text[last.End():], " \t\r\n"))
-	if !strings.HasPrefix(s.Text[paren:], "(") || s.Exhausted() {
+	if s.Note(at, paren); !strings.HasPrefix(s.Text[paren:], "(") || s.Exhausted() {
 		return
 	}
 	blank := strings.Repeat(" ", paren-at)
@@ -104,15 +105,18 @@ func (s *search) atAngle(at int) {
 }
 
 // mayBeTypeParameter dismisses most comparisons and tags by the bytes after their <.
-func (s *search) mayBeTypeParameter(at int) bool {
+func (s *search) mayBeTypeParameter(start int) bool {
+	at := start
 	for at < len(s.Text) && (blob.IsWord(s.Text[at]) || s.Text[at] <= ' ' || s.Text[at] == ':') {
 		at++
 	}
+	s.Note(start, at)
 	return at < len(s.Text) && s.Text[at] == '>'
 }
 
 // hasArrowInText reports whether the text of the named element, which starts at an offset, holds a =>.
 func (s *search) hasArrowInText(at int, name string) bool {
+	s.Trail.KeepAll()
 	children, _, _ := strings.Cut(s.Text[at:], "</"+name)
 	s.Work += len(children) >> 4
 	for i := range len(children) - 1 {
@@ -125,7 +129,7 @@ func (s *search) hasArrowInText(at int, name string) bool {
 
 // lastCloser returns the last offset at which a name could be that of a closing tag, or -1.
 func (s *search) lastCloser(name string) int {
-	s.Work += len(s.Text) >> 4
+	s.Work += len(s.Read(0, len(s.Text))) >> 4
 	for at := strings.LastIndex(s.Text, name); at >= 0; at = strings.LastIndex(s.Text[:at], name) {
 		before, after := strings.TrimRight(s.Text[:at], " \t"), strings.TrimLeft(s.Text[at+len(name):], " \t\r\n")
 		// A comment may stand on either side of the name.

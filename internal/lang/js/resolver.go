@@ -23,6 +23,8 @@ type resolver struct {
 	scoped map[scopedName]*binding
 	// searched counts the bytes that were searched for names.
 	searched int
+	// sought lists all searches in a unit with a trail.
+	sought   []soughtName
 	index    nameIndex
 	loopEnds map[int]int
 	captured map[int]bool
@@ -108,7 +110,7 @@ func (r *resolver) resolve(name string, pos int) *binding {
 	// Most names are declared just above their use.
 	for to, size := min(pos+len(name), len(r.Text)), firstWindow; info.areas == nil && !matched && to > 0 && info.searched < len(r.Text)/growth+firstWindow*growth; size *= growth {
 		from := max(0, to-size)
-		all := r.occurrences(name, from, to)
+		all := r.declarers(name, from, to)
 		if info.allKnown && len(info.all) <= stride {
 			break
 		}
@@ -129,7 +131,7 @@ func (r *resolver) resolve(name string, pos int) *binding {
 		}
 		if end-ahead > len(r.Text)/growth {
 			open = -1
-		} else if b := r.narrowest(info, nil, pos, r.occurrences(name, ahead, end)); b != nil {
+		} else if b := r.narrowest(info, nil, pos, r.declarers(name, ahead, end)); b != nil {
 			return b
 		} else {
 			info.searched, ahead = info.searched+end-ahead, end
@@ -158,7 +160,7 @@ func (r *resolver) hiding(info *nameInfo, b *binding, pos int) *binding {
 	}
 	end := r.closeEnd(outermost)
 	info.searched += end - pos
-	return r.narrowest(info, b, pos, r.occurrences(b.name, pos+1, end))
+	return r.narrowest(info, b, pos, r.declarers(b.name, pos+1, end))
 }
 
 // narrowest returns, of a binding and those that some later occurrences declare, the innermost that holds pos. It may be nil.
@@ -173,7 +175,7 @@ func (r *resolver) narrowest(info *nameInfo, b *binding, pos int, later []int32)
 
 func (r *resolver) mapAreas(name string, info *nameInfo) {
 	var declared []*binding
-	for _, at := range r.occurrences(name, 0, len(r.Text)) {
+	for _, at := range r.declarers(name, 0, len(r.Text)) {
 		if r.Exhausted() {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"vyred/internal/blob"
 	"vyred/internal/cpu"
 	"vyred/internal/engine"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -183,11 +184,22 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	if len(matches) == 0 && u.Language == JavaScript {
 		return
 	}
+	s := c.newSearch(u, matches)
+	defer s.release()
+	s.checkCandidates(c, matches, span(0, len(u.Text)))
+	s.conclude()
+}
+
+func (c *checker) newSearch(u *engine.Unit, matches []ops.Match) *search {
 	s := searches.Get().(*search)
 	s.Unit, s.world, s.globals, s.words, s.matches = u, c.world, c.guardedGlobals, c.words, matches
-	defer s.release()
-	if u.Language != JavaScript {
-		s.checkSlashes()
+	return s
+}
+
+// checkCandidates takes the matches in a part of the text.
+func (s *search) checkCandidates(c *checker, matches []ops.Match, within lex.Span) {
+	if s.Language != JavaScript {
+		s.checkSlashes(within)
 	}
 	// What is decoded anywhere must be known before any sink is judged.
 	c.handle(s, matches, true)
@@ -196,11 +208,15 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 	s.evaluated.clear()
 	c.handle(s, matches, false)
 	s.visitAll(imported)
+}
+
+// conclude does what has waited for all candidates to be seen.
+func (s *search) conclude() {
 	if len(s.rotations) > 0 {
 		s.visitKeys()
 	}
 	for _, m := range s.methods {
-		if (m.owner == s.document && s.escaped || m.owner == s.childProcess && s.loaded || m.owner == s.jQueryObject && s.jQuery) && !u.Exhausted() {
+		if (m.owner == s.document && s.escaped || m.owner == s.childProcess && s.loaded || m.owner == s.jQueryObject && s.jQuery) && !s.Exhausted() {
 			level := thorough
 			if m.owner == s.jQueryObject {
 				level = shallow
@@ -221,9 +237,7 @@ func (c *checker) handle(s *search, matches []ops.Match, disguises bool) {
 		if s.Exhausted() {
 			return
 		}
-		for _, handle := range c.handlers[m.Pattern] {
-			handle(s, int(m.Start))
-		}
+		s.consider(int(m.Start), c.handlers[m.Pattern]...)
 		if len(s.queue) > 0 || s.Held > lightLoad {
 			s.drain()
 		}
@@ -301,7 +315,7 @@ func (s *search) wordAt(at int) string {
 	for end < len(s.Text) && blob.IsWord(s.Text[end]) {
 		end++
 	}
-	return s.Text[at:end]
+	return s.Read(at, end)
 }
 
 // wholeString returns the literal that a matched word fills.

@@ -43,8 +43,7 @@ func (f valueChecker) Check(u *engine.Unit, matches []ops.Match) {
 	if len(matches) == 0 {
 		return
 	}
-	s := searches.Get().(*search)
-	s.Unit, s.world, s.globals, s.words, s.matches = u, f.world, f.guardedGlobals, f.words, matches
+	s := f.newSearch(u, matches)
 	// A value is worked out from its own file alone.
 	s.importedNames = map[string]bool{}
 	defer s.release()

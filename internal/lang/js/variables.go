@@ -37,7 +37,7 @@ var inProgress = &jsValue{}
 
 func (ev *evaluator) historyOf(b *binding) *history {
 	h := ev.historySlot(b)
-	if !ev.hasHistory(b) {
+	if ev.hasRecalled = ev.hasRecalled || !ev.isFree(b); !ev.hasHistory(b) {
 		writes := ev.writesOf(b)
 		if *h == nil || ev.epoch == 0 {
 			ev.Held += historySize + 16*len(writes)
@@ -46,6 +46,9 @@ func (ev *evaluator) historyOf(b *binding) *history {
 	}
 	return *h
 }
+
+// isFree reports whether nothing in the text gives a name a value.
+func (r *resolver) isFree(b *binding) bool { return b.kind == undeclared && len(r.writesOf(b)) == 0 }
 
 func (ev *evaluator) historySlot(b *binding) **history {
 	return [...]**history{&b.history, &b.lookedUp, &b.inContext}[min(ev.epoch, lookingUp+1)]
@@ -65,7 +68,9 @@ func (ev *evaluator) valueAt(b *binding, pos int) (out jsValue) {
 	if b.kind == hoisted {
 		return ev.initial(b)
 	}
-	ev.follows(&b.reached) // A new mark starts the history afresh.
+	if !ev.isFree(b) {
+		ev.follows(&b.reached) // A new mark starts the history afresh.
+	}
 	h := ev.historyOf(b)
 	k := sort.Search(len(b.writes), func(i int) bool { return int(b.writes[i].at) >= pos })
 	if k > 0 && ev.writeEnd(b.writes[k-1]) > pos {
