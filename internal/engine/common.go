@@ -55,7 +55,7 @@ func (u *Unit) checkCommon(matches []ops.Match, own uint32) {
 			check = commonTriggers[uint32(m.Pattern)-own].check
 		}
 		before := c.dealtWith
-		u.Trail.Try(int(m.Start))
+		u.Try(Span{Start: int(m.Start), End: int(m.Start) + ops.MaxPatternLen})
 		check(c, int(m.Start))
 		u.Trail.Decide(c.dealtWith != before)
 	}

@@ -30,11 +30,19 @@ type Edit struct {
 	Before *lex.Source
 	// Neither bytes nor classes have changed outside Old, which has become New.
 	Old, New Span
+	// Zone is where a candidate of the new text may look at New.
+	Zone  Span
+	trail *lex.Trail
 }
 
-// Zone returns where a candidate may read what the edit has changed, in a text that has the span New or Old.
-func Zone(edited Span, text string) Span {
-	return Span{Start: max(0, edited.Start-lex.Reach), End: min(len(text), edited.End+lex.Reach)}
+// WasRead reports whether an offset of the new text is on the trail of the old.
+func (e Edit) WasRead(at int) bool {
+	if at >= e.New.End {
+		at += e.Old.End - e.New.End
+	} else if at >= e.New.Start {
+		return false
+	}
+	return !e.trail.Misses(Span{Start: at, End: at + 1})
 }
 
 // judged is the last text that the rules went through whole.
@@ -72,7 +80,10 @@ func (j *judged) editTo(now *lex.Source) Edit {
 	for start < min(end, end-shift) && same(end-shift-1, end-1) {
 		end--
 	}
-	return Edit{Before: was, Old: Span{Start: start, End: end - shift}, New: Span{Start: start, End: end}}
+	return Edit{
+		Before: was, Old: Span{Start: start, End: end - shift}, New: Span{Start: start, End: end},
+		Zone: Span{Start: max(0, start-lex.Reach), End: min(len(now.Text), end+lex.Reach)}, trail: j.file.trail,
+	}
 }
 
 // isReusable reports whether what was found in a file is all that there is, and would be so with the budget of a slightly smaller one.
@@ -94,13 +105,13 @@ func (j *judged) revise(b *batch, u *Unit, matches []ops.Match) *file {
 		j.changed = Span{}
 		return j.file.moved(u.Bytes, u.file.report, e)
 	}
-	zone := Zone(e.New, u.Text)
-	if !j.file.trail.Misses(Zone(e.Old, j.source.Text)) || bracketsOf(&j.source, e.Old) != bracketsOf(&u.Source, e.New) {
+	if !j.file.trail.Misses(lex.Near(j.source.Text, e.Old)) || bracketsOf(&j.source, e.Old) != bracketsOf(&u.Source, e.New) {
 		return nil
 	}
-	near, isApart := matches[indexOf(matches, zone.Start):indexOf(matches, zone.End)], false
+	b.common.dealtWith = dealtWith{}
+	near, isApart := matches[indexOf(matches, e.Zone.Start):indexOf(matches, e.Zone.End)], false
 	b.checkWith(u, near, func(own []ops.Match) { isApart = j.memo.Revise(u, own, e) })
-	if !isApart || !u.file.isPlain(j.file.consulted) {
+	if !isApart || b.common.dealtWith != (dealtWith{}) || !u.file.isPlain(j.file.consulted) {
 		return nil
 	}
 	f := j.file.moved(u.Bytes, u.file.report, e)

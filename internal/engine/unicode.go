@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"vyred/internal/blob"
+	"vyred/internal/lex"
 	"vyred/internal/rules"
 	"vyred/internal/value"
 	"vyred/ops"
@@ -22,6 +23,7 @@ const firstHebrew = 0x590
 
 func (c *common) unicode(at int) {
 	r, _ := utf8.DecodeRuneInString(c.Text[at:])
+	c.Note(at-lex.Reach/2, at+lex.Reach/2)
 	switch {
 	case r >= leftEmbedding && r <= rightOverride || r >= leftIsolate && r <= popIsolate:
 		if at >= c.bidiEnd && !c.Hidden() && !c.amongBinary(at) {

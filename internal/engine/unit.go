@@ -56,7 +56,7 @@ func (u *Unit) Stored() bool { return u.layer != nil && !u.layer.runs }
 // inFile returns where a span lies in the file. The rules ask only if they have something to tell of it.
 func (u *Unit) inFile(span Span) Span {
 	u.Trail.Keep(Span{Start: span.Start, End: span.Start})
-	u.Trail.Keep(Span{Start: span.End, End: span.End})
+	u.Trail.Keep(Span{Start: span.End - 1, End: span.End})
 	return u.placed(span)
 }
 

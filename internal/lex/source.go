@@ -102,7 +102,7 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // Bytes returns a string as bytes without copying it. They must not be changed.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-const trivia = ops.ClassSet(1<<ops.Whitespace | 1<<ops.Comment)
+const trivia, code = ops.ClassSet(1<<ops.Whitespace | 1<<ops.Comment), ops.ClassSet(1<<ops.Identifier | 1<<ops.Operator)
 
 // Next returns the first token that starts at or after pos, which must not lie inside a token.
 func (s *Source) Next(pos int) Token {

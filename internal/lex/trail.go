@@ -1,33 +1,51 @@
 package lex
 
-// Trail notes which parts of a text a traversal has read, so that an edit can be seen to miss them. A nil Trail notes nothing.
+// Trail notes which bytes of a text a traversal has read, so that an edit can be seen to miss them. A nil Trail notes nothing.
 //
-// Most candidates are dismissed by their neighbours, and change nothing. Each is therefore on trial: if it reads no further than
-// Reach and proves not to matter, it leaves no trace, and is simply tried again after an edit within its reach.
+// Tokens and brackets are noted as they are read. Beside them rules may peek at what is Near, and at all within Reach of a candidate
+// in a string or a comment. To look at other bytes they call Source.Note.
+//
+// Most candidates are dismissed by their neighbours, and change nothing. Each is therefore on trial: if it stays within its Reach
+// and proves not to matter, it leaves no trace, and is tried again after an edit there.
 type Trail struct {
-	// grains has a bit for each grainLen bytes.
-	grains []uint64
+	bits   []uint64
 	length int
-	// trial is what the candidate at hand may read unnoted. It is empty between candidates.
-	trial   Span
-	matters bool
+	// room is what the candidate on trial may read, and read what it has. Room is empty between candidates.
+	room, read Span
+	matters    bool
 }
 
-// Reach is how far rules may look, by bytes and not by tokens, beyond a candidate or what they have read. To look further, they call Source.Note.
+// Reach is how far from a candidate an edit can change its trial.
 const Reach = 72
 
-// A candidate on trial may read tokens within trialReach, and peek at the few bytes beside those.
-const grainLen, trialReach = 8, Reach - 16
+// maxPeek is how far Near goes.
+const maxPeek = 8
 
-// NewTrail returns an empty trail for a text of some length.
-func NewTrail(length int) *Trail {
-	return &Trail{grains: make([]uint64, length/grainLen/64+1), length: length}
+// Near returns a span with the bytes on either side from which a rule may have peeked into it. None looks past a line break, a tab or two spaces.
+func Near(text string, at Span) Span {
+	passes := func(i, next int) bool {
+		return text[i] > ' ' || text[i] == ' ' && next >= 0 && next < len(text) && text[next] > ' '
+	}
+	near := Span{at.Start - 1, at.End + 1}
+	for near.Start > max(0, at.Start-maxPeek) && passes(near.Start, near.Start-1) {
+		near.Start--
+	}
+	for near.End < min(len(text), at.End+maxPeek) && passes(near.End-1, near.End) {
+		near.End++
+	}
+	return near
 }
 
-// Try puts the candidate at an offset on trial.
-func (t *Trail) Try(at int) {
-	if t != nil {
-		t.trial, t.matters = Span{at - trialReach, at + trialReach}, false
+// NewTrail returns an empty trail for a text of some length.
+func NewTrail(length int) *Trail { return &Trail{bits: make([]uint64, length/64+1), length: length} }
+
+// Try puts the candidate at a span on trial.
+func (s *Source) Try(at Span) {
+	if t := s.Trail; t != nil {
+		t.room, t.read, t.matters = Span{at.Start - Reach + maxPeek, at.Start + Reach - maxPeek}, at, false
+		if !code.Has(s.Map.At(at.Start)) {
+			t.read = Span{at.Start - Reach, at.Start + Reach}
+		}
 	}
 }
 
@@ -37,57 +55,65 @@ func (t *Trail) Decide(matters bool) {
 		return
 	}
 	if matters || t.matters {
-		t.Keep(t.trial)
+		t.Keep(t.read)
 	}
-	t.trial = Span{}
+	t.room = Span{}
 }
 
-// Keep notes a span as read, by a candidate that matters.
+// Keep notes a span as read, by a candidate that matters. An empty one stands for the byte that it lies before.
 func (t *Trail) Keep(at Span) {
 	if t == nil {
 		return
 	}
 	t.matters = true
-	for grain, last := t.grainsOf(at); grain <= last; grain = grain | 63 + 1 {
-		t.grains[grain/64] |= grainMask(grain, last)
+	for i, last := t.bounds(at); i <= last; i = i | 63 + 1 {
+		t.bits[i/64] |= wordMask(i, last)
 	}
 }
 
 // KeepAll notes the whole text as read.
 func (t *Trail) KeepAll() {
 	if t != nil {
-		t.Keep(Span{0, t.length})
+		t.Keep(Span{0, t.length + 1})
 	}
 }
 
 // Misses reports whether nothing of a span has been read.
 func (t *Trail) Misses(at Span) bool {
-	for grain, last := t.grainsOf(at); grain <= last; grain = grain | 63 + 1 {
-		if t.grains[grain/64]&grainMask(grain, last) != 0 {
+	for i, last := t.bounds(at); i <= last; i = i | 63 + 1 {
+		if t.bits[i/64]&wordMask(i, last) != 0 {
 			return false
 		}
 	}
 	return true
 }
 
-func (t *Trail) grainsOf(at Span) (first, last int) {
-	return min(max(at.Start, 0), t.length) / grainLen, min(max(at.End, at.Start, 0), t.length) / grainLen
+func (t *Trail) bounds(at Span) (first, last int) {
+	return min(max(at.Start, 0), t.length), min(max(at.End-1, at.Start, 0), t.length)
 }
 
-// grainMask returns the bits from one grain up to another, as far as they lie in the word of the first.
-func grainMask(first, last int) uint64 { return (2<<min(last-first, 63) - 1) << (first % 64) }
+// wordMask returns the bits from one up to another, as far as they lie in the word of the first.
+func wordMask(first, last int) uint64 { return (2<<min(last-first, 63) - 1) << (first % 64) }
+
+// Note tells the source's trail that a part of the text has been read.
+func (s *Source) Note(from, to int) {
+	if s.Trail != nil {
+		s.Trail.note(Span{from, max(to, from+1)})
+	}
+}
+
+func (t *Trail) note(at Span) {
+	if t.room.Holds(at) {
+		t.read = t.read.Union(at)
+	} else {
+		t.Keep(at)
+	}
+}
 
 // Read returns a part of the text, and notes it.
 func (s *Source) Read(from, to int) string {
 	s.Note(from, to)
 	return s.Text[from:to]
-}
-
-// Note tells the source's trail that a part of the text has been read.
-func (s *Source) Note(from, to int) {
-	if t := s.Trail; t != nil && (from < t.trial.Start || to > t.trial.End || t.trial.Empty()) {
-		t.Keep(Span{from, to})
-	}
 }
 
 // notedToken is Next or Prev on a source with a trail.

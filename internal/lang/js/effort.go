@@ -1,7 +1,5 @@
 package js
 
-import "vyred/internal/lex"
-
 // effort says how far the evaluator follows what is unknown. None depends on the size of anything.
 type effort uint8
 
@@ -40,16 +38,16 @@ func (e *efforts) set(offset int, level effort) {
 	e.pages[i][offset%effortsPerPage/effortsPerByte] ^= uint8(e.at(offset)^level) << (offset % effortsPerByte * effortBits)
 }
 
-// within reports whether all offsets with an effort lie in a span.
-func (e *efforts) within(at lex.Span) bool {
+// some reports whether a test holds for any offset with an effort.
+func (e *efforts) some(holds func(offset int) bool) bool {
 	for i, page := range e.pages {
 		for offset := i * effortsPerPage; page != nil && offset < (i+1)*effortsPerPage; offset++ {
-			if e.at(offset) != 0 && (offset < at.Start || offset >= at.End) {
-				return false
+			if e.at(offset) != 0 && holds(offset) {
+				return true
 			}
 		}
 	}
-	return true
+	return false
 }
 
 func (e *efforts) clear() {

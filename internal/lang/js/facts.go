@@ -65,8 +65,8 @@ func (ev *evaluator) arg(v jsValue, depth int) rules.Arg {
 	default:
 		arg.Data = ev.datum(v)
 	}
-	if arg.Datum().Unknown() {
-		arg.Code = ev.Text[max(v.at.Start, v.at.End-maxName):v.at.End]
+	if arg.Datum().Unknown() && !v.at.Empty() {
+		arg.Code = ev.Read(max(v.at.Start, v.at.End-maxName), v.at.End)
 	}
 	return arg
 }

@@ -22,7 +22,7 @@ func (ev *evaluator) spellingFix(sink jsValue) *rules.Fix {
 		return nil
 	}
 	// The name may be only a part of what is written there.
-	if written, _ := cpu.Transform(ops.DecodeJSString, nil, ev.Bytes[at.Start:at.End]); string(written) != name {
+	if written, _ := cpu.Transform(ops.DecodeJSString, nil, lex.Bytes(ev.Read(at.Start, at.End))); string(written) != name {
 		return nil
 	}
 	return &rules.Fix{Title: "Spell the name as " + name, Span: at, NewText: name}
@@ -77,7 +77,7 @@ func (w *textWalk) isText(n *node) bool {
 	// user.name, names[0]
 	case nodeChain:
 		return w.isText(n.a) && !slices.ContainsFunc(n.list, func(link *node) bool {
-			return link.kind != nodeMember && link.kind != nodeKey || markupName.MatchString(w.Text[link.start:min(link.end, link.start+maxName)])
+			return link.kind != nodeMember && link.kind != nodeKey || markupName.MatchString(w.Read(link.start, min(link.end, link.start+maxName)))
 		}) && (n.list[len(n.list)-1].kind != nodeMember || !w.isAssignedProperty(n.list[len(n.list)-1].text))
 	case nodeName:
 		return !markupName.MatchString(n.text) && w.holdsText(w.resolve(n.text, n.start))

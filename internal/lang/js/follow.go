@@ -64,7 +64,7 @@ func (s *search) settle(evaluate func(), level effort) {
 // to that, and the engine checks its structure.
 func (s *search) holdsFile(literal lex.Span) bool {
 	const headLen = 64
-	head := s.Bytes[literal.Start:min(literal.End, literal.Start+headLen)]
+	head := lex.Bytes(s.Read(literal.Start, min(literal.End, literal.Start+headLen)))
 	if _, content, isURL := bytes.Cut(head, []byte(";base64,")); isURL {
 		head = content
 	}

@@ -161,7 +161,7 @@ func (ev *evaluator) noteImport(name string, at lex.Span, imported, idle bool) {
 
 // newURL folds new URL(name, import.meta.url), and keeps any other URL as its text.
 func (ev *evaluator) newURL(c *call) jsValue {
-	if base := ev.items(c.link); len(base) == 2 && ev.Text[base[1].start:base[1].end] == "import.meta.url" && !c.evaluated {
+	if base := ev.items(c.link); len(base) == 2 && ev.Read(base[1].start, base[1].end) == "import.meta.url" && !c.evaluated {
 		if name, known := ev.string(ev.argument(c, 0)); known && !ev.argument(c, 0).decoded() && !strings.Contains(name, ":") {
 			return text(value.New([]byte("./"+name), nil))
 		}

@@ -18,7 +18,7 @@ func (s *search) checkSlashes(within lex.Span) {
 			return
 		}
 		if at += i; s.Map.At(at) == ops.Operator || s.Map.At(at) == ops.Regex && s.Map.RunStart(at) == at {
-			s.consider(at, func(s *search, slash int) { at = s.checkSlash(slash) })
+			s.consider(at, 1, func(s *search, slash int) { at = s.checkSlash(slash) })
 		} else {
 			at = s.Map.RunEnd(at)
 		}

@@ -52,15 +52,16 @@ func (c *checker) Remember(u *engine.Unit, matches []ops.Match) engine.Memo {
 
 // Revise implements engine.Memo.
 func (m *memo) Revise(u *engine.Unit, matches []ops.Match, e engine.Edit) bool {
-	s, zone := m.newSearch(u, nil), engine.Zone(e.New, u.Text)
+	s := m.newSearch(u, nil)
 	defer s.release()
 	// These matches do not list every occurrence of a word.
 	s.words, s.followed, s.assigned = nil, maps.Clone(m.followed), maps.Clone(m.assigned)
 	if m.hasTemplates && (touchesTemplate(e.Before, e.Old) || touchesTemplate(&u.Source, e.New)) || m.soughtIn(s, e) {
 		return false
 	}
-	s.checkCandidates(m.checker, matches, zone)
-	return s.isBlank(m) && s.evaluated.within(zone) && s.awaited&^m.awaited&m.traced == 0 && !(s.hasSpread && m.hasSeeds)
+	s.checkCandidates(m.checker, matches, e.Zone)
+	return s.isBlank(m) && !s.evaluated.some(func(at int) bool { return !e.Zone.Holds(span(at, at+1)) || e.WasRead(at) }) &&
+		s.awaited&^m.awaited&m.traced == 0 && !(s.hasSpread && m.hasSeeds)
 }
 
 func touchesTemplate(s *lex.Source, at lex.Span) bool {
@@ -136,11 +137,11 @@ func (s *search) tally() tally {
 }
 
 // consider runs the handlers of a candidate, which is on trial in a unit with a trail.
-func (s *search) consider(at int, handlers ...handler) {
+func (s *search) consider(at, length int, handlers ...handler) {
 	var before tally
 	if s.Trail != nil {
 		before = s.tally()
-		s.Trail.Try(at)
+		s.Try(span(at, at+length))
 	}
 	for _, handle := range handlers {
 		handle(s, at)

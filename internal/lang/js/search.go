@@ -237,7 +237,7 @@ func (c *checker) handle(s *search, matches []ops.Match, disguises bool) {
 		if s.Exhausted() {
 			return
 		}
-		s.consider(int(m.Start), c.handlers[m.Pattern]...)
+		s.consider(int(m.Start), len(c.patterns[m.Pattern].Text), c.handlers[m.Pattern]...)
 		if len(s.queue) > 0 || s.Held > lightLoad {
 			s.drain()
 		}
