@@ -177,7 +177,9 @@ func (s *session) diagnose(d *document) {
 				URI: d.uri, Version: protocol.NewOptional(r.version), Diagnostics: s.bufferDiagnostics(r, shown),
 			}, true)
 		}
-		s.countFindings(d, shown)
+		if s.countFindings(d, shown); r.number > 1 {
+			d.prepare(r)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -98,6 +99,21 @@ func (d *document) fileKey() uri.URI {
 		return d.key
 	}
 	return uri.File(d.path)
+}
+
+// prepare takes, while the user does not type, the memory that the keystroke after a revision needs.
+func (d *document) prepare(r *revision) {
+	runtime.Gosched() // The diagnostics go out first.
+	d.mu.Lock()
+	isLatest := d.newest == r
+	if isLatest {
+		d.text.Unshare()
+	}
+	if d.mu.Unlock(); isLatest {
+		d.scanning <- struct{}{}
+		d.buffer.Prepare()
+		<-d.scanning
+	}
 }
 
 func (d *document) signal() {

@@ -21,6 +21,8 @@ type Document struct {
 	lexed       int
 	from, to    int // What the last Update may have changed.
 	classes     [blockSize]byte
+	// spare, unless nil, starts with a copy of the packed classes.
+	spare []byte
 }
 
 // checkpoint is the machine at an offset. Its stack is stored as the change since the checkpoint
@@ -42,7 +44,7 @@ func NewDocument(op ops.ID) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Document{lexer: lexer, spacing: 1024, checkpoints: []checkpoint{{kept: 1}}}, nil
+	return &Document{lexer: lexer, spacing: 512, checkpoints: []checkpoint{{kept: 1}}}, nil
 }
 
 // Lexed returns how many bytes the last Update had to lex.
@@ -59,30 +61,50 @@ func (d *Document) Update(text []byte) ops.TokenMap {
 	oldEnd, newEnd := len(d.text)-tail, len(text)-tail
 	d.text, d.lexed, d.from, d.to = text, 0, start, newEnd
 	if start < oldEnd || start < newEnd {
-		packed := moved(d.tokens.Packed(), start, oldEnd, newEnd, len(text))
+		packed := d.moved(start, oldEnd, newEnd, len(text))
 		d.relex(packed, start, oldEnd, newEnd-oldEnd)
 		d.tokens = ops.NewTokenMap(packed, len(text))
 	}
 	return d.tokens
 }
 
+// Prepare does ahead of the next Update what it can: fresh memory costs more than all else that a keystroke does.
+func (d *Document) Prepare() {
+	const growth = 1 << 10
+	if d.spare == nil {
+		d.spare = slices.Concat(d.tokens.Packed(), make([]byte, growth))
+	}
+}
+
 // moved returns packed classes for n bytes: the old ones up to start, and from newEnd those that were at oldEnd.
-func moved(old []byte, start, oldEnd, newEnd, n int) []byte {
-	packed := make([]byte, ops.PackedLen(n))
-	copy(packed, old[:ops.PackedLen(start)])
+func (d *Document) moved(start, oldEnd, newEnd, n int) []byte {
+	old, packed := d.tokens.Packed(), d.spare
+	if d.spare = nil; len(packed) < ops.PackedLen(n) {
+		packed = make([]byte, ops.PackedLen(n))
+		copy(packed, old[:ops.PackedLen(start)])
+	}
+	packed = packed[:ops.PackedLen(n)]
 	if newEnd%2 == 1 && newEnd < n {
 		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
 		oldEnd, newEnd = oldEnd+1, newEnd+1
 	}
-	for ; oldEnd%2 == 1 && newEnd+16 < n; oldEnd, newEnd = oldEnd+16, newEnd+16 {
-		from := old[oldEnd/2:][:9]
-		binary.LittleEndian.PutUint64(packed[newEnd/2:], binary.LittleEndian.Uint64(from)>>4|uint64(from[8])<<60)
+	if newEnd == n {
+		return packed
 	}
-	for ; oldEnd%2 != newEnd%2 && newEnd < n; oldEnd, newEnd = oldEnd+1, newEnd+1 {
-		setClass(packed, newEnd, old[oldEnd/2]>>(oldEnd%2*4))
+	from, to := old[oldEnd/2:], packed[newEnd/2:]
+	if oldEnd%2 == 0 {
+		copy(to, from)
+		return packed
 	}
-	if newEnd < n {
-		copy(packed[newEnd/2:], old[oldEnd/2:])
+	for ; len(from) > 16 && len(to) >= 16; from, to = from[16:], to[16:] {
+		low, high := binary.LittleEndian.Uint64(from), binary.LittleEndian.Uint64(from[8:])
+		binary.LittleEndian.PutUint64(to, low>>4|high<<60)
+		binary.LittleEndian.PutUint64(to[8:], high>>4|uint64(from[16])<<60)
+	}
+	for i := range to {
+		if to[i] = from[i] >> 4; i+1 < len(from) {
+			to[i] |= from[i+1] << 4
+		}
 	}
 	return packed
 }

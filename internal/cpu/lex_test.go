@@ -83,6 +83,9 @@ func TestIncrementalEqualsFromScratch(t *testing.T) {
 				if got := d.Update(text); !got.Equal(lexer.Tokenize(nil, text)) {
 					t.Fatalf("with checkpoints %d bytes apart, the map is wrong for %q", d.spacing, text)
 				}
+				if r.IntN(2) == 0 {
+					d.Prepare()
+				}
 				start := r.IntN(len(text) + 1)
 				end := min(len(text), start+r.IntN(1<<r.IntN(12)))
 				text = slices.Concat(text[:start], testenv.Soup(r, r.IntN(1<<r.IntN(12))), text[end:])

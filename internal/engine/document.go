@@ -94,6 +94,13 @@ func (d *Document) Draft(ctx context.Context, backend ops.Backend, text []byte) 
 	return s, nil
 }
 
+// Prepare makes the next keystroke faster. Call it when there is nothing else to do.
+func (d *Document) Prepare() {
+	if d.lexer != nil {
+		d.lexer.Prepare()
+	}
+}
+
 // newUnit returns the unit of a new file for the snapshot's text.
 func (s *Snapshot) newUnit() *Unit {
 	f := newFile(s.Text, &s.Report)

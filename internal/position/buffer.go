@@ -70,6 +70,14 @@ func shift(marks []Place, now Place) {
 	}
 }
 
+// Unshare makes now the copy that the next edit would.
+func (m *Mapper) Unshare() {
+	const growth = 1 << 10
+	if m.shared {
+		m.text, m.marks, m.shared = append(make([]byte, 0, len(m.text)+growth), m.text...), slices.Clone(m.marks), false
+	}
+}
+
 // Freeze returns a copy that later edits do not change. It copies nothing: the next edit does, once.
 func (m *Mapper) Freeze() *Mapper {
 	m.shared = true

@@ -138,6 +138,13 @@ func (b *Buffer) Analyze(ctx context.Context, backend ops.Backend, text []byte) 
 	return analysis, nil
 }
 
+// Prepare makes the next keystroke faster. It must not be called concurrently with Analyze.
+func (b *Buffer) Prepare() {
+	if b.document != nil {
+		b.document.Prepare()
+	}
+}
+
 // update starts afresh after a crash, which may have left the document half updated.
 func (b *Buffer) update(ctx context.Context, backend ops.Backend, text []byte) (snapshot *scan.Snapshot, err error) {
 	defer catch(&err)

@@ -102,6 +102,12 @@ func isMinified(text []byte) bool {
 		}
 		return n
 	}
-	return len(text) >= leastSize && count("\n") < len(text)/leastLine && count(" ") < len(text)/onePartIn && count("(){},;=") > len(text)/onePartIn &&
+	// Most texts have enough lines in their first part.
+	for lines, rest := 0, text; len(rest) > 0; rest = rest[min(len(rest), leastSize):] {
+		if lines += bytes.Count(rest[:min(len(rest), leastSize)], []byte("\n")); lines >= len(text)/leastLine {
+			return false
+		}
+	}
+	return len(text) >= leastSize && count(" ") < len(text)/onePartIn && count("(){},;=") > len(text)/onePartIn &&
 		(bytes.Contains(text, []byte("){")) || bytes.Contains(text, []byte("=>"))) && bytes.Contains(text, []byte("return"))
 }

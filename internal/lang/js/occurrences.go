@@ -48,7 +48,7 @@ func (r *resolver) seek(q soughtName) []int32 {
 			}
 		case r.searched > searchesPerIndex*len(r.Text)+1<<16:
 			info.all = r.indexed(name)
-		case to-from > len(r.Text)/longSearch || r.Remembers() && to-from > shortSearch:
+		case to-from > len(r.Text)/longSearch || r.Remembers() && to-from > r.shortEnough():
 			info.all = r.List(name, func(dst []int32, from, to int) []int32 { return append(dst, r.search(name, from, to)...) })
 		default:
 			return r.offsets.copy(r.search(name, from, to))
@@ -58,6 +58,15 @@ func (r *resolver) seek(q soughtName) []int32 {
 	low, _ := slices.BinarySearch(info.all, int32(from))
 	high, _ := slices.BinarySearch(info.all, int32(to))
 	return info.all[low:max(low, high)]
+}
+
+// shortEnough returns the length up to which a stretch of an open buffer is searched alone. Around an edit so little is
+// looked up that a list of a name costs less than the brackets which a wider stretch takes.
+func (r *resolver) shortEnough() int {
+	if r.Trail == nil {
+		return firstWindow
+	}
+	return shortSearch
 }
 
 // search returns a list that lasts until the next.

@@ -101,9 +101,12 @@ func (r *resolver) info(name string) *nameInfo {
 	return info
 }
 
+// firstWindow is how far above its use a declaration is first sought.
+const firstWindow = 256
+
 // resolve returns the binding that a name has at pos. A name with no declaration has one of kind undeclared.
 func (r *resolver) resolve(name string, pos int) *binding {
-	const firstWindow, growth = 256, 4
+	const growth = 4
 	info := r.info(name)
 	_, matched := r.words[name]
 	ahead, open := pos+1, pos
