@@ -98,9 +98,7 @@ func (b *bench) dropPackages(dir string) error {
 		return err
 	}
 	defer w.stop()
-	if err := w.await("Watching for changes"); err != nil {
-		return err
-	}
+	w.settle()
 	n := 0
 	medians, err := inTurns(2*b.turns, inProcess(func() error {
 		n++

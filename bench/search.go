@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -31,6 +32,33 @@ func (b *bench) search() error {
 		}
 	}
 	return nil
+}
+
+// sweep searches copies of the whole installed folder. Each run of vyred opens the device, if it uses one.
+func (b *bench) sweep() error {
+	if err := nameAdapter(); err != nil {
+		return needsGPU(err)
+	}
+	installed, err := loadCorpus(b.corpus.root)
+	if err != nil {
+		return err
+	}
+	dir, err := b.copies(installed, "installed", 4*gigabyte)
+	list, cache := filepath.Join(b.scratch, "indicators.txt"), []string{"VYRED_CACHE_DIR=" + filepath.Join(b.scratch, "cache-sweep")}
+	if err = cmp.Or(err, writeFile(list, indicators(10_000))); err != nil {
+		return err
+	}
+	labels, contenders := []string{"ripgrep"}, []contender{command(dir, nil, b.ripgrep, "-uuu", "-F", "-f", list, ".")}
+	for _, backend := range backendNames {
+		labels = append(labels, backend+", warm index", backend+", no index")
+		search := []string{"search", "--backend", backend, "-f", list, "--no-index"}
+		contenders = append(contenders, command(dir, cache, b.vyred, search[:len(search)-1]...), command(dir, cache, b.vyred, search...))
+	}
+	medians, err := inTurns(b.turns, contenders...)
+	for i, m := range medians {
+		row(labels[i], "%v   %.2f of ripgrep's wall time", m, ratio(m.wall, medians[0].wall))
+	}
+	return err
 }
 
 // indicators returns a seeded list: half domain names, made of words that code is full of or of random letters, and half wallets.
