@@ -115,9 +115,11 @@ func (w *watcher) arrival(tree string) (sample, error) {
 	if err := os.Rename(arrived, tree); err != nil {
 		return sample{}, err
 	}
-	if err := w.await(last + "/net.js"); err != nil {
+	if err := w.await("resolved"); err != nil {
 		return sample{}, err
 	}
-	w.settleFor(quiet)
+	for w.settleFor(quiet); len(w.lines) > 0; {
+		<-w.lines
+	}
 	return s, os.RemoveAll(filepath.Join(tree, last))
 }

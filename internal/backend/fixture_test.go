@@ -104,7 +104,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 }
 
 // eager sends every batch to the GPU, and never takes a slow machine for a hung one.
-var eager = tuning{startBytes: 1, idleExit: time.Hour, patience: time.Minute}
+var eager = tuning{ungauged: true, idleExit: time.Hour, patience: time.Minute}
 
 type fixture struct {
 	*Router
@@ -143,7 +143,7 @@ func (f *fixture) currentWorker() *worker {
 // awaitDevice makes Auto open the device.
 func (f *fixture) awaitDevice(t testing.TB) *worker {
 	t.Helper()
-	f.Expect(f.options.tuning.startBytes)
+	f.Expect(1 << 40)
 	w := f.currentWorker()
 	if err := w.awaitOpen(t.Context()); err != nil {
 		t.Fatal(err)

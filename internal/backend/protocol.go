@@ -3,6 +3,7 @@ package backend
 import (
 	"errors"
 	"slices"
+	"time"
 	"unsafe"
 
 	"vyred/gpu"
@@ -12,7 +13,7 @@ import (
 // The worker first sends a greeting, then a reply for each request, in any order. All are gob values.
 
 // protocolVersion changes with anything in this file. An upgrade can replace the executable under a daemon.
-const protocolVersion = 2
+const protocolVersion = 3
 
 // workerVariable holds the protocol version, the mode, and the handles of the request pipe, the reply
 // pipe and the shared memory. Standard output is no channel, since the native side can print to it.
@@ -78,4 +79,6 @@ type reply struct {
 	Err string
 	// Overflow holds the results if they did not fit their room.
 	Overflow []byte
+	// Spent is the CPU time that the worker has used since its last reply.
+	Spent time.Duration
 }

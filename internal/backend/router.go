@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"time"
 
@@ -13,16 +12,8 @@ import (
 	"vyred/ops"
 )
 
-// Where Auto finds the GPU worth its cost. docs/performance.md has the measurements.
-const (
-	// Opening the device is repaid by startBytes of text, lately tokenized or still expected, and by
-	// startBytesPerCore more for each core: the more cores share the work, the less waiting the GPU saves.
-	startBytes        = 512 << 20
-	startBytesPerCore = 128 << 20
-	// An open device takes the batches of at least these sizes. Smaller ones do not repay the round trips.
-	tokenizeBytes  = 1 << 20
-	transformBytes = 8 << 20
-)
+// Under Auto, an open device may take the batches of at least these sizes. Smaller ones do not repay the round trips.
+const tokenizeBytes, transformBytes = 512 << 10, 8 << 20
 
 const (
 	// cpuBatchBytes keeps a batch and its maps in a core's cache.
@@ -30,8 +21,6 @@ const (
 	// gpuBatchBytes repays a batch's round trips. Larger ones cost more in memory first touched than they
 	// save, and leave cores without a batch to read or check.
 	gpuBatchBytes = 8 << 20
-	// spellGap is the pause after which earlier work no longer counts towards startBytes.
-	spellGap = 2 * time.Second
 	// idleExit is how long a worker waits for work before it exits and the driver's memory goes back.
 	idleExit = time.Minute
 	// patience is how long a worker may owe an answer, beside an allowance for the size of its work.
@@ -40,9 +29,10 @@ const (
 
 // tuning holds the constants above that tests change.
 type tuning struct {
-	startBytes                    int64
 	tokenizeBytes, transformBytes int
 	idleExit, patience            time.Duration
+	// ungauged has Auto open the device for any work, and give it every large batch.
+	ungauged bool
 }
 
 // Options configure a Router.
@@ -56,8 +46,7 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	start := startBytes + startBytesPerCore*int64(runtime.GOMAXPROCS(0))
-	o.tuning = cmp.Or(o.tuning, tuning{start, tokenizeBytes, transformBytes, idleExit, patience})
+	o.tuning = cmp.Or(o.tuning, tuning{tokenizeBytes, transformBytes, idleExit, patience, false})
 	return o
 }
 
@@ -77,11 +66,11 @@ type Router struct {
 	users   int
 	lastUse time.Time
 	adapter string
-	// expected and done are the bytes of the present spell of work, which was last seen at lastWork.
-	expected, done int64
-	lastWork       time.Time
-	gaveUp, closed bool
-	supervisors    sync.WaitGroup
+	spell   spell
+	// lexing is the gauge for tokenizers, and sifting that for literals alone.
+	lexing, sifting gauge
+	gaveUp, closed  bool
+	supervisors     sync.WaitGroup
 }
 
 var _ ops.Backend = (*Router)(nil)
@@ -92,7 +81,7 @@ var errClosed = errors.New("the backend is closed")
 func Open(mode Mode, options Options) (*Router, error) {
 	r := &Router{mode: mode, options: options.withDefaults(), cpu: cpu.New()}
 	if mode == GPU {
-		w, err := r.acquire(context.Background(), true)
+		w, err := r.acquire(context.Background(), true, nil)
 		if err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
@@ -147,21 +136,17 @@ func (r *Router) Share(size int) (memory []byte, free func()) {
 }
 
 // Expect says that about this many more bytes are about to be tokenized.
-func (r *Router) Expect(bytes int64) { r.account(bytes, 0) }
+func (r *Router) Expect(bytes int64) { r.account(&r.lexing, bytes, 0) }
 
-// account opens the device in the background once a spell of work is large enough.
-func (r *Router) account(expected, arrived int64) {
+// account opens the device in the background once that will pay.
+func (r *Router) account(g *gauge, expected, arrived int64) {
 	if r.mode != Auto {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now := time.Now()
-	if now.Sub(r.lastWork) > spellGap {
-		r.expected, r.done = 0, 0
-	}
-	r.expected, r.done, r.lastWork = max(r.expected+expected-arrived, 0), r.done+arrived, now
-	if r.expected+r.done >= r.options.tuning.startBytes && r.worker == nil && !r.gaveUp && !r.closed {
+	r.spell.note(time.Now(), expected, arrived)
+	if r.worker == nil && !r.gaveUp && !r.closed && (r.options.tuning.ungauged || g.repaysOpening(r.spell.coming(), r.spell.rate())) {
 		r.start()
 	}
 }
@@ -176,10 +161,13 @@ func (r *Router) start() {
 // supervise stops a worker that has been idle, and notices one that ends between batches.
 func (r *Router) supervise(w *worker) {
 	defer w.stop()
+	began := time.Now()
 	select {
 	case <-w.opened:
 		r.mu.Lock()
 		r.lastUse = time.Now()
+		r.lexing.opening = r.lastUse.Sub(began)
+		r.sifting.opening = r.lexing.opening
 		r.mu.Unlock()
 	case <-w.ended:
 	}
@@ -202,7 +190,7 @@ func (r *Router) retireIfIdle(w *worker) time.Duration {
 	}
 	wait := max(r.options.tuning.idleExit-time.Since(r.lastUse), 0)
 	if wait == 0 && r.worker == w {
-		r.worker, r.expected, r.done = nil, 0, 0
+		r.worker, r.spell = nil, spell{}
 	}
 	return wait
 }
@@ -220,8 +208,8 @@ func (r *Router) retire(w *worker, cause error) {
 	}
 }
 
-// acquire returns the worker for a batch, or nil if the batch is for the CPU.
-func (r *Router) acquire(ctx context.Context, large bool) (*worker, error) {
+// acquire returns the worker for a batch, or nil if the batch is for the CPU. The gauge may be nil.
+func (r *Router) acquire(ctx context.Context, large bool, g *gauge) (*worker, error) {
 	if r.mode == CPU || r.mode == Auto && !large {
 		return nil, nil
 	}
@@ -231,7 +219,7 @@ func (r *Router) acquire(ctx context.Context, large bool) (*worker, error) {
 	}
 	w := r.worker
 	switch {
-	case r.mode == Auto && (w == nil || !w.isOpen()):
+	case r.mode == Auto && (w == nil || !w.isOpen() || g != nil && !r.options.tuning.ungauged && !g.takesBatch(r.users)):
 		r.mu.Unlock()
 		return nil, nil
 	case w == nil:
@@ -266,7 +254,7 @@ func (r *Router) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Toke
 		return r.cpu.Tokenize(ctx, sources)
 	}
 	size := func(s ops.Source) int { return len(s.Text) }
-	total, err := measure(sources, size)
+	total, err := checkSizes(sources, size)
 	for i := 0; i < len(sources) && err == nil; i++ {
 		if s := &sources[i]; s.Op == ops.MatchLiterals {
 			_, err = cpu.DictionaryFor(s.Patterns)
@@ -277,26 +265,52 @@ func (r *Router) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Toke
 	if err != nil {
 		return nil, err
 	}
-	r.account(0, int64(total))
-	return route(ctx, r, sources, size, total >= r.options.tuning.tokenizeBytes,
-		func(w *worker, part []ops.Source) ([]ops.Tokens, error) { return w.tokenize(ctx, part) },
-		func(part []ops.Source) ([]ops.Tokens, error) { return r.cpu.Tokenize(ctx, part) })
+	g := &r.lexing
+	if len(sources) > 0 && sources[0].Op == ops.MatchLiterals {
+		g = &r.sifting
+	}
+	r.account(g, 0, int64(total))
+	return route(ctx, r, g, sources, size, total >= r.options.tuning.tokenizeBytes,
+		func(w *worker, part []ops.Source) ([]ops.Tokens, error) {
+			defer r.measure(g, w, part, time.Now())
+			return w.tokenize(ctx, part)
+		},
+		func(part []ops.Source) ([]ops.Tokens, error) {
+			defer r.measure(g, nil, part, time.Now())
+			return r.cpu.Tokenize(ctx, part)
+		})
+}
+
+// measure tells a gauge of a batch that has ended, on a worker or else on the CPU.
+func (r *Router) measure(g *gauge, w *worker, batch []ops.Source, began time.Time) {
+	took, bytes := time.Since(began), 0
+	for i := range batch {
+		bytes += len(batch[i].Text)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if w == nil {
+		g.onCPU.add(bytes, took)
+	} else if spent, isSettled := w.charge(bytes); isSettled {
+		g.onDevice.add(bytes, spent)
+		g.waited.add(bytes, took)
+	}
 }
 
 // Transform implements ops.Backend.
 func (r *Router) Transform(ctx context.Context, op ops.ID, regions [][]byte) ([]ops.Output, error) {
 	size := func(region []byte) int { return len(region) }
-	total, err := measure(regions, size)
+	total, err := checkSizes(regions, size)
 	if err = cmp.Or(ops.BytesToBytes.Check(op), err); err != nil {
 		return nil, err
 	}
-	return route(ctx, r, regions, size, total >= r.options.tuning.transformBytes && !op.Serial(),
+	return route(ctx, r, nil, regions, size, total >= r.options.tuning.transformBytes && !op.Serial(),
 		func(w *worker, part [][]byte) ([]ops.Output, error) { return w.transform(ctx, op, part) },
 		func(part [][]byte) ([]ops.Output, error) { return r.cpu.Transform(ctx, op, part) })
 }
 
-// measure refuses oversized inputs here, so that every error of a worker's is a fault.
-func measure[In any](inputs []In, size func(In) int) (total int, err error) {
+// checkSizes refuses oversized inputs here, so that every error of a worker's is a fault.
+func checkSizes[In any](inputs []In, size func(In) int) (total int, err error) {
 	for _, in := range inputs {
 		if err := cpu.CheckSize(size(in)); err != nil {
 			return 0, err
@@ -308,13 +322,13 @@ func measure[In any](inputs []In, size func(In) int) (total int, err error) {
 
 // route runs a batch on the CPU, or on the worker in parts that overlap. Under Auto, a part that the
 // worker fails runs again on the CPU.
-func route[In, Out any](ctx context.Context, r *Router, inputs []In, size func(In) int, large bool,
+func route[In, Out any](ctx context.Context, r *Router, g *gauge, inputs []In, size func(In) int, large bool,
 	onWorker func(*worker, []In) ([]Out, error), onCPU func([]In) ([]Out, error),
 ) ([]Out, error) {
 	if len(inputs) == 0 {
 		return onCPU(inputs)
 	}
-	w, err := r.acquire(ctx, large)
+	w, err := r.acquire(ctx, large, g)
 	if err != nil {
 		return nil, err
 	} else if w == nil {

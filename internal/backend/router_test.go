@@ -97,7 +97,8 @@ func TestSharedMemoryIsUsedInPlaceAndOutlivesTheWorker(t *testing.T) {
 
 func TestAutoFollowsTheCrossover(t *testing.T) {
 	useFaultyLibrary(t, "")
-	f := open(t, Auto, tuning{startBytes: 1 << 20, tokenizeBytes: 1000, idleExit: time.Hour, patience: time.Minute})
+	f := open(t, Auto, tuning{tokenizeBytes: 1000, idleExit: time.Hour, patience: time.Minute})
+	f.lexing.onCPU = costOf(5)
 	f.Expect(1 << 19)
 	if f.check(t, sampleSources()) != 0 || f.currentWorker() != nil || f.Adapter() != "" || f.BatchBytes() != cpuBatchBytes {
 		t.Fatal("a little work started the GPU")
@@ -110,27 +111,11 @@ func TestAutoFollowsTheCrossover(t *testing.T) {
 	if f.check(t, sampleSources()) == 0 || f.Adapter() == "" || f.BatchBytes() != gpuBatchBytes {
 		t.Error("a large batch stayed on the CPU")
 	}
+	if f.lexing.onDevice = costOf(9); f.check(t, sampleSources()) != 0 {
+		t.Error("a device that costs the host more than it saves got a batch")
+	}
 	if told := f.told(); told != nil {
 		t.Errorf("told %q", told)
-	}
-}
-
-func TestOnlyOneSpellOfWorkCounts(t *testing.T) {
-	t.Setenv("VYRED_WGPU_LIB", "/none")
-	f := open(t, Auto, tuning{startBytes: 100, idleExit: time.Hour, patience: time.Minute})
-	started := func() bool {
-		f.Router.mu.Lock()
-		defer f.Router.mu.Unlock()
-		return f.worker != nil || f.gaveUp
-	}
-	f.account(90, 0)
-	f.account(0, 90)
-	f.lastWork = f.lastWork.Add(-2 * spellGap)
-	if f.account(0, 60); started() {
-		t.Fatal("bytes were counted twice, or after their spell")
-	}
-	if f.account(0, 60); !started() {
-		t.Error("unannounced work was not counted")
 	}
 }
 
@@ -160,7 +145,7 @@ func TestBatchesOfSeveralPartsKeepTheirOrder(t *testing.T) {
 	needGPU(t)
 	f := open(t, GPU, eager)
 	inputs := []int{partBytes, 1, partBytes, 2, 3}
-	got, err := route(t.Context(), f.Router, inputs, func(n int) int { return n }, true,
+	got, err := route(t.Context(), f.Router, nil, inputs, func(n int) int { return n }, true,
 		func(_ *worker, part []int) ([]int, error) { return slices.Clone(part), nil }, nil)
 	if err != nil || !slices.Equal(got, inputs) {
 		t.Errorf("got %v, %v", got, err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"vyred/gpu"
 	"vyred/internal/cpu"
@@ -56,6 +57,16 @@ type server struct {
 	backend ops.Backend
 	mu      sync.Mutex
 	encoder *gob.Encoder
+	// told is the CPU time that replies have told of.
+	told time.Duration
+}
+
+func (s *server) newlySpent() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.told
+	s.told = spent()
+	return s.told - before
 }
 
 func (s *server) send(message any) {
@@ -118,7 +129,7 @@ func (s *server) serve(r request, patterns []*ops.Patterns) {
 	if len(filled) <= len(room) {
 		filled = nil
 	}
-	s.send(reply{ID: r.ID, Overflow: filled})
+	s.send(reply{ID: r.ID, Overflow: filled, Spent: s.newlySpent()})
 }
 
 func (s *server) text(e entry) []byte { return s.memory.at(extent{int(e.text), int(e.size)}) }

@@ -48,6 +48,17 @@ type worker struct {
 	// answers counts the replies, and busy wakes the watchdog when there is a call to watch.
 	answers int
 	busy    chan struct{}
+	// spent is the process's CPU time that no batch has been charged with, and served counts the bytes of those that have.
+	spent  time.Duration
+	served int64
+}
+
+// charge returns the CPU time to put down to a batch that has ended. Batches overlap, so only the sum means anything.
+func (w *worker) charge(bytes int) (spent time.Duration, isSettled bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	spent, w.spent, w.served = w.spent, 0, w.served+int64(bytes)
+	return spent, w.served > settlingBytes
 }
 
 type pendingCall struct {
@@ -148,7 +159,7 @@ func (w *worker) listen(decoder *gob.Decoder) error {
 		w.mu.Lock()
 		call, ok := w.pending[r.ID]
 		delete(w.pending, r.ID)
-		w.answers++
+		w.answers, w.spent = w.answers+1, w.spent+r.Spent
 		w.mu.Unlock()
 		if !ok {
 			return errGarbled

@@ -111,3 +111,8 @@ func skipVector(classes *byte, text []byte, stops uint32, class byte) int
 //
 //go:noescape
 func packVector(packed, classes []byte) int
+
+// streamVector fills whole cache lines, of which there is at least one.
+//
+//go:noescape
+func streamVector(dst []byte, src *byte)

@@ -45,3 +45,5 @@ func spreadVector(*byte, *symbolBlock, int, *byte) { panic(noVector) }
 func skipVector(*byte, []byte, uint32, byte) int { panic(noVector) }
 
 func packVector(_, _ []byte) int { panic(noVector) }
+
+func streamVector([]byte, *byte) { panic(noVector) }

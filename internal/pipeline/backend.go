@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"vyred/internal/device"
@@ -58,10 +57,9 @@ type Backend struct {
 	close     func() error
 	matchers  matcherCache
 	lexTables lexTableCache
-	// Storage for tokenizing: each lane's, and one call's. A sync.Pool would lose it between two large calls,
+	// lexBatches has each lane's storage for tokenizing. A sync.Pool would lose it between two large calls,
 	// and making it anew takes a quarter of their time.
 	lexBatches map[*device.Lane]*lexBatch
-	spans      atomic.Pointer[[]span]
 	// filling has lanes fill their text buffers in turn. One takes every core, and the first then
 	// reaches the device without waiting for the rest.
 	filling sync.Mutex

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
@@ -42,58 +41,74 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	if err := b.matchLiterals(ctx, sources, results); err != nil {
 		return nil, err
 	}
-	room := cmp.Or(b.spans.Swap(nil), new([]span))
-	*room = slices.Grow((*room)[:0], len(sources))
-	spans := *room
-	defer func() {
-		clear(spans)
-		b.spans.Store(room)
-	}()
-	var batches [][]span
-	var lexer *cpu.Lexer
-	total := 0
-	for i := range sources {
-		total += sources[i].MapLen()
-	}
-	// The last batch starts last, so it is made a little smaller than the rest and ends with them.
-	first, filled, share := 0, 0, total/max(partsOf(b.options.TextBytes, total), 1)*9/8+len(sources)*spanAlignment
-	for i, source := range sources {
-		if source.Op == ops.MatchLiterals {
-			continue
-		}
-		if i == 0 || source.Op != sources[i-1].Op {
-			var err error
-			if lexer, err = cpu.LexerFor(source.Op); err != nil {
-				return nil, err
-			}
-		}
-		n := len(source.Text)
-		if err := cpu.CheckSize(n); err != nil {
-			return nil, err
-		}
-		if n == 0 {
-			continue
-		}
-		if filled > share || filled > 0 && filled+n > b.options.TextBytes {
-			batches, first, filled = append(batches, spans[first:]), len(spans), 0
-		}
-		spans = append(spans, span{lexer: lexer, text: source.Text, packed: source.Into, patterns: source.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
-		filled += device.AlignUp(n, spanAlignment)
-	}
-	if filled == 0 {
+	ends, err := b.cutBatches(sources)
+	if err != nil {
+		return nil, err
+	} else if len(ends) == 1 {
 		return results, ctx.Err()
 	}
-	batches = append(batches, spans[first:])
-	err := b.eachBatch(ctx, len(batches), func(lane *device.Lane, i int) error {
-		if len(batches[i][0].text) > b.options.TextBytes {
-			return b.tokenizeInPieces(ctx, lane, batches[i])
+	err = b.eachBatch(ctx, len(ends)-1, func(lane *device.Lane, i int) error {
+		batch := b.lexBatches[lane]
+		defer func() { clear(batch.spans) }()
+		batch.spans = appendSpans(batch.spans[:0], sources[ends[i]:ends[i+1]], results[ends[i]:])
+		if len(batch.spans[0].text) > b.options.TextBytes {
+			return b.tokenizeInPieces(ctx, lane, batch.spans)
 		}
-		return b.tokenizeBatch(ctx, lane, batches[i])
+		return b.tokenizeBatch(ctx, lane, batch.spans)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return results, nil
+}
+
+// cutBatches returns the index of the first source of each batch, and then the end of the last. The first batch is small, so that
+// the device starts soon, and the last ones are, so that it is not left with the trips of a single large one.
+func (b *Backend) cutBatches(sources []ops.Source) (ends []int, err error) {
+	const smallest, tail = 4, 3
+	left := 0
+	for i := range sources {
+		s := &sources[i]
+		if s.Op != ops.MatchLiterals && (i == 0 || s.Op != sources[i-1].Op) {
+			_, err = cpu.LexerFor(s.Op)
+		}
+		if err = cmp.Or(err, cpu.CheckSize(len(s.Text))); err != nil {
+			return nil, err
+		}
+		left += device.AlignUp(s.MapLen(), spanAlignment)
+	}
+	most := b.options.TextBytes
+	ends, share := []int{0}, most/smallest
+	if left <= most/2 {
+		share = most
+	}
+	for i, filled := 0, 0; i < len(sources); i++ {
+		size := device.AlignUp(sources[i].MapLen(), spanAlignment)
+		if filled > 0 && size > 0 && (filled >= share || filled+size > most) {
+			ends, filled, share = append(ends, i), 0, min(max(left/tail, most/smallest), most)
+		}
+		if filled, left = filled+size, left-size; filled > 0 && i == len(sources)-1 {
+			ends = append(ends, len(sources))
+		}
+	}
+	return ends, nil
+}
+
+// appendSpans lays out the sources that have a map to make. Their tokenizers are known.
+func appendSpans(spans []span, sources []ops.Source, results []ops.Tokens) []span {
+	var lexer *cpu.Lexer
+	op, filled := ops.ID(""), 0
+	for i := range sources {
+		s := &sources[i]
+		if n := s.MapLen(); n > 0 {
+			if s.Op != op {
+				lexer, _ = cpu.LexerFor(s.Op)
+			}
+			spans = append(spans, span{lexer: lexer, text: s.Text, packed: s.Into, patterns: s.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
+			op, filled = s.Op, filled+device.AlignUp(n, spanAlignment)
+		}
+	}
+	return spans
 }
 
 // tokenizeInPieces takes a lone span through the device a batch at a time, each from the last one's machine.

@@ -29,6 +29,7 @@ type lexBatch struct {
 	text, tables, classes device.Buffer
 	width, stripe         int // Options.Width, and how much of the text one core copies at a time.
 
+	spans     []span
 	chunks    []chunk
 	stitchers []stitcher
 	walkers   []walker

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"sync"
 
+	"vyred/internal/cpu"
 	"vyred/internal/device"
 	"vyred/ops"
 )
@@ -35,7 +36,7 @@ func (b *lexBatch) upload(spans []span, prepare func(*walker)) {
 		b.inStripe(spans, i-len(b.walkers), func(s *span, from, to int) {
 			// The kernels run on to the end of a block, and must not take their steps from an earlier batch's bytes.
 			end := s.origin() + to
-			copy(staged[s.origin()+from:], s.text[from:to])
+			cpu.Stream(staged[s.origin()+from:], s.text[from:to])
 			clear(staged[end:device.AlignUp(end, spanAlignment)])
 		})
 	})
@@ -56,7 +57,7 @@ func (b *lexBatch) download(ctx context.Context, spans []span) error {
 			inParallel(partsOf(b.stripe, size), func(i int) {
 				b.inStripe(spans, start/b.stripe+i, func(s *span, from, to int) {
 					if to = min(to, s.to); from < to {
-						copy(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from-start)/2:])
+						cpu.Stream2(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from-start)/2:])
 					}
 				})
 			})

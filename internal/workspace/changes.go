@@ -145,6 +145,7 @@ func (w *walker) revisit(in *folder, name string, why cause) {
 	}
 	defer d.close()
 	w.visit(in, &d, entry{name: name}, why)
+	w.enter()
 }
 
 // descendInto walks those of the folders that are still wanted and lie in no other.

@@ -195,7 +195,7 @@ func (l *loop) round(ctx context.Context, backlog bool) bool {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		// While a buffer is open, one core is left to its keystrokes.
-		spare := worker > 0 && worker == runtime.GOMAXPROCS(0)-1 && len(d.open) > 0
+		spare := worker > 0 && worker >= runtime.GOMAXPROCS(0)-1 && len(d.open) > 0
 		return spare || d.work.needsDisk() && time.Since(start) > sliceTime
 	})
 	l.abandoned = err != nil || l.abandoned && !w.resume

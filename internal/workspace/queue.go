@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -20,6 +21,10 @@ const (
 	leastBudget, mostBudget = 48 << 20, 144 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
 	batchesInFlight = 16
+	// waitingWorkers is how many more workers there are than cores, once some may wait for a device.
+	waitingWorkers = 4
+	// Large batches shrink towards the end, down to leastLargeBatch, so that each worker has batchesEach more to come.
+	batchesEach, leastLargeBatch = 3, 1 << 20
 	// smallSlab is the least size of a slab. Every worker may have one, whatever the budget.
 	smallSlab = 2 << 20
 )
@@ -40,6 +45,8 @@ type queue struct {
 	free     []slab
 	// held counts the bytes of all slabs, and lent the slabs that are in use.
 	held, lent, budget int
+	// waiting counts the bytes of the files.
+	waiting int64
 }
 
 func newQueue() *queue {
@@ -68,12 +75,26 @@ func (q *queue) push(files []*file) {
 		f.queued = false
 		return !waits
 	})
-	var waiting int64
 	for _, f := range q.files {
 		f.queued = true
-		waiting += f.stamp.size
 	}
-	q.budget = int(min(max(waiting/8, leastBudget), mostBudget))
+	q.waiting = bytesOf(q.files)
+	q.budget = int(min(max(q.waiting/8, leastBudget), mostBudget))
+}
+
+// bytesOf takes a file of unknown size for a typical one.
+func bytesOf(files []*file) (total int64) {
+	for _, f := range files {
+		total += f.likelySize()
+	}
+	return total
+}
+
+func (f *file) likelySize() int64 {
+	if f.stamp.size == unknownSize {
+		return typicalFile
+	}
+	return f.stamp.size
 }
 
 // slots returns the room for a file's text, with a byte to notice growth, and for its map.
@@ -99,10 +120,7 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 			}
 			break
 		}
-		size := f.stamp.size
-		if size == unknownSize {
-			size = typicalFile
-		}
+		size := f.likelySize()
 		bytes += size
 		if count > 0 && (bytes > int64(batchBytes) || f.rules != rules) {
 			break
@@ -121,20 +139,21 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.files) > 0 {
-		count, need := q.measure(batchBytes, false)
+		share := min(batchBytes, max(leastLargeBatch, int(q.waiting/int64(batchesEach*runtime.GOMAXPROCS(0)))))
+		count, need := q.measure(share, false)
 		if batchBytes > smallSlab {
 			q.borrow(backend, need, fullSlab, budget)
 		}
 		if s, ok := q.lend(need, budget); ok {
 			batch := q.files[:count]
-			q.files = q.files[count:]
+			q.files, q.waiting = q.files[count:], q.waiting-bytesOf(batch)
 			return batch, s
 		}
 		// While large files have the memory, there may be small ones to do.
-		if count, need = q.measure(batchBytes, true); need <= smallSlab {
+		if count, need = q.measure(share, true); need <= smallSlab {
 			s, _ := q.lend(need, budget)
 			batch := q.files[len(q.files)-count:]
-			q.files = q.files[:len(q.files)-count]
+			q.files, q.waiting = q.files[:len(q.files)-count], q.waiting-bytesOf(batch)
 			return batch, s
 		}
 		q.released.Wait()
@@ -145,6 +164,9 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 
 func (q *queue) bounds(batchBytes int) (fullSlab, budget int) {
 	fullSlab = batchBytes + batchBytes/2 + smallSlab
+	if batchBytes > smallSlab {
+		return fullSlab, max(batchesInFlight, runtime.GOMAXPROCS(0)+waitingWorkers) * fullSlab * 3 / 2
+	}
 	return fullSlab, max(q.budget, batchesInFlight*fullSlab)
 }
 

@@ -58,10 +58,7 @@ func (s *scheduler) drain(ctx context.Context, yield func(worker int) bool) (boo
 
 func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool) error {
 	s.ledger.flushChanges()
-	var coming int64
-	for _, f := range s.arrived {
-		coming += max(f.stamp.size, 0)
-	}
+	coming := bytesOf(s.arrived)
 	s.queue.push(s.arrived)
 	s.arrived = nil
 	s.progress.recount(s.queue.files)
@@ -71,40 +68,50 @@ func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool)
 	if coming > 0 {
 		s.backend.Expect(coming)
 	}
-	count := runtime.GOMAXPROCS(0)
-	if s.backend.Adapter() != "" {
-		count = max(count, batchesInFlight/4) // A worker that waits for the device needs no core.
-	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var workers sync.WaitGroup
-	for i := range min(count, len(s.queue.files)) {
-		workers.Go(func() {
-			w := worker{reader: reader{keepsStamps: s.keepsStamps}, backend: s.backend, cache: s.cache, claims: s.claims, deliver: s.deliver}
-			defer w.leaveFolder()
-			for ctx.Err() == nil && !yield(i) {
-				files, memory := s.queue.take(s.backend)
-				if files == nil {
-					return
-				}
-				var err error
-				if isArchive(files[0].language) {
-					u := unpacker{scanner: files[0].rules.forArchives(), backend: s.backend, queue: s.queue, slab: memory}
-					err = w.processArchive(ctx, files[0], &u)
-					memory = u.slab
-				} else {
-					err = w.process(ctx, files, memory.bytes)
-				}
-				if err != nil {
+	var hire func(from, to int)
+	cores := runtime.GOMAXPROCS(0)
+	// A worker that waits for a device needs no core. One may open at any time.
+	reinforce := sync.OnceFunc(func() { hire(cores, cores+waitingWorkers) })
+	hire = func(from, to int) {
+		for i := from; i < to; i++ {
+			workers.Go(func() {
+				if err := s.work(ctx, func() bool { return yield(i) }, reinforce); err != nil {
 					stop(err)
 				}
-				clear(files) // The queue's array would keep them alive.
-				s.queue.release(memory)
-			}
-		})
+			})
+		}
 	}
+	hire(0, min(cores, len(s.queue.files)))
 	workers.Wait()
 	return context.Cause(ctx)
+}
+
+// work takes batches until there are none, or it is to yield. It calls onDevice for each that is made for a device.
+func (s *scheduler) work(ctx context.Context, yield func() bool, onDevice func()) (err error) {
+	w := worker{reader: reader{keepsStamps: s.keepsStamps}, backend: s.backend, cache: s.cache, claims: s.claims, deliver: s.deliver}
+	defer w.leaveFolder()
+	for err == nil && ctx.Err() == nil && !yield() {
+		files, memory := s.queue.take(s.backend)
+		if files == nil {
+			break
+		}
+		if memory.shared {
+			onDevice()
+		}
+		if isArchive(files[0].language) {
+			u := unpacker{scanner: files[0].rules.forArchives(), backend: s.backend, queue: s.queue, slab: memory}
+			err = w.processArchive(ctx, files[0], &u)
+			memory = u.slab
+		} else {
+			err = w.process(ctx, files, memory.bytes)
+		}
+		clear(files) // The queue's array would keep them alive.
+		s.queue.release(memory)
+	}
+	return err
 }
 
 // deliver concludes the items that wait for no other.

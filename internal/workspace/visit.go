@@ -63,10 +63,36 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 		l.language, l.noSource, l.problem = plainText, false, ""
 	}
 	stored, hit := w.recall(f, &l, why == listed)
+	w.seen = append(w.seen, visited{f, l, stored, why, known, same, hit})
+}
 
+// visited is a look at a file that the tree has yet to be told of.
+type visited struct {
+	file   *file
+	look   look
+	stored *record
+	why    cause
+	// same says that a known file is listed as it was.
+	known, same, hit bool
+}
+
+// enter tells the tree of the files that have been visited. To take its lock for each would keep the other walkers waiting.
+func (w *walker) enter() {
+	if len(w.seen) == 0 {
+		return
+	}
 	w.tree.Lock()
 	defer w.tree.Unlock()
-	if !known {
+	for i := range w.seen {
+		w.enterFile(&w.seen[i])
+	}
+	clear(w.seen)
+	w.seen = w.seen[:0]
+}
+
+func (w *walker) enterFile(v *visited) {
+	f, l, in, name, why, same := v.file, &v.look, v.file.folder, v.file.name, v.why, v.same
+	if !v.known {
 		w.tree.dropOther(in, name)
 		if w.tree.isLive() {
 			in.files[name] = f
@@ -88,7 +114,7 @@ func (w *walker) visitFile(in *folder, d *dir, name string, why cause, found inf
 	if !same || f.note == nil && !l.isLink {
 		w.tree.notePolicyFile(f)
 	}
-	w.update(f, &l, stored, hit)
+	w.update(f, l, v.stored, v.hit)
 }
 
 // classify decides whether an entry is to be scanned, and in which language, or why it cannot be.

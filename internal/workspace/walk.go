@@ -65,8 +65,9 @@ type walker struct {
 	// trustsYoung leaves it to another walker to read the files whose stamps have not moved.
 	trustsYoung bool
 	found       []descent
-	// listing is reused from folder to folder.
+	// listing and seen are reused from folder to folder.
 	listing []entry
+	seen    []visited
 }
 
 // walkAll brings the whole tree in line with the disk and the policy.
@@ -139,8 +140,10 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 						own = append(own, d)
 					}
 				}
+				if len(w.found) > 1 || busy == 0 {
+					more.Broadcast()
+				}
 				w.found = w.found[:0]
-				more.Broadcast()
 			}
 		})
 	}
@@ -166,6 +169,8 @@ func (s *survey) listNamed(path string) {
 	w := walker{survey: s, deep: true}
 	w.list(in, scope{})
 }
+
+const enteredTogether = 128
 
 // list brings a folder in line with the disk. A deep walker works out its scope anew, from the parent's if given.
 func (w *walker) list(in *folder, parent scope) {
@@ -198,8 +203,11 @@ func (w *walker) list(in *folder, parent scope) {
 		in.files = make(map[string]*file, len(w.listing))
 	}
 	in.hasShared, in.hasYoung = false, false
-	for _, e := range w.listing {
-		w.visit(in, &d, e, listed)
+	for some := range slices.Chunk(w.listing, enteredTogether) {
+		for _, e := range some {
+			w.visit(in, &d, e, listed)
+		}
+		w.enter()
 	}
 }
 
@@ -271,7 +279,7 @@ const (
 	replaced
 )
 
-// visit brings one entry of a folder in line with the disk.
+// visit brings one entry of a folder in line with the disk, once enter has been called.
 func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
 	var err error
 	name, found := e.name, info{kind: e.kind, stamp: stamp{size: unknownSize}}
