@@ -57,7 +57,7 @@ func (b *lexBatch) download(ctx context.Context, spans []span) error {
 			inParallel(partsOf(b.stripe, size), func(i int) {
 				b.inStripe(spans, start/b.stripe+i, func(s *span, from, to int) {
 					if to = min(to, s.to); from < to {
-						cpu.Stream2(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from-start)/2:])
+						cpu.Stream(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from-start)/2:])
 					}
 				})
 			})

@@ -66,7 +66,7 @@ func (r *Reader) branch(base *block) {
 	}
 	word := r.Tok.Text
 	switch {
-	case r.Tok.IsName() && !r.Language.Keywords[word] && word != "case":
+	case r.Tok.IsName() && !r.Tok.isKeyword && word != "case":
 	case r.checker.Indented:
 		// if a: b = 1
 		if (loopWords[word] || branchWords[word] || word == "case") && (r.block.end != atDedent || r.block.column != r.column) {

@@ -159,7 +159,7 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 		slices.Sort(s.sure)
 	}
 	if len(s.sure)+len(s.faint)+len(s.named) > 0 {
-		r := &Reader{Unit: u, checker: c, spots: s}
+		r := &Reader{Unit: u, checker: c, spots: s, keywords: keywordsOf(u.Language)}
 		// Modules are read together because one may hand another a constant.
 		if u.IsJoined() {
 			r.cargo = rules.Payload

@@ -14,13 +14,14 @@ import (
 // Token is a token as the language reads it. A string's token is its first byte and has no Text, unless
 // it is the `}` that ends an interpolation.
 type Token struct {
-	Text  string
-	Class ops.Class
+	Text string
 	lex.Span
+	Class ops.Class
 	// NewLine says that a line ends before the token. It is set only where Dialect.Lines is.
 	NewLine bool
 	// Respelled says that Text is not what is written.
 	Respelled bool
+	isKeyword bool
 }
 
 // None reports whether the token lies past the end of what is being read.
@@ -36,8 +37,10 @@ func (t Token) Closes() bool { return t.None() || t.Text == ")" || t.Text == "]"
 type Reader struct {
 	*engine.Unit
 	cursor
-	checker *checker
-	spots   spots
+	checker  *checker
+	spots    spots
+	peeked   peeked
+	keywords *keywords
 	// writes and disguises are found when they are first needed.
 	writes    []uint64
 	disguises []lex.Span
@@ -204,39 +207,51 @@ func (r *Reader) Accept(text string) bool {
 func (r *Reader) Following() Token { return r.Peek(r.Tok.End) }
 
 // AtName reports whether the current token is a name that is no keyword.
-func (r *Reader) AtName() bool { return r.Tok.IsName() && !r.Language.Keywords[r.Tok.Text] }
+func (r *Reader) AtName() bool { return r.Tok.IsName() && !r.Tok.isKeyword }
 
 // Peek returns the first token from an offset.
 func (r *Reader) Peek(pos int) Token {
-	from, class := pos, ops.Whitespace
-	for ; pos < r.limit; pos = r.Map.RunEnd(pos) {
-		if class = r.Map.At(pos); class != ops.Whitespace && class != ops.Comment {
-			break
-		}
+	// Most tokens are looked at before they become the current one.
+	if p := &r.peeked; p.from == pos && p.limit == r.limit && p.work > 0 && !r.Exhausted() {
+		r.Work += p.work
+		return p.Token
 	}
+	before := r.Work
+	r.peeked.Token = r.peek(pos)
+	r.peeked.from, r.peeked.limit, r.peeked.work = pos, r.limit, r.Work-before
+	return r.peeked.Token
+}
+
+// peeked is the last token that was read, with what that took.
+type peeked struct {
+	Token
+	from, limit, work int
+}
+
+func (r *Reader) peek(from int) Token {
+	pos, class, end := r.NextRun(from)
 	if pos >= r.limit || r.Exhausted() {
 		return Token{Class: ops.Unknown, Span: lex.Span{Start: r.limit, End: r.limit}, NewLine: true}
 	}
-	t := Token{Class: class, Span: lex.Span{Start: pos, End: pos + 1}, NewLine: r.checker.Lines && r.breaksLine(from, pos)}
+	c := r.checker
+	t := Token{Class: class, Span: lex.Span{Start: pos, End: end}, NewLine: c.Lines && r.breaksLine(from, pos)}
 	switch class {
 	case ops.String:
 		if r.Text[pos] == '}' {
 			t.Text = "}"
 		}
 	case ops.Operator:
-		t.End = r.Source.Next(pos).End()
-		t.Text = r.Text[pos:t.End]
+		r.Work++
+		t.Text = r.Text[pos:end]
 	case ops.Identifier, ops.Number:
-		t.End = r.Map.RunEnd(pos)
-		t.Text = r.checker.fold(r.Text[pos:t.End])
-	default:
-		t.End = r.Map.RunEnd(pos)
+		t.Text = c.fold(r.Text[pos:end])
 	}
-	r.Work += 1 + (t.End-from)>>6
-	if r.checker.Respell != nil && !isPlain(t.Text) {
+	r.Work += 1 + (end-from)>>6
+	if c.Respell != nil && !isPlain(t.Text) {
 		r.Work += 2 * len(t.Text)
-		t = r.checker.Respell(r, t)
+		t = c.Respell(r, t)
 	}
+	t.isKeyword = t.IsName() && r.keywords.has(t.Text)
 	return t
 }
 
@@ -299,16 +314,25 @@ func (r *Reader) indentation(pos int) (column, end int) {
 
 var shapesSuite = [256]bool{'\n': true, '\r': true, '(': true, '[': true, '{': true, ')': true, ']': true, '}': true}
 
+// plainLen returns how many bytes at the start of a text do not shape a suite.
+func plainLen(text string) int {
+	for i := range len(text) {
+		if shapesSuite[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
 // Suite returns the span from the current token to the first line of code that is indented no more than the
 // current statement.
 func (r *Reader) Suite() lex.Span {
 	span := lex.Span{Start: r.Last.End, End: r.limit}
 	for pos, depth := span.Start, 0; pos < span.End; pos++ {
-		c := r.Text[pos]
-		if !shapesSuite[c] {
-			continue
+		if pos += plainLen(r.Text[pos:span.End]); pos == span.End {
+			break
 		}
-		switch class := r.Map.At(pos); {
+		switch c, class := r.Text[pos], r.Map.At(pos); {
 		case class == ops.Operator && (c == '(' || c == '[' || c == '{'):
 			depth++
 		case class == ops.Operator:
@@ -320,6 +344,7 @@ func (r *Reader) Suite() lex.Span {
 			if first < r.limit && indent <= r.column && !strings.Contains("\r\n#)]}", r.Text[first:first+1]) && r.breaksLine(pos-2, pos+1) {
 				span.End = pos
 			}
+			pos = first - 1
 		}
 	}
 	r.Work += (span.End - span.Start) >> 5

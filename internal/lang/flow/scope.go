@@ -163,12 +163,14 @@ func (r *Reader) bind(s *scope, name string, v Value) {
 	if s.names == nil {
 		s.names = map[string]*binding{}
 	}
-	_, bound := s.names[name]
+	old, bound := s.names[name]
 	if !bound {
 		r.Held += nameSize
+	} else if old != nil {
+		old = r.settled(s, name)
 	}
-	b := &binding{block: r.block, statement: lex.Span{Start: r.statementStart, End: max(r.Last.End, r.body.Start)}}
-	switch old := r.settled(s, name); {
+	b := binding{block: r.block, statement: lex.Span{Start: r.statementStart, End: max(r.Last.End, r.body.Start)}}
+	switch {
 	case old != nil && (old.block == r.block || r.block == s.block):
 		r.release(bindingSize + old.size)
 		if r.block != s.block {
@@ -198,7 +200,7 @@ func (r *Reader) bind(s *scope, name string, v Value) {
 		s.names[name] = nil
 		return
 	}
-	s.names[name], r.Held = b, r.Held+bindingSize+b.size
+	s.names[name], r.Held = new(b), r.Held+bindingSize+b.size
 	if v.list != nil {
 		r.keep(v)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"vyred/internal/cpu"
 	"vyred/internal/engine"
 	"vyred/internal/lex"
 	"vyred/internal/rules"
@@ -145,20 +146,14 @@ func (r *Reader) notice(n noticing) {
 	}
 	s.noticed[n], s.counts[n.module], s.news, s.unsorted = true, count+1, true, true
 	r.Work += (text.End - text.Start) >> 8
-	for pos := text.Start; ; pos += len(n.name) {
-		i := strings.Index(r.Text[pos:text.End], n.name)
-		if i < 0 || r.Exhausted() {
+	for _, at := range cpu.FindRuns(nil, r.Bytes, r.Map, ops.Identifier, n.name, text.Start, text.End) {
+		if r.Exhausted() {
 			return
 		}
-		pos += i
-		end := pos + len(n.name)
-		if r.Map.At(pos) != ops.Identifier || pos > 0 && r.Map.At(pos-1) == ops.Identifier || end < len(r.Text) && r.Map.At(end) == ops.Identifier {
-			continue
-		}
 		if r.Work += 4; n.of != nil {
-			s.mention(r.Unit, r.checker.Dialect, n.of, r.Next(pos))
-		} else if s.named = append(s.named, int32(pos)); n.stale {
-			s.stale = append(s.stale, int32(pos))
+			s.mention(r.Unit, r.checker.Dialect, n.of, r.Next(int(at)))
+		} else if s.named = append(s.named, at); n.stale {
+			s.stale = append(s.stale, at)
 		}
 	}
 }

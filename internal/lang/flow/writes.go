@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"vyred/internal/cpu"
 	"vyred/internal/lex"
 	"vyred/ops"
 )
@@ -107,15 +108,8 @@ func (r *Reader) noteTargets(last lex.Token) {
 
 // noteGlobals notes the names in each statement such as `global a, b`.
 func (r *Reader) noteGlobals(keyword string) {
-	for pos := 0; ; {
-		i := strings.Index(r.Text[pos:], keyword)
-		if i < 0 {
-			return
-		}
-		pos += i + len(keyword)
-		if pos == len(r.Text) || r.Map.At(pos-1) != ops.Identifier || r.Map.At(pos) == ops.Identifier {
-			continue
-		}
+	for _, at := range cpu.FindRuns(nil, r.Bytes, r.Map, ops.Identifier, keyword, 0, len(r.Text)) {
+		pos := int(at) + len(keyword)
 		for name := r.Next(pos); name.IsName(); name = r.Next(pos) {
 			r.writes, pos = append(r.writes, writeKey(name.Text, anywhere)), name.End()
 			comma := r.Next(pos)
