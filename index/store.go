@@ -60,12 +60,8 @@ func DefaultDir() (string, error) {
 	return filepath.Join(dir, "vyred"), nil
 }
 
-const (
-	// refreshEvery is how long a pack that another process wrote may stay unknown.
-	refreshEvery = 200 * time.Millisecond
-	// catalogBudget bounds the bytes of the catalogs that are kept in memory.
-	catalogBudget = 8 << 20
-)
+// refreshEvery is how long a pack that another process wrote may stay unknown.
+const refreshEvery = 200 * time.Millisecond
 
 // Store is an open index. Its methods are safe for concurrent use, but none may follow or overlap Close.
 type Store struct {
@@ -82,9 +78,7 @@ type Store struct {
 	lastPack   int64
 	generation int
 	refreshed  time.Time
-	// catalogs caches by pack. A nil catalog stands for a pack that is gone or damaged.
-	catalogs     map[int64]*catalog
-	catalogBytes int
+	catalogs   shelf
 	// used holds the packs that gave a hit since the last flush.
 	used map[int64]bool
 }
@@ -107,7 +101,7 @@ func Open(options Options) (*Store, error) {
 	}
 	s := &Store{
 		db: db, queue: make(chan request, queuedPacks), stopped: make(chan struct{}),
-		catalogs: map[int64]*catalog{}, used: map[int64]bool{},
+		used: map[int64]bool{},
 	}
 	go s.writeBehind()
 	return s, nil
@@ -177,7 +171,7 @@ func (s *Store) find(key Key) (entry, *catalog, bool) {
 	if time.Since(s.refreshed) > refreshEvery {
 		s.refresh()
 	}
-	for id := range s.tags.packs(tagOf(key)) {
+	for _, id := range slices.AppendSeq(make([]int64, 0, 4), s.tags.packs(tagOf(key))) {
 		if c := s.catalog(id); c != nil {
 			if e, ok := c.entries[key]; ok {
 				s.used[id] = true
@@ -207,32 +201,22 @@ func (s *Store) refresh() {
 // forget drops all that is known of the database.
 func (s *Store) forget() {
 	s.tags, s.lastPack, s.refreshed = tagTable{}, 0, time.Time{}
-	s.catalogs, s.catalogBytes = map[int64]*catalog{}, 0
+	s.catalogs = shelf{}
 }
 
+// catalog returns nil for a pack that is gone or damaged. It lets go of mu while it reads one.
 func (s *Store) catalog(id int64) *catalog {
-	if c, ok := s.catalogs[id]; ok {
-		return c
-	}
-	for other, c := range s.catalogs {
-		if s.catalogBytes <= catalogBudget {
-			break
+	return s.catalogs.get(id, &s.mu, func() *catalog {
+		stored, err := s.db.blob("catalogs", id)
+		if err != nil {
+			return nil
 		}
-		if c != nil {
-			s.catalogBytes -= c.size
-		}
-		delete(s.catalogs, other)
-	}
-	var c *catalog
-	if stored, err := s.db.blob("catalogs", id); err == nil {
-		if c, err = parseCatalog(id, stored); err != nil {
+		c, err := parseCatalog(id, stored)
+		if err != nil {
 			s.db.discard(id)
-		} else {
-			s.catalogBytes += c.size
 		}
-	}
-	s.catalogs[id] = c
-	return c
+		return c
+	})
 }
 
 // Put stores a token map and findings, and keeps neither argument. They can be found at once, and are

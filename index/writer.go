@@ -63,5 +63,5 @@ func (s *Store) rest(writable bool) {
 	s.db.rest()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.catalogs, s.catalogBytes, s.refreshed = map[int64]*catalog{}, 0, time.Time{}
+	s.catalogs, s.refreshed = shelf{}, time.Time{}
 }

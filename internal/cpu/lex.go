@@ -31,7 +31,7 @@ var lexers = func() map[ops.ID]func() *Lexer {
 
 func newLexer(table *transducer.Table) *Lexer {
 	l := &Lexer{Table: table}
-	if canVector {
+	if canSymbols {
 		l.vector = newSymbolTable(table)
 	}
 	return l
@@ -144,7 +144,7 @@ func (l *Lexer) lex(m *transducer.Machine, text []byte, from, to int, packed []b
 
 // pack stores the low halves of classes two to a byte.
 func pack(packed, classes []byte) {
-	if canVector {
+	if canSymbols {
 		n := packVector(packed[:len(classes)/2], classes)
 		packed, classes = packed[n/2:], classes[n:]
 	}

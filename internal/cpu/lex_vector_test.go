@@ -82,7 +82,7 @@ func TestATableIsFilledAndReadAtOnce(t *testing.T) {
 func TestAFullTableLeavesNewStepsToBytes(t *testing.T) {
 	table := lexers[ops.TokenizeTSX]().Table
 	lexer, r := newLexer(table), rand.New(rand.NewPCG(7, 8))
-	if !canVector {
+	if !canSymbols {
 		t.Skip("this processor has no vector code")
 	}
 	const room = 20
@@ -116,7 +116,7 @@ func TestSymbolsFollowAStackOfAnyDepth(t *testing.T) {
 // Leaving a symbol to the byte table is always right, so no other test would notice a grammar that has
 // lost its speed, as by a keyword that Grammar.Words was not told.
 func TestOrdinaryCodeStaysInTheVectorLoop(t *testing.T) {
-	if !canVector {
+	if !canSymbols {
 		t.Skip("this processor has no vector code")
 	}
 	const js = `import a, { b as c } from "./é";

@@ -14,6 +14,9 @@ import (
 // canVector reports whether the routines below can run. Tests hold the portable code to the same results.
 var canVector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
+// canSymbols says the same of the lexer's routines.
+var canSymbols = canVector
+
 // classifyVector is matcher.classify, 32 bytes at a time, with a sharper test for prefixes.
 //
 //go:noescape
@@ -94,23 +97,6 @@ func splitVector(block *symbolBlock, size int, alphabet *alphabet) int
 //
 //go:noescape
 func stepVector(run *symbolRun)
-
-// spreadVector gives each of size bytes the class of its symbol. It writes up to 32 bytes more, leaves
-// the high halves arbitrary, and has the text at upcoming fetched into the cache.
-//
-//go:noescape
-func spreadVector(classes *byte, block *symbolBlock, size int, upcoming *byte)
-
-// skipVector returns how many bytes of text come before any of the four stops, reading only whole blocks
-// of 32. It gives them the class, and up to 32 bytes more.
-//
-//go:noescape
-func skipVector(classes *byte, text []byte, stops uint32, class byte) int
-
-// packVector packs every whole block of 64 classes, and returns how many classes it took.
-//
-//go:noescape
-func packVector(packed, classes []byte) int
 
 // streamVector fills whole cache lines, of which there is at least one.
 //

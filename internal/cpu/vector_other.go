@@ -36,14 +36,4 @@ func base64Vector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 
 func hexVector(_, _ []byte, _ *digitRows) int { panic(noVector) }
 
-func splitVector(*symbolBlock, int, *alphabet) int { panic(noVector) }
-
-func stepVector(*symbolRun) { panic(noVector) }
-
-func spreadVector(*byte, *symbolBlock, int, *byte) { panic(noVector) }
-
-func skipVector(*byte, []byte, uint32, byte) int { panic(noVector) }
-
-func packVector(_, _ []byte) int { panic(noVector) }
-
 func streamVector([]byte, *byte) { panic(noVector) }
