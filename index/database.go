@@ -17,9 +17,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// version is that of the schema and of the packs. It is part of the file's name, so that two releases that
-// run side by side do not wipe each other's index.
-const version = 1
+// version is that of the schema and of the packs. It is part of the file's name, so that no release reads
+// another's format.
+const version = 2
 
 // lockTimeout is how long to wait for another process. Every transaction is a few milliseconds long.
 var lockTimeout = 3 * time.Second
@@ -76,6 +76,7 @@ func openDatabase(options Options) (*database, error) {
 		d.removeFiles()
 		err = d.connect()
 	}
+	_ = d.removeVersions(func(other int) bool { return other < version }) // What stays goes the next time.
 	return d, err
 }
 

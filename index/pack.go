@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"vyred/ops"
 )
@@ -82,23 +82,10 @@ type row struct {
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
-type compressor struct {
-	*zstd.Encoder
-	out []byte
-}
-
-var compressors = sync.Pool{New: func() any {
-	// The options are constant and valid, so this cannot fail.
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(256<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
-	return &compressor{Encoder: encoder}
-}}
-
 func (p *pack) seal(maps []byte) row {
-	c := compressors.Get().(*compressor)
-	c.out = c.EncodeAll(maps, c.out[:0])
-	r := row{maps: slices.Clone(c.out), tags: make([]byte, 0, tagLen*len(p.order))}
-	compressors.Put(c)
+	room := mapBuffers.Get().(*[]byte)
+	r := row{maps: slices.Clone(s2.Encode((*room)[:cap(*room)], maps)), tags: make([]byte, 0, tagLen*len(p.order))}
+	mapBuffers.Put(room)
 
 	out := binary.LittleEndian.AppendUint32(make([]byte, 4, p.size), checksum(r.maps))
 	for _, key := range p.order {
@@ -163,13 +150,11 @@ func (c *catalog) tokenMap(e entry, stored []byte) (ops.TokenMap, error) {
 	if checksum(stored) != c.mapsSum || c.mapsLen > maxTextLen {
 		return ops.TokenMap{}, errDamaged
 	}
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
-	if err != nil {
-		return ops.TokenMap{}, err
+	if size, err := s2.DecodedLen(stored); err != nil || size != c.mapsLen {
+		return ops.TokenMap{}, errDamaged
 	}
-	defer decoder.Close()
-	maps, err := decoder.DecodeAll(stored, make([]byte, 0, c.mapsLen))
-	if err != nil || len(maps) != c.mapsLen {
+	maps, err := s2.Decode(nil, stored)
+	if err != nil {
 		return ops.TokenMap{}, errDamaged
 	}
 	packed := maps[e.offset:][:ops.PackedLen(e.textLen)]

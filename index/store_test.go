@@ -240,18 +240,39 @@ func TestFixtureOfThisVersionOpens(t *testing.T) {
 		must(t, w.Close())
 		must(t, os.WriteFile(fixture, packed.Bytes(), 0o600))
 	}
-	packed, err := os.ReadFile(fixture)
-	must(t, err)
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	must(t, err)
-	data, err := io.ReadAll(r)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(options.Dir, name), data, 0o600))
+	unpackFixture(t, name, options.Dir)
 	s := open(t, options)
 	for n := range 8 {
 		if !sampleOf(n, 40).isIn(t, s) {
 			t.Errorf("entry %d of the fixture is a miss", n)
 		}
+	}
+}
+
+func unpackFixture(t *testing.T, name, dir string) {
+	packed, err := os.ReadFile(filepath.Join("testdata", name+".gz"))
+	must(t, err)
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	data, err := io.ReadAll(r)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+}
+
+func TestAnEarlierVersionIsRemovedAndALaterOneKept(t *testing.T) {
+	options := Options{Dir: t.TempDir(), Notify: func(message string) { t.Error(message) }}
+	unpackFixture(t, "index-v1.db", options.Dir)
+	for _, name := range []string{"index-v1.db-wal", "index-v1.db-shm", "index-v99.db"} {
+		must(t, os.WriteFile(filepath.Join(options.Dir, name), nil, 0o600))
+	}
+	s := open(t, options)
+	if sampleOf(1, 40).isIn(t, s) {
+		t.Error("an entry of version 1 is a hit")
+	}
+	left, _ := filepath.Glob(filepath.Join(options.Dir, "*"))
+	left = slices.DeleteFunc(left, func(name string) bool { return slices.Contains(s.db.files(), name) })
+	if len(left) != 1 || filepath.Base(left[0]) != "index-v99.db" {
+		t.Errorf("opening left %q, want only index-v99.db", left)
 	}
 }
 

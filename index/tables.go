@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"time"
 )
 
@@ -222,7 +223,7 @@ func (d *database) stats() (Stats, error) {
 	return stats, err
 }
 
-var indexFileName = regexp.MustCompile(`^(index-v\d+\.db)(-wal|-shm)?$`)
+var indexFileName = regexp.MustCompile(`^index-v(\d{1,9})\.db(-wal|-shm)?$`)
 
 func (d *database) clean() error {
 	err := d.use(func(pool *sql.DB) error {
@@ -239,12 +240,19 @@ func (d *database) clean() error {
 	if isDamage(err) {
 		err = nil // It has been replaced with an empty one.
 	}
+	return errors.Join(err, d.removeVersions(func(other int) bool { return other != version }))
+}
+
+// removeVersions removes the files of some versions of the format.
+func (d *database) removeVersions(goes func(version int) bool) error {
 	dir := filepath.Dir(d.path)
-	entries, listErr := os.ReadDir(dir)
+	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
-		if match := indexFileName.FindStringSubmatch(e.Name()); match != nil && match[1] != filepath.Base(d.path) {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, e.Name())))
+		if match := indexFileName.FindStringSubmatch(e.Name()); match != nil {
+			if other, _ := strconv.Atoi(match[1]); goes(other) {
+				err = errors.Join(err, os.Remove(filepath.Join(dir, e.Name())))
+			}
 		}
 	}
-	return errors.Join(err, listErr)
+	return err
 }

@@ -72,12 +72,12 @@ func TestDoctorFailsAnIndexThatCannotBeWritten(t *testing.T) {
 	}
 	_, err = doctor()
 	check(t, err)
-	check(t, os.Chmod(filepath.Join(cache, "index-v1.db"), 0o400))
+	check(t, os.Chmod(filepath.Join(cache, "index-v2.db"), 0o400))
 	out, err := doctor()
 	if contains(t, out, "cannot be written", "make it writable"); err == nil {
 		t.Error("doctor passed")
 	}
-	check(t, os.Chmod(filepath.Join(cache, "index-v1.db"), 0o600))
+	check(t, os.Chmod(filepath.Join(cache, "index-v2.db"), 0o600))
 	_, err = doctor()
 	check(t, err)
 }
