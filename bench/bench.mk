@@ -21,7 +21,7 @@ $(BENCH)/peers/.fetched: bench/bench.mk
 	$(call bench_fetch,$(BENCH_PEERS))
 
 $(BENCH)/python/.fetched: bench/bench.mk
-	rm -rf "$(@D)" && micromamba create --quiet --yes --no-pyc --prefix "$(@D)" --override-channels --channel conda-forge $(BENCH_PYTHON) && touch "$@"
+	rm -rf "$(@D)" && micromamba create --quiet --yes --no-pyc --skip-run-link-scripts --prefix "$(@D)" --override-channels --channel conda-forge $(BENCH_PYTHON) && touch "$@"
 
 # The tarballs of the corpus's packages. ARCHIVES=FOLDER measures others, such as jars.
 ARCHIVES ?= $(BENCH)/tarballs/all

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -114,6 +113,27 @@ func (l *listing) admit(f *file)   { *l = append(*l, f) }
 func (*listing) countCached(int64) {}
 func (*listing) tick()             {}
 
+// sort goes by folder and then by name. A walk admits a folder's files in runs, so few paths have to be compared.
+func (l listing) sort() {
+	var runs []listing
+	for rest := l; len(rest) > 0; {
+		size := 1
+		for size < len(rest) && rest[size].folder == rest[0].folder {
+			size++
+		}
+		runs, rest = append(runs, rest[:size]), rest[size:]
+	}
+	slices.SortFunc(runs, func(a, b listing) int { return strings.Compare(a[0].folder.path, b[0].folder.path) })
+	sorted, first := make(listing, 0, len(l)), 0
+	for i, run := range runs {
+		if sorted = append(sorted, run...); i+1 == len(runs) || runs[i+1][0].folder.path != run[0].folder.path {
+			slices.SortFunc(sorted[first:], func(a, b *file) int { return strings.Compare(a.name, b.name) })
+			first = len(sorted)
+		}
+	}
+	copy(l, sorted)
+}
+
 // unrecalled has a survey admit every file, since each has to be read.
 type unrecalled struct{ cache }
 
@@ -135,9 +155,7 @@ type sighted struct {
 // plan shares out the files in the order of their folders.
 func (s *search) plan(inputs []Input) (tasks []task) {
 	const ahead = 8
-	slices.SortFunc(s.listing, func(a, b *file) int {
-		return cmp.Or(strings.Compare(a.folder.path, b.folder.path), strings.Compare(a.name, b.name))
-	})
+	s.listing.sort()
 	most := min(s.backend.BatchBytes()/typicalFile, len(s.listing)/(4*runtime.GOMAXPROCS(0))+1)
 	for files := range slices.Chunk(s.listing, most) {
 		tasks = append(tasks, task{files: files, matches: make(chan []sighted, ahead)})
