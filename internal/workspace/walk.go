@@ -68,6 +68,13 @@ type walker struct {
 	// listing and seen are reused from folder to folder.
 	listing []entry
 	seen    []visited
+	// fresh holds the new subfolders that the tree has yet to be told of.
+	fresh []subfolder
+}
+
+type subfolder struct {
+	in   *folder
+	name string
 }
 
 // walkAll brings the whole tree in line with the disk and the policy.
@@ -113,6 +120,7 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			w := walker{survey: s, deep: true}
+			defer w.enter()
 			mu.Lock()
 			defer mu.Unlock()
 			for {
@@ -130,7 +138,7 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 				*from = (*from)[:len(*from)-1]
 				busy++
 				mu.Unlock()
-				w.list(s.claim(next.path, false), next.parent)
+				w.visitAll(s.claim(next.path, false), next.parent)
 				mu.Lock()
 				busy--
 				for _, d := range w.found {
@@ -174,6 +182,12 @@ const enteredTogether = 128
 
 // list brings a folder in line with the disk. A deep walker works out its scope anew, from the parent's if given.
 func (w *walker) list(in *folder, parent scope) {
+	w.visitAll(in, parent)
+	w.enter()
+}
+
+// visitAll is list, once enter has been called.
+func (w *walker) visitAll(in *folder, parent scope) {
 	// The watch comes first, so that nothing can happen between the listing and the first event.
 	if w.watcher != nil {
 		if parent.territory != nil {
@@ -203,11 +217,10 @@ func (w *walker) list(in *folder, parent scope) {
 		in.files = make(map[string]*file, len(w.listing))
 	}
 	in.hasShared, in.hasYoung = false, false
-	for some := range slices.Chunk(w.listing, enteredTogether) {
-		for _, e := range some {
-			w.visit(in, &d, e, listed)
+	for _, e := range w.listing {
+		if w.visit(in, &d, e, listed); len(w.seen)+len(w.fresh) >= enteredTogether {
+			w.enter()
 		}
-		w.enter()
 	}
 }
 
@@ -242,6 +255,9 @@ func (s *survey) tellExcluded(path string) {
 
 // listed drops what a folder no longer has, and reports whether the listing can be used.
 func (w *walker) listed(in *folder, listing []entry, err error) bool {
+	if err == nil && in.problem == "" && len(in.files)+len(in.others) == 0 {
+		return true
+	}
 	w.tree.Lock()
 	defer w.tree.Unlock()
 	w.intake.tick()
@@ -254,9 +270,6 @@ func (w *walker) listed(in *folder, listing []entry, err error) bool {
 		return false
 	}
 	w.tree.setProblem(in, "")
-	if len(in.files)+len(in.others) == 0 {
-		return true
-	}
 	byName := func(a, b entry) int { return strings.Compare(a.name, b.name) }
 	slices.SortFunc(listing, byName)
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(in.files)), maps.Keys(in.others)) {
@@ -298,7 +311,7 @@ func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
 			w.tellExcluded(join(in.path, name))
 		}
 	case isDir:
-		if isNew := w.setOther(in, name, false); isNew || w.deep || why == replaced {
+		if isNew := w.setSubfolder(in, name); isNew || w.deep || why == replaced {
 			w.found = append(w.found, descent{join(in.path, name), in.scope})
 		}
 	default:
@@ -318,6 +331,15 @@ func (s *survey) isLeftOut(in *folder, name string, isDir bool) bool {
 	return s.cache.owns(in.path, name)
 }
 
+// setSubfolder is setOther, which a name that stood for nothing leaves to enter.
+func (w *walker) setSubfolder(in *folder, name string) bool {
+	if _, known := in.others[name]; known || in.files[name] != nil {
+		return w.setOther(in, name, false)
+	}
+	w.fresh = append(w.fresh, subfolder{in, name})
+	return true
+}
+
 // setOther records a subfolder or an excluded entry, and reports whether that is news.
 func (s *survey) setOther(in *folder, name string, excluded bool) bool {
 	if was, ok := in.others[name]; ok && was == excluded {
@@ -326,9 +348,13 @@ func (s *survey) setOther(in *folder, name string, excluded bool) bool {
 	s.tree.Lock()
 	defer s.tree.Unlock()
 	s.tree.forget(in, name)
+	in.putOther(name, excluded)
+	return true
+}
+
+func (in *folder) putOther(name string, excluded bool) {
 	if in.others == nil {
 		in.others = map[string]bool{}
 	}
 	in.others[name] = excluded
-	return true
 }
