@@ -52,6 +52,7 @@ func (c *console) notify(message string) {
 }
 
 func main() {
+	paceCollector()
 	c := &console{os.Stdin, os.Stdout, os.Stderr, report.NewProgress(os.Stderr, report.Detect(os.Stderr))}
 	command, err := newRoot(c).ExecuteC()
 	var status exitStatus
