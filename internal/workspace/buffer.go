@@ -82,7 +82,7 @@ func (a *Analysis) Attested(f scan.Finding) scan.Finding {
 	if f.Evidence != (scan.Evidence{}) {
 		return f
 	}
-	draft, attested := a.Snapshot.Report.AllFindings(), a.Snapshot.Attested().AllFindings()
+	draft, attested := a.Snapshot.AllFindings(), a.Snapshot.Attested().AllFindings()
 	if i := slices.IndexFunc(draft, func(own scan.Finding) bool {
 		return own.Rule == f.Rule && own.Span == f.Span && own.Message == f.Message
 	}); i >= 0 {

@@ -61,7 +61,7 @@ func (m *memo) Revise(u *engine.Unit, matches []ops.Match, e engine.Edit) bool {
 	}
 	s.checkCandidates(m.checker, matches, e.Zone)
 	return s.isBlank(m) && !s.evaluated.some(func(at int) bool { return !e.Zone.Holds(span(at, at+1)) || e.WasRead(at) }) &&
-		s.awaited&^m.awaited&m.traced == 0 && !(s.hasSpread && m.hasSeeds)
+		s.awaited&^m.awaited&m.traced == 0 && (!s.hasSpread || !m.hasSeeds)
 }
 
 func touchesTemplate(s *lex.Source, at lex.Span) bool {
