@@ -62,12 +62,10 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	return results, nil
 }
 
-// cutBatches returns the index of the first source of each batch, and then the end of the last. The first batch is small, so that
-// the device starts soon, and the last ones are, so that it is not left with the trips of a single large one.
+// cutBatches returns the index of the first source of each batch, and then the end of the last.
 func (b *Backend) cutBatches(sources []ops.Source) (ends []int, err error) {
-	const smallest, tail = 4, 3
-	left := 0
-	for i := range sources {
+	ends = []int{0}
+	for i, filled := 0, 0; i < len(sources); i++ {
 		s := &sources[i]
 		if s.Op != ops.MatchLiterals && (i == 0 || s.Op != sources[i-1].Op) {
 			_, err = cpu.LexerFor(s.Op)
@@ -75,19 +73,11 @@ func (b *Backend) cutBatches(sources []ops.Source) (ends []int, err error) {
 		if err = cmp.Or(err, cpu.CheckSize(len(s.Text))); err != nil {
 			return nil, err
 		}
-		left += device.AlignUp(s.MapLen(), spanAlignment)
-	}
-	most := b.options.TextBytes
-	ends, share := []int{0}, most/smallest
-	if left <= most/2 {
-		share = most
-	}
-	for i, filled := 0, 0; i < len(sources); i++ {
-		size := device.AlignUp(sources[i].MapLen(), spanAlignment)
-		if filled > 0 && size > 0 && (filled >= share || filled+size > most) {
-			ends, filled, share = append(ends, i), 0, min(max(left/tail, most/smallest), most)
+		size := device.AlignUp(s.MapLen(), spanAlignment)
+		if filled > 0 && size > 0 && filled+size > b.options.TextBytes {
+			ends, filled = append(ends, i), 0
 		}
-		if filled, left = filled+size, left-size; filled > 0 && i == len(sources)-1 {
+		if filled += size; filled > 0 && i == len(sources)-1 {
 			ends = append(ends, len(sources))
 		}
 	}
