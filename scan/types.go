@@ -107,9 +107,12 @@ type Severity = rules.Severity
 // Document scans the successive texts of one open buffer. It is not safe for concurrent use; its snapshots are.
 //
 //	Update(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error)
+//	Draft(ctx context.Context, backend ops.Backend, text []byte) (*Snapshot, error)
+//	Prepare()
 //
 // Update takes the whole new text, which is UTF-8 and must not be changed afterwards. With a nil backend only what the
-// edit touched is tokenized again: use that for keystrokes.
+// edit can have changed is done again: use that for keystrokes. Draft is faster, and may leave the findings' Evidence to
+// the snapshot's Attested. Prepare takes the memory for the next keystroke ahead of it.
 type Document = engine.Document
 
 // Snapshot is one version of a [Document], and never changes. Its findings include unclosed tokens.
@@ -121,6 +124,7 @@ type Document = engine.Document
 //
 // Its methods:
 //
+//	Attested() *Report                             // The report, with the Evidence of each finding.
 //	Regions(within Span) []Region                  // The encoded literals that overlap a span, decoded down to the layer to show.
 //	RegionAt(offset int) (Region, bool)            // The literal or the finding's data at an offset, with all its layers.
 //	Suppress(f Finding, reason string) (Fix, bool) // The edit that has a vyred-ignore comment cover a finding, if one can.
