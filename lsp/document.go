@@ -367,7 +367,10 @@ func (s *session) closeDocument(d *document) {
 	if isAliased {
 		s.withdraw(d.key)
 	}
-	collectAfter(len(d.text.Text()))
+	d.mu.Lock()
+	size := len(d.text.Text())
+	d.mu.Unlock()
+	collectAfter(size)
 	d.close()
 	d.buffer.Close()
 	s.statusChanged()
