@@ -192,13 +192,6 @@ func (u *Unit) workLeft() int { return u.file.workLeft(u.layer) - u.Work }
 // Exhausted reports whether the file's Work is used up, or the unit holds too much. From then on a traversal must do no
 // more than a constant amount for each match, unless it lets go of what it holds. The engine reports the limit either way.
 func (u *Unit) Exhausted() bool {
-	if b := &u.file.budget; u.layer == nil && u.Work+b.worked <= b.work && u.footprint+u.Held+b.held <= b.room {
-		return false
-	}
-	return u.isSpent()
-}
-
-func (u *Unit) isSpent() bool {
 	full := !u.CanHold(0)
 	u.wasFull = u.wasFull || full
 	return full || u.workLeft() < 0

@@ -128,7 +128,7 @@ func (s *Source) Next(pos int) Token {
 
 // NextRun is Next for a reader that takes strings apart itself, and counts its own work. Of a string it gives only the first byte.
 func (s *Source) NextRun(pos int) (start int, class ops.Class, end int) {
-	for start = pos; start < len(s.Text); start = s.runEnd(start) {
+	for start = pos; start < len(s.Text); start = s.Map.RunEnd(start) {
 		switch class = s.Map.At(start); class {
 		case ops.Whitespace, ops.Comment:
 		case ops.Operator:
@@ -136,21 +136,10 @@ func (s *Source) NextRun(pos int) (start int, class ops.Class, end int) {
 		case ops.String:
 			return start, class, start + 1
 		default:
-			return start, class, s.runEnd(start)
+			return start, class, s.Map.RunEnd(start)
 		}
 	}
 	return start, ops.Unknown, start
-}
-
-// runEnd is TokenMap.RunEnd, and faster for a short run.
-func (s *Source) runEnd(pos int) int {
-	if pos+wordOfMap+2 < len(s.Text) {
-		classes := s.classesFrom(pos)
-		if other := (classes ^ classes&15*everyNibble) << 4; other != 0 {
-			return pos + bits.TrailingZeros64(other)/4 - 1
-		}
-	}
-	return s.Map.RunEnd(pos)
 }
 
 // wordOfMap is how many classes, of the sixteen in a word, can be read from any offset.

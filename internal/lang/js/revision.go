@@ -78,21 +78,18 @@ func touchesTemplate(s *lex.Source, at lex.Span) bool {
 
 // soughtIn reports whether a name was sought that an edit has taken away or brought.
 func (m *memo) soughtIn(s *search, e engine.Edit) bool {
-	// declares says whether a name that the edit touches may be a declaration. An old one has been read if it is.
-	declares := map[string]bool{}
+	// Only the names that it has brought may be declarations: an old one has been read if it is.
+	touched := map[string]bool{}
 	for start, end := range lex.RunsOf(e.Before.Map, ops.Identifier, e.Old.Start-1, e.Old.End+1) {
-		declares[e.Before.Text[start:end]] = false
+		touched[e.Before.Text[start:end]] = true
 	}
 	var brought []token
 	for start := range lex.RunsOf(s.Map, ops.Identifier, e.New.Start-1, e.New.End+1) {
 		name := s.Next(start)
-		declares[name.Text], brought = false, append(brought, name)
+		touched[name.Text], brought = true, append(brought, name)
 	}
 	for _, q := range m.sought {
-		if q.within.Start > e.Old.End+1 || q.within.End < e.Old.Start-lex.Reach {
-			continue
-		}
-		if _, touched := declares[q.name]; !touched {
+		if q.within.Start > e.Old.End+1 || q.within.End < e.Old.Start-lex.Reach || !touched[q.name] {
 			continue
 		}
 		for _, name := range brought {
