@@ -39,12 +39,20 @@ func (b *bench) backends() error {
 	if err := nameAdapter(); err != nil {
 		return needsGPU(err)
 	}
+	compare := func(label, dir string) error {
+		return b.compareBackends(label, func(i int) contender { return b.vyredScan(dir, "", "--no-index", "--backend", backendNames[i]) })
+	}
+	lone := filepath.Join(b.scratch, "lone")
+	if err := writeFile(filepath.Join(lone, "one.js"), b.corpus.nearest(1, 20e3)[0].text); err != nil {
+		return err
+	}
+	if err := compare("scan one file", lone); err != nil {
+		return err
+	}
 	for _, size := range []int{100e6, gigabyte} {
 		dir, err := b.treeOf(size)
 		if err == nil {
-			err = b.compareBackends(fmt.Sprintf("scan %d MB", size/1e6), func(i int) contender {
-				return b.vyredScan(dir, "", "--no-index", "--backend", backendNames[i])
-			})
+			err = compare(fmt.Sprintf("scan %d MB", size/1e6), dir)
 		}
 		if err != nil {
 			return err
