@@ -138,6 +138,10 @@ func (s *scheduler) conclude(it *item) {
 		return
 	}
 	s.progress.advance(f.stamp.size, it.stamp.size)
+	// A hashbang was read at the look. If the file has changed since, the next look must read it again.
+	if f.byName == nil && f.stamp != it.stamp {
+		it.digest, it.settled = 0, false
+	}
 	f.queued, f.stamp, f.digest, f.current, f.indexHit = false, it.stamp, it.digest, it.settled, it.hit
 	if it.err != nil {
 		s.ledger.fail(f, it.err)
