@@ -18,6 +18,8 @@ import (
 // which a literal may start, and it looks those up. It is safe for concurrent use.
 type Dictionary struct {
 	Sieves []*kernel.Sieve
+	// strider, unless nil, takes their place on the CPU.
+	strider *strider
 	// folded holds, in lower case, the literals that match in either.
 	exact, folded lexicon
 }
@@ -55,7 +57,7 @@ func newDictionary(literals []ops.Pattern) (*Dictionary, error) {
 			exact = append(exact, l)
 		}
 	}
-	return &Dictionary{kernel.NewSieves(texts), newLexicon(exact), newLexicon(folded)}, nil
+	return &Dictionary{kernel.NewSieves(texts), newStrider(texts), newLexicon(exact), newLexicon(folded)}, nil
 }
 
 func appendLower(dst, text []byte) []byte {
@@ -74,7 +76,7 @@ func (d *Dictionary) find(source ops.Source, vector bool) []ops.Match {
 	defer siftScratches.Put(scratch)
 	l := d.newLookup(source)
 	for base := 0; base < len(source.Text) && len(l.matches) < l.enough; base += siftBlock {
-		l.confirm(scratch.sift(d.Sieves, source.Text[base:], vector), base)
+		l.confirm(scratch.sift(d, source.Text[base:], vector), base)
 	}
 	return l.matches
 }

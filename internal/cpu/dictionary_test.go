@@ -26,7 +26,7 @@ func checkDictionary(t *testing.T, text string, literals []ops.Pattern, want []o
 
 func TestDictionaryEqualsReference(t *testing.T) {
 	random, matches := rand.New(rand.NewPCG(5, 6)), 0
-	for round := range 200 {
+	for round := range 400 {
 		alphabet := []string{"ab", "aAbB .", "a\x00", "0123456789abcdef\xff@`"}[round%4]
 		text := make([]byte, []int{1, siftBlock - 40, 2*siftBlock - 40}[round%3]+random.IntN(80))
 		for i := range text {
@@ -35,8 +35,8 @@ func TestDictionaryEqualsReference(t *testing.T) {
 		patterns := &ops.Patterns{}
 		for range random.IntN(40) {
 			// Many start at the same place, and so with one another.
-			rest := text[random.IntN(1+random.IntN(len(text)))/8*8:]
-			literal := slices.Clone(rest[:min(len(rest), 1+round%5+random.IntN(1<<random.IntN(10)))])
+			rest := text[random.IntN(1+random.IntN(len(text)))/7*7:]
+			literal := slices.Clone(rest[:min(len(rest), 1+round%11+random.IntN(1<<random.IntN(10)))])
 			literal[random.IntN(len(literal))] ^= byte(random.IntN(3) / 2 * 0x20)
 			patterns.Literals = append(patterns.Literals, ops.Pattern{Text: string(literal), Fold: random.IntN(2) == 0, Word: random.IntN(4) == 0})
 		}

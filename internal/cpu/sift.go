@@ -13,7 +13,7 @@ const (
 	siftBlock = 1024
 	// siftOverlap is how many entries past a block are looked up, and siftMargin how far past it the text is read.
 	siftOverlap = kernel.SieveReach
-	siftMargin  = siftOverlap + 16
+	siftMargin  = siftOverlap + 32
 )
 
 // siftScratch is what running sieves on one block needs.
@@ -27,17 +27,24 @@ type siftScratch struct {
 var siftScratches = sync.Pool{New: func() any { return new(siftScratch) }}
 
 // sift returns a bit for each offset of a text's first block, in whole groups of 64, that passes some sieve.
-func (s *siftScratch) sift(sieves []*kernel.Sieve, text []byte, vector bool) []byte {
+func (s *siftScratch) sift(d *Dictionary, text []byte, vector bool) []byte {
 	size := (min(len(text), siftBlock) + 63) &^ 63
 	if len(text) < size+siftMargin {
 		clear(s.padded[copy(s.padded[:], text) : size+siftMargin])
 		text = s.padded[:]
 	}
 	clear(s.marks[:])
-	for _, sieve := range sieves {
-		if vector {
+	switch {
+	case d.strider != nil && vector:
+		strideVector(s, text, size, d.strider)
+	case d.strider != nil:
+		s.stridePortably(text, size, d.strider)
+	case vector:
+		for _, sieve := range d.Sieves {
 			siftVector(s, text, size, sieve)
-		} else {
+		}
+	default:
+		for _, sieve := range d.Sieves {
 			s.siftPortably(text, size, sieve)
 		}
 	}

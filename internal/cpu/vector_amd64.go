@@ -47,6 +47,11 @@ const (
 //go:noescape
 func siftVector(scratch *siftScratch, text []byte, size int, sieve *kernel.Sieve)
 
+// strideVector is siftScratch.stridePortably.
+//
+//go:noescape
+func strideVector(scratch *siftScratch, text []byte, size int, sieve *strider)
+
 // listVector is the loop of listMarks, for whole groups of 64 marks.
 //
 //go:noescape

@@ -20,6 +20,8 @@ func findRunsVector(*blockMarks, int, *runShifts) { panic(noVector) }
 
 func siftVector(*siftScratch, []byte, int, *kernel.Sieve) { panic(noVector) }
 
+func strideVector(*siftScratch, []byte, int, *strider) { panic(noVector) }
+
 func listVector(*int32, []byte) int { panic(noVector) }
 
 func findRunStartsVector(*runStarts, []byte, *byte, *runProbe) (int, int) { panic(noVector) }
