@@ -32,6 +32,9 @@ func (refs *references) doubtStrays() { refs.stale = refs.stale || refs.strayed 
 
 // countName notes that a file came or went.
 func (refs *references) countName(name string, change int) {
+	if len(refs.sought) == 0 && strings.Contains(name, ".") {
+		return
+	}
 	name = strings.ToLower(name)
 	refs.stale = refs.stale || refs.sought[name] || refs.sought[filepath.Ext(name)]
 	if filepath.Ext(name) == "" {

@@ -76,23 +76,19 @@ type visited struct {
 	known, same, hit bool
 }
 
-// enter tells the tree of the entries that have been visited. To take its lock for each would keep the other walkers waiting.
+// enter tells the tree of the entries that have been visited.
 func (w *walker) enter() {
-	if len(w.seen)+len(w.fresh) == 0 {
+	if len(w.seen) == 0 {
 		return
 	}
 	w.tree.Lock()
 	defer w.tree.Unlock()
 	w.intake.tick()
-	for _, sub := range w.fresh {
-		sub.in.putOther(sub.name, false)
-	}
 	for i := range w.seen {
 		w.enterFile(&w.seen[i])
 	}
 	clear(w.seen)
-	clear(w.fresh)
-	w.seen, w.fresh = w.seen[:0], w.fresh[:0]
+	w.seen = w.seen[:0]
 }
 
 func (w *walker) enterFile(v *visited) {

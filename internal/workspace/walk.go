@@ -55,6 +55,8 @@ type intake interface {
 type descent struct {
 	path   string
 	parent scope
+	// folder is nil until a walker has claimed it.
+	folder *folder
 }
 
 // walker looks at one folder at a time, and gathers the subfolders that it finds.
@@ -68,13 +70,6 @@ type walker struct {
 	// listing and seen are reused from folder to folder.
 	listing []entry
 	seen    []visited
-	// fresh holds the new subfolders that the tree has yet to be told of.
-	fresh []subfolder
-}
-
-type subfolder struct {
-	in   *folder
-	name string
 }
 
 // walkAll brings the whole tree in line with the disk and the policy.
@@ -117,9 +112,10 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 		busy         int
 		workers      sync.WaitGroup
 	)
-	for range runtime.GOMAXPROCS(0) {
+	walkers := runtime.GOMAXPROCS(0)
+	for range walkers {
 		workers.Go(func() {
-			w := walker{survey: s, deep: true}
+			w, taken := walker{survey: s, deep: true}, []descent(nil)
 			defer w.enter()
 			mu.Lock()
 			defer mu.Unlock()
@@ -134,11 +130,14 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 				if len(*from) == 0 || ctx.Err() != nil {
 					return
 				}
-				next := (*from)[len(*from)-1]
-				*from = (*from)[:len(*from)-1]
+				left := len(*from) - min((len(*from)+walkers-1)/walkers, takenTogether)
+				taken, *from = append(taken[:0], (*from)[left:]...), (*from)[:left]
 				busy++
 				mu.Unlock()
-				w.visitAll(s.claim(next.path, false), next.parent)
+				s.claim(taken, false)
+				for _, d := range taken {
+					w.visitAll(d.folder, d.parent)
+				}
 				mu.Lock()
 				busy--
 				for _, d := range w.found {
@@ -158,27 +157,31 @@ func (s *survey) descend(ctx context.Context, start []descent) {
 	workers.Wait()
 }
 
-func (s *survey) claim(path string, partial bool) *folder {
+// claim gives each descent its folder.
+func (s *survey) claim(taken []descent, partial bool) {
 	s.tree.Lock()
 	defer s.tree.Unlock()
-	in := s.tree.folders[path]
-	if in == nil {
-		in = &folder{path: path}
-		s.tree.folders[path] = in
+	for i, d := range taken {
+		in := s.tree.folders[d.path]
+		if in == nil {
+			in = &folder{path: d.path}
+			s.tree.folders[d.path] = in
+		}
+		taken[i].folder, in.pass, in.partial = in, s.pass, partial
 	}
-	in.pass, in.partial = s.pass, partial
-	return in
 }
 
 // listNamed looks at the named files of a folder that no walk reaches.
 func (s *survey) listNamed(path string) {
-	in := s.claim(path, true)
-	clear(in.others)
+	named := []descent{{path: path}}
+	s.claim(named, true)
+	clear(named[0].folder.others)
 	w := walker{survey: s, deep: true}
-	w.list(in, scope{})
+	w.list(named[0].folder, scope{})
 }
 
-const enteredTogether = 128
+// A walker takes so many folders at once, and tells the tree of so many files, or it would keep the others waiting for locks.
+const takenTogether, enteredTogether = 32, 256
 
 // list brings a folder in line with the disk. A deep walker works out its scope anew, from the parent's if given.
 func (w *walker) list(in *folder, parent scope) {
@@ -218,7 +221,7 @@ func (w *walker) visitAll(in *folder, parent scope) {
 	}
 	in.hasShared, in.hasYoung = false, false
 	for _, e := range w.listing {
-		if w.visit(in, &d, e, listed); len(w.seen)+len(w.fresh) >= enteredTogether {
+		if w.visit(in, &d, e, listed); len(w.seen) >= enteredTogether {
 			w.enter()
 		}
 	}
@@ -311,8 +314,8 @@ func (w *walker) visit(in *folder, d *dir, e entry, why cause) {
 			w.tellExcluded(join(in.path, name))
 		}
 	case isDir:
-		if isNew := w.setSubfolder(in, name); isNew || w.deep || why == replaced {
-			w.found = append(w.found, descent{join(in.path, name), in.scope})
+		if isNew := w.setOther(in, name, false); isNew || w.deep || why == replaced {
+			w.found = append(w.found, descent{path: join(in.path, name), parent: in.scope})
 		}
 	default:
 		w.visitFile(in, d, name, why, found, err)
@@ -331,30 +334,20 @@ func (s *survey) isLeftOut(in *folder, name string, isDir bool) bool {
 	return s.cache.owns(in.path, name)
 }
 
-// setSubfolder is setOther, which a name that stood for nothing leaves to enter.
-func (w *walker) setSubfolder(in *folder, name string) bool {
-	if _, known := in.others[name]; known || in.files[name] != nil {
-		return w.setOther(in, name, false)
-	}
-	w.fresh = append(w.fresh, subfolder{in, name})
-	return true
-}
-
 // setOther records a subfolder or an excluded entry, and reports whether that is news.
 func (s *survey) setOther(in *folder, name string, excluded bool) bool {
-	if was, ok := in.others[name]; ok && was == excluded {
+	was, known := in.others[name]
+	if known && was == excluded {
 		return false
 	}
-	s.tree.Lock()
-	defer s.tree.Unlock()
-	s.tree.forget(in, name)
-	in.putOther(name, excluded)
-	return true
-}
-
-func (in *folder) putOther(name string, excluded bool) {
+	if known || in.files[name] != nil {
+		s.tree.Lock()
+		s.tree.forget(in, name)
+		s.tree.Unlock()
+	}
 	if in.others == nil {
 		in.others = map[string]bool{}
 	}
 	in.others[name] = excluded
+	return true
 }
