@@ -1,13 +1,14 @@
 package backend
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // gauge holds what Auto has measured on this machine, for one kind of batch, and decides by it.
 type gauge struct {
 	// onCPU is what batches take of a core. onDevice is what those of the device take of the host's cores, and waited how long they last.
 	onCPU, onDevice, waited cost
-	// opening is how long the device last took to open, or 0.
-	opening time.Duration
 }
 
 // cost is the time that some bytes took. Older ones count for less.
@@ -48,12 +49,9 @@ func (g *gauge) saving() float64 {
 	return g.onCPU.perByte() - g.onDevice.perByte()
 }
 
-// repaysOpening takes the bytes that are likely to come, and how many go by in a second.
-func (g *gauge) repaysOpening(coming, rate float64) bool {
-	opening := g.opening.Seconds()
-	if opening == 0 {
-		opening = usualOpening.Seconds()
-	}
+// repaysOpening takes the bytes that are likely to come, how many go by in a second, and how long the device last took to open, or 0.
+func (g *gauge) repaysOpening(coming, rate float64, took time.Duration) bool {
+	opening := cmp.Or(took, usualOpening).Seconds()
 	return (coming-rate*opening)*g.saving() > openingCores*opening
 }
 

@@ -23,12 +23,14 @@ func TestTheDeviceIsOpenedWhereTheMeasuredSavingRepaysIt(t *testing.T) {
 		"an installation":             {gauge{onCPU: costOf(5)}, 100e6, false},
 		"done before it would open":   {gauge{onCPU: costOf(500)}, 200e6, false},
 		"a faster processor":          {gauge{onCPU: costOf(1)}, 1e9, false},
-		"a device that opens slowly":  {gauge{onCPU: costOf(5), opening: 2 * time.Second}, 1e9, false},
 		"a device that saves nothing": {gauge{onCPU: costOf(5), onDevice: costOf(5)}, 1e12, false},
 	} {
-		if got := c.repaysOpening(c.coming, rate); got != c.want {
+		if got := c.repaysOpening(c.coming, rate, 0); got != c.want {
 			t.Errorf("%s: %v", name, got)
 		}
+	}
+	if g := (gauge{onCPU: costOf(5)}); g.repaysOpening(1e9, rate, 2*time.Second) {
+		t.Error("a gigabyte repays a device that opens slowly")
 	}
 }
 

@@ -69,8 +69,10 @@ type Router struct {
 	spell   spell
 	// lexing is the gauge for tokenizers, and sifting that for literals alone.
 	lexing, sifting gauge
-	gaveUp, closed  bool
-	supervisors     sync.WaitGroup
+	// opening is how long the device last took to open, or 0.
+	opening        time.Duration
+	gaveUp, closed bool
+	supervisors    sync.WaitGroup
 }
 
 var _ ops.Backend = (*Router)(nil)
@@ -146,7 +148,7 @@ func (r *Router) account(g *gauge, expected, arrived int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.spell.note(time.Now(), expected, arrived)
-	if r.worker == nil && !r.gaveUp && !r.closed && (r.options.tuning.ungauged || g.repaysOpening(r.spell.coming(), r.spell.rate())) {
+	if r.worker == nil && !r.gaveUp && !r.closed && (r.options.tuning.ungauged || g.repaysOpening(r.spell.coming(), r.spell.rate(), r.opening)) {
 		r.start()
 	}
 }
@@ -166,8 +168,7 @@ func (r *Router) supervise(w *worker) {
 	case <-w.opened:
 		r.mu.Lock()
 		r.lastUse = time.Now()
-		r.lexing.opening = r.lastUse.Sub(began)
-		r.sifting.opening = r.lexing.opening
+		r.opening = r.lastUse.Sub(began)
 		r.mu.Unlock()
 	case <-w.ended:
 	}
