@@ -44,6 +44,8 @@ type file struct {
 	current bool
 	// scanned says that record is the file's, though maybe of an older content while it is queued.
 	scanned, queued, cancelled, indexHit, isLinked bool
+	// headIsOld says that the file has changed since a look read its hashbang, so that the next must read it again.
+	headIsOld bool
 	// isTarget is set for a file that is scanned because code points at it.
 	isTarget bool
 	// noSource is set for a regular file that is not scanned and need not be, and compiled for one that is code all the same.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"vyred/ops"
+	"vyred/scan"
 )
 
 // lendingBackend marks the memory that it lends, so that a batch can tell where it lies.
@@ -71,5 +72,30 @@ func TestLargeFilesShareABudgetAndSmallOnesPassThem(t *testing.T) {
 	reused := <-next
 	if q.release(reused); &reused.bytes[0] != &largest.bytes[0] {
 		t.Error("the slab was not used again")
+	}
+}
+
+func TestAFileThatChangedSinceItsHashbangWasReadIsLookedAtAgain(t *testing.T) {
+	looked, read := stamp{size: 30, changed: 1}, stamp{size: 3 << 20, changed: 2}
+	for name, c := range map[string]struct {
+		byName      *scan.Language
+		items       []item
+		wantTrusted bool
+	}{
+		"unchanged":                      {nil, []item{{stamp: looked, done: true}}, true},
+		"changed":                        {nil, []item{{stamp: read, done: true}}, false},
+		"too large now for its batch":    {nil, []item{{stamp: read}, {stamp: read, done: true}}, false},
+		"changed, but known by its name": {scan.JavaScript, []item{{stamp: read, done: true}}, true},
+	} {
+		tree := newTree(nil)
+		tree.linker = scan.NewLinker(scan.LinkOptions{})
+		f := &file{name: "run", folder: &folder{path: t.TempDir()}, stamp: looked, byName: c.byName, language: scan.JavaScript, queued: true}
+		for _, it := range c.items {
+			it.file, it.settled, it.digest = f, true, 1
+			(&scheduler{ledger: tree}).conclude(&it)
+		}
+		if f.current != c.wantTrusted || (f.digest != 0) != c.wantTrusted {
+			t.Errorf("%s: current is %v, and the digest %d", name, f.current, f.digest)
+		}
 	}
 }

@@ -132,14 +132,13 @@ func (s *scheduler) deliver(items []item, bytes tokenized) {
 // conclude gives a file its outcome, or queues it again if it has none.
 func (s *scheduler) conclude(it *item) {
 	f := it.file
+	f.headIsOld = f.headIsOld || f.byName == nil && f.stamp != it.stamp
 	if !it.done && it.err == nil && it.problem == "" {
 		f.stamp = it.stamp
 		s.arrived = append(s.arrived, f)
 		return
 	}
-	s.progress.advance(f.stamp.size, it.stamp.size)
-	// A hashbang was read at the look. If the file has changed since, the next look must read it again.
-	if f.byName == nil && f.stamp != it.stamp {
+	if s.progress.advance(f.stamp.size, it.stamp.size); f.headIsOld {
 		it.digest, it.settled = 0, false
 	}
 	f.queued, f.stamp, f.digest, f.current, f.indexHit = false, it.stamp, it.digest, it.settled, it.hit

@@ -244,7 +244,7 @@ func (s *survey) update(f *file, l *look, stored *record, hit bool) {
 	}
 	wasQueued, waitingSince := f.queued, s.tree.growing[f]
 	delete(s.tree.growing, f)
-	f.digest, f.noSource, f.compiled = l.digest, l.noSource, l.compiled
+	f.digest, f.noSource, f.compiled, f.headIsOld = l.digest, l.noSource, l.compiled, false
 	f.stamp, f.language, f.indexHit, f.queued, f.cancelled = l.stamp, l.language, hit, false, false
 	switch {
 	case l.err != nil:
