@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"runtime"
 	"strconv"
 
@@ -84,9 +83,14 @@ func (s *stream) next(ctx context.Context) (jsonrpc2.Message, int64, error) {
 // lenientJSON lets through the lone surrogates and stray bytes that a buffer can hold.
 var lenientJSON = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
-// lengthField is not anchored at its start: after a frame with a wrong length, the rest of that frame's
+// lengthIn reads the field at the end of a line. After a frame with a wrong length, the rest of that frame's
 // body comes before the next header on the same line.
-var lengthField = regexp.MustCompile(`(?i)content-length:[ \t]*([0-9]{1,18})[ \t]*\r?\n$`)
+func lengthIn(line []byte) (size int64, ok bool) {
+	const name = "content-length"
+	colon := bytes.LastIndexByte(line, ':')
+	value, err := strconv.ParseUint(string(bytes.TrimSpace(line[colon+1:])), 10, 63)
+	return int64(value), err == nil && colon >= len(name) && bytes.EqualFold(line[colon-len(name):colon], []byte(name))
+}
 
 // readHeader returns the length of the next body, skipping whatever lies before a usable header.
 func (s *stream) readHeader(ctx context.Context) (int64, error) {
@@ -99,8 +103,8 @@ func (s *stream) readHeader(ctx context.Context) (int64, error) {
 		switch {
 		case len(bytes.TrimSpace(line)) > 0:
 			sawField = true
-			if field := lengthField.FindSubmatch(line); field != nil {
-				size, _ = strconv.ParseInt(string(field[1]), 10, 64) // Eighteen digits always fit.
+			if length, ok := lengthIn(line); ok {
+				size = length
 			}
 		case size >= 0:
 			return size, nil

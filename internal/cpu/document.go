@@ -29,6 +29,8 @@ type Document struct {
 // before, so that all of them take linear space however deep the text nests.
 type checkpoint struct {
 	offset int
+	// ahead is how far past the offset the machine has looked since the checkpoint before.
+	ahead  int32
 	state  transducer.State
 	kept   int
 	pushed []transducer.Frame
@@ -135,6 +137,9 @@ func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 	}
 	old := d.checkpoints
 	next := max(1, sort.Search(len(old), func(i int) bool { return old[i].offset+transducer.MaxLookahead > start }))
+	for next < len(old) && old[next].offset+int(old[next].ahead) < start {
+		next++
+	}
 	first := next
 
 	var now, before transducer.Machine
@@ -158,7 +163,7 @@ func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 			to = old[next].offset + grown
 		}
 		to = min(to, len(d.text))
-		now.Kept = len(now.Stack)
+		now.Kept, now.Probed = len(now.Stack), to
 		d.lexer.Run(&now, d.text, at, to, d.classes[:])
 		store(packed, at, d.classes[:to-at])
 		d.lexed += to - at
@@ -167,7 +172,7 @@ func (d *Document) relex(packed []byte, start, oldEnd, grown int) {
 			next = len(old)
 			break
 		}
-		fresh = append(fresh, checkpoint{at, now.State, now.Kept, slices.Clone(now.Stack[now.Kept:])})
+		fresh = append(fresh, checkpoint{at, int32(now.Probed - at), now.State, now.Kept, slices.Clone(now.Stack[now.Kept:])})
 		agreed = min(agreed, now.Kept)
 		if onOld {
 			old[next].apply(&before)

@@ -25,6 +25,8 @@ type file struct {
 	findings findings
 	comments comments
 	targets  map[rules.Target]bool
+	// sorted takes the place of targets.
+	sorted   []rules.Target
 	observed *observed
 	// traced is the Traces of its language.
 	traced bool
@@ -84,7 +86,7 @@ func (f *file) allFindings() (all []*finding) {
 }
 
 func (f *file) writeReport(data []byte) {
-	f.report.Targets = slices.SortedFunc(maps.Keys(f.targets), compareTargets)
+	f.report.Targets = f.sortedTargets()
 	if len(f.findings.kept) == 0 && f.comments.empty() && f.observed == nil {
 		return
 	}
@@ -101,6 +103,14 @@ func (f *file) writeReport(data []byte) {
 	}
 	f.report.Facts = f.observed.within(whole, f.traced)
 	locate(f.report, f.report.places(), f.text, data, f.breaks)
+}
+
+// sortedTargets may be called once the rules are through with the file.
+func (f *file) sortedTargets() []rules.Target {
+	if f.targets != nil {
+		f.sorted, f.targets = slices.SortedFunc(maps.Keys(f.targets), compareTargets), nil
+	}
+	return f.sorted
 }
 
 func compareTargets(a, b rules.Target) int {

@@ -138,8 +138,8 @@ func bracketsOf(s *lex.Source, at Span) (kinds [3]cpu.BracketGroup) {
 
 // isPlain reports whether the rules have left nothing in a file that absorb does not take, and have shown none of some capabilities.
 func (f *file) isPlain(unshown rules.Capability) bool {
-	rest, blank := *f, newFile(nil, nil)
-	rest.text, rest.report, rest.budget, rest.findings.kept, rest.observed, rest.keepRegions, rest.traced = nil, nil, blank.budget, nil, nil, false, false
+	rest := *f
+	rest.text, rest.report, rest.budget, rest.stopped, rest.findings.kept, rest.observed, rest.keepRegions, rest.traced = nil, nil, budget{}, Span{}, nil, nil, false, false
 	if o := f.observed; o != nil {
 		for key := range o.uses {
 			if key.host != "" || key.can&unshown != 0 {
@@ -151,7 +151,7 @@ func (f *file) isPlain(unshown rules.Capability) bool {
 			return false
 		}
 	}
-	return reflect.DeepEqual(&rest, &blank)
+	return f.stopped.Start < 0 && reflect.ValueOf(&rest).Elem().IsZero()
 }
 
 // absorb adds what a plain file of the same text has.

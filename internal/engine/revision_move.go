@@ -52,7 +52,7 @@ func (e Edit) moveFinding(f *finding) {
 // moved returns a copy of an unfinished file, for its text after an edit. The two share nothing that finishing changes.
 func (f *file) moved(text []byte, report *Report, e Edit) *file {
 	out := new(newFile(text, report))
-	out.targets, out.traced, out.keepRegions, out.stopped = f.targets, f.traced, f.keepRegions, f.stopped
+	out.sorted, out.traced, out.keepRegions, out.stopped = f.sortedTargets(), f.traced, f.keepRegions, f.stopped
 	out.findings.kept = movedAll(f.findings.kept, e.moveFinding)
 	out.regions = movedAll(f.regions, func(r *region) { r.Span = e.span(r.Span) })
 	out.runNames = movedMap(f.runNames, func(call Span, names []string) (Span, []string) { return e.span(call), names })

@@ -7,6 +7,8 @@ type Machine struct {
 	Stack []Frame
 	// Kept is lowered to the number of frames that were neither popped nor swapped.
 	Kept int
+	// Probed is raised to each offset that is looked ahead at.
+	Probed int
 }
 
 // Reset puts the machine at the start of a text, keeping its storage.
@@ -37,6 +39,7 @@ func (t *Table) Consume(m *Machine, e Entry, text []byte, at int) Entry {
 		switch e.Action() {
 		case Probe:
 			ahead++
+			m.Probed = max(m.Probed, ahead)
 			b := EndOfText
 			if ahead < len(text) && ahead-at < MaxLookahead {
 				b = int(text[ahead])
