@@ -297,8 +297,11 @@ func (l *Linker) child(f *folder, name string, fold bool) *folder {
 	if target, isLink := f.links[name]; isLink {
 		return l.folderAt(target)
 	}
-	if f.folders[name] == nil && l.seeks(f, name) {
+	switch found := f.folders[name]; {
+	case found == nil && l.seeks(f, name):
 		return l.makeFolder(f.join(name))
+	case !fold:
+		return found
 	}
 	return f.folders[f.spell(name, fold)]
 }

@@ -51,11 +51,18 @@ func (r *Reader) closeTo(outer *block) {
 	}
 }
 
-var (
-	loopWords   = engine.WordSet("for foreach while do loop")
-	branchWords = engine.WordSet("if else elif elseif try except catch switch")
-	endWords    = engine.WordSet("endif endfor endforeach endwhile endswitch")
-)
+// roleOf says whether a word starts a loop, or else a branch.
+func roleOf(word string) (loops, branches bool) {
+	switch word {
+	case "for", "foreach", "while", "do", "loop":
+		return true, false
+	case "if", "else", "elif", "elseif", "try", "except", "catch", "switch":
+		return false, true
+	}
+	return false, false
+}
+
+var endWords = engine.WordSet("endif endfor endforeach endwhile endswitch")
 
 // branch opens and closes blocks for the token that starts a statement. It leaves those open that were before base.
 func (r *Reader) branch(base *block) {
@@ -65,13 +72,13 @@ func (r *Reader) branch(base *block) {
 		}
 	}
 	word := r.Tok.Text
-	switch {
+	switch loops, branches := roleOf(word); {
 	case r.Tok.IsName() && !r.Tok.isKeyword && word != "case":
 	case r.checker.Indented:
 		// if a: b = 1
-		if (loopWords[word] || branchWords[word] || word == "case") && (r.block.end != atDedent || r.block.column != r.column) {
-			r.open(atDedent, loopWords[word])
-		} else if loopWords[word] {
+		if (loops || branches || word == "case") && (r.block.end != atDedent || r.block.column != r.column) {
+			r.open(atDedent, loops)
+		} else if loops {
 			r.block.loop = r.block
 		}
 	case word == ";" && r.checker.BareBodies:
@@ -85,14 +92,14 @@ func (r *Reader) branch(base *block) {
 		r.open(atBrace, false)
 	case endWords[word] && r.block.end == atKeyword:
 		r.close()
-	case loopWords[word], branchWords[word]:
+	case loops, branches:
 		if r.block.end == atKeyword && (word == "else" || word == "elseif") {
 			r.close()
 		}
 		// else if (a), if (a) for (;;)
 		if r.block.end != atStatement {
-			r.open(atStatement, loopWords[word])
-		} else if loopWords[word] {
+			r.open(atStatement, loops)
+		} else if loops {
 			r.block.loop = r.block
 		}
 	}

@@ -11,10 +11,29 @@ import (
 
 // Group reads the items in the brackets that open here.
 func (r *Reader) Group() []Value {
-	var l list
+	defer r.giveBack(r.lent)
+	return slices.Clone(r.borrowedGroup())
+}
+
+// borrowedGroup is Group for a caller that keeps no part of the slice once it has called giveBack.
+func (r *Reader) borrowedGroup() []Value {
+	l := list{items: r.borrow()}
 	r.items(func(v Value) { r.addItem(&l, v) })
 	return r.arguments(&l)
 }
+
+// borrow returns room for a few values.
+func (r *Reader) borrow() []Value {
+	const few = 8
+	if r.lent == len(r.rooms) {
+		r.rooms = append(r.rooms, make([]Value, 0, few))
+	}
+	r.lent++
+	return r.rooms[r.lent-1]
+}
+
+// giveBack takes back all the room that was borrowed since lent had a value.
+func (r *Reader) giveBack(lent int) { r.lent = lent }
 
 // arguments returns the items of a list that has no codes.
 func (r *Reader) arguments(l *list) []Value {
@@ -37,7 +56,8 @@ func (r *Reader) ListLiteral() Value {
 // parenthesized reads an expression in parentheses, or a tuple.
 func (r *Reader) parenthesized() Value {
 	redundant := r.passRedundant()
-	items := r.Group()
+	defer r.giveBack(r.lent)
+	items := r.borrowedGroup()
 	single := len(items) == 1 && r.Text[r.Prev(r.Last.Start).Start] != ','
 	for range redundant {
 		r.Accept(")")
@@ -137,7 +157,9 @@ func (r *Reader) LoopNames() (names []string) {
 func (r *Reader) subscript(v Value) Value {
 	r.Advance()
 	r.brackets++
+	defer r.giveBack(r.lent)
 	var bounds [3]*Value
+	room := r.borrow()[:len(bounds)]
 	colons := 0
 	for !r.Tok.Closes() {
 		if r.Accept(":") || r.Accept("..") {
@@ -151,7 +173,7 @@ func (r *Reader) subscript(v Value) Value {
 			if bounds[colons] != nil {
 				bound = Vague(bound, *bounds[colons])
 			}
-			bounds[colons] = &bound
+			room[colons], bounds[colons] = bound, &room[colons]
 		}
 	}
 	r.brackets--

@@ -79,7 +79,8 @@ func (r *Reader) Apply(action Action, arguments ...Value) Value {
 // callAt reads the arguments of a call, whose callee ends with a token.
 func (r *Reader) callAt(callee Value, name Token, start int) Value {
 	r.Work += 2
-	arguments := r.Group()
+	defer r.giveBack(r.lent)
+	arguments := r.borrowedGroup()
 	whole := lex.Span{Start: start, End: r.Last.End}
 	if callee.Kind != Func && callee.Kind != Object {
 		r.usesWhole(whole, arguments...)
@@ -98,7 +99,7 @@ func (r *Reader) callBySpelling(name Token, receiver Value, known bool, argument
 	if rows == nil {
 		return Value{}, false
 	}
-	return r.applyRows(rows, &Call{Span: name.Span, Whole: whole, Args: arguments, Hidden: r.Spelled(Value{Kind: Ref}, name).Data, made: []Value{receiver}})
+	return r.applyRows(rows, &Call{Span: name.Span, Whole: whole, Args: slices.Clone(arguments), Hidden: r.Spelled(Value{Kind: Ref}, name).Data, made: []Value{receiver}})
 }
 
 // isProse reports whether a call is more likely words in parentheses: they come after a space, or are bare
@@ -183,6 +184,7 @@ func (r *Reader) pass(sink Value, whole lex.Span) {
 
 func (r *Reader) callName(callee Value, arguments []Value, whole lex.Span) Value {
 	name := callee.Ref
+	arguments = slices.Clone(arguments)
 	c := &Call{Span: callee.Span, Whole: whole, Name: name, Args: arguments, Hidden: callee.Data}
 	if callee.list != nil {
 		c.made, c.receiver = callee.list.items, callee.list

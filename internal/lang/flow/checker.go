@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"vyred/internal/blob"
 	"vyred/internal/engine"
@@ -25,6 +26,9 @@ type checker struct {
 	bySpelling map[string][]*rules.Row
 	// guarded holds the members that lead to a sink.
 	guarded map[string]bool
+	// keywords are those of the language, which the first unit tells.
+	keywords *keywords
+	learn    sync.Once
 
 	patterns []ops.Pattern
 	triggers map[string]bool
@@ -159,7 +163,8 @@ func (c *checker) Check(u *engine.Unit, matches []ops.Match) {
 		slices.Sort(s.sure)
 	}
 	if len(s.sure)+len(s.faint)+len(s.named) > 0 {
-		r := &Reader{Unit: u, checker: c, spots: s, keywords: keywordsOf(u.Language)}
+		c.learn.Do(func() { c.keywords = newKeywords(u.Language.Keywords) })
+		r := &Reader{Unit: u, checker: c, spots: s}
 		// Modules are read together because one may hand another a constant.
 		if u.IsJoined() {
 			r.cargo = rules.Payload

@@ -43,15 +43,15 @@ func (r *Reader) field(of *class, name string) Value {
 	if of != nil && of.module != nil {
 		return r.Export(Value{Kind: Object, class: of}, name)
 	}
-	members := &r.methods
-	for c := of; c != nil; c = c.base {
-		r.Work++
-		members = &c.members
-		if _, bound := members.names[name]; bound {
-			break
-		}
+	var at *slot
+	if of == nil {
+		at = r.methods.names.find(name)
 	}
-	b := r.settled(members, name)
+	for c := of; c != nil && at == nil; c = c.base {
+		r.Work++
+		at = c.members.names.find(name)
+	}
+	b := r.settled(at)
 	switch {
 	case b == nil:
 		return Value{}

@@ -249,12 +249,16 @@ func parseNumber(text string) Value {
 // Named returns the value of a name. No local binding hides a sink whose name is concealed.
 func (r *Reader) Named(t Token) Value {
 	v, _ := r.Lookup(t.Text)
-	if global := r.checker.root.Member(t.Text); t.Respelled && global != nil && global.guards && v.Kind != Ref {
-		v = RefTo(global)
+	if t.Respelled && v.Kind != Ref {
+		if global := r.checker.root.Member(t.Text); global != nil && global.guards {
+			v = RefTo(global)
+		}
 	}
-	v = r.read(v, t.Span)
+	if v.Kind == Ref {
+		v = r.Spelled(r.read(v, t.Span), t)
+	}
 	v.Var, v.Span = t.Text, t.Span
-	return r.Spelled(v, t)
+	return v
 }
 
 // Spelled marks a name as concealed if its token is.
@@ -328,7 +332,8 @@ func (r *Reader) member(v Value, name Token, start int) Value {
 
 // method reads a call of one that is no known member of its receiver.
 func (r *Reader) method(receiver Value, name Token, start int) Value {
-	arguments := r.Group()
+	defer r.giveBack(r.lent)
+	arguments := r.borrowedGroup()
 	whole := lex.Span{Start: start, End: r.Last.End}
 	if r.usesWhole(whole, arguments...); !pickers[name.Text] {
 		r.usesWhole(whole, receiver)
@@ -351,7 +356,7 @@ func (r *Reader) method(receiver Value, name Token, start int) Value {
 
 func (r *Reader) callMethod(receiver Value, name Token, arguments []Value, whole lex.Span) Value {
 	if action := r.checker.Methods[name.Text]; action != nil {
-		return r.perform(action, &Call{Span: name.Span, Whole: whole, Args: append([]Value{receiver}, arguments...)})
+		return r.perform(action, &Call{Span: name.Span, Whole: whole, Args: slices.Concat([]Value{receiver}, arguments)})
 	}
 	if r.checker.Measures[name.Text] {
 		return Value{}

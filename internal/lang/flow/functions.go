@@ -36,9 +36,10 @@ type Parameter struct {
 }
 
 // Parameters reads a list of them up to a token, which it passes.
-func (r *Reader) Parameters(end string) (parameters []Parameter) {
+func (r *Reader) Parameters(end string) []Parameter {
 	r.brackets++
 	var p Parameter
+	parameters := make([]Parameter, 0, 8)
 	for angles := 0; !r.Tok.Closes() && r.Tok.Text != end && r.Tok.Text != ";"; {
 		switch start := r.Tok.Start; {
 		case r.Accept("<"):
@@ -80,9 +81,9 @@ func (r *Reader) Parameters(end string) (parameters []Parameter) {
 		parameters = append(parameters, p)
 	}
 	if len(parameters) > 0 && slices.Contains(r.checker.Selves, parameters[0].Name) {
-		return parameters[1:]
+		parameters = parameters[1:]
 	}
-	return parameters
+	return append([]Parameter(nil), parameters...)
 }
 
 // Instance returns what is known of any value of a class.

@@ -1,11 +1,5 @@
 package flow
 
-import (
-	"sync"
-
-	"vyred/internal/engine"
-)
-
 // keywords tells most names from a language's keywords without hashing them.
 type keywords struct {
 	all map[string]bool
@@ -13,18 +7,12 @@ type keywords struct {
 	lengths [2][256]uint32
 }
 
-var keywordsByLanguage sync.Map
-
-func keywordsOf(l *engine.Language) *keywords {
-	if known, ok := keywordsByLanguage.Load(l); ok {
-		return known.(*keywords)
-	}
-	k := &keywords{all: l.Keywords}
-	for word := range l.Keywords {
+func newKeywords(all map[string]bool) *keywords {
+	k := &keywords{all: all}
+	for word := range all {
 		k.lengths[0][word[0]] |= 1 << (len(word) % 32)
 		k.lengths[1][word[len(word)-1]] |= 1 << (len(word) % 32)
 	}
-	keywordsByLanguage.Store(l, k)
 	return k
 }
 

@@ -1,8 +1,8 @@
 package flow
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"vyred/internal/lex"
 	"vyred/internal/rules"
@@ -109,19 +109,17 @@ func (v Value) IsModule(target rules.Target) bool {
 // Submodule returns the member of a module that stands for one within it, which it adds if need be.
 func (r *Reader) Submodule(of Value, name string, at lex.Span) Value {
 	members, target := &of.class.members, of.module().target
-	if b := members.names[name]; b != nil && b.module().atHand {
-		return b.Value
+	known := members.names.find(name)
+	if known != nil && known.module().atHand {
+		return known.Value
 	}
 	target.Path += "/" + name
 	v, _ := r.Module(target, at)
-	if b := members.names[name]; b != nil {
-		b.class.module = v.class.module
-		return b.Value
+	if known != nil {
+		known.class.module = v.class.module
+		return known.Value
 	}
-	if members.names == nil {
-		members.names = map[string]*binding{}
-	}
-	members.names[name] = &binding{Value: v, block: members.block}
+	members.add(name).binding = &binding{Value: v, block: members.block}
 	return v
 }
 
@@ -129,12 +127,12 @@ func (r *Reader) Submodule(of Value, name string, at lex.Span) Value {
 func (r *Reader) Export(of Value, name string) Value {
 	m := of.module()
 	if r.namesOf(m) != nil {
-		if _, bound := m.globals.names[name]; bound {
-			return r.valueIn(m.globals, name)
+		if at := m.globals.names.find(name); at != nil {
+			return r.valueIn(m.globals, at)
 		}
 	}
-	if b := of.class.members.names[name]; b != nil {
-		return b.Value
+	if at := of.class.members.names.find(name); at != nil {
+		return at.Value
 	}
 	if m.globals == nil {
 		return m.mark
@@ -163,7 +161,7 @@ func (r *Reader) awaited(v Value) Value {
 	if m == nil || m.awaited == "" {
 		return v
 	}
-	if b := r.settled(m.globals, m.awaited); b != nil && b.module() != m {
+	if b := r.settled(m.globals.names.find(m.awaited)); b != nil && b.module() != m {
 		return b.Value
 	}
 	// The cycle was entered at another module than Python would enter it at.
@@ -175,8 +173,12 @@ func (r *Reader) awaited(v Value) Value {
 
 // Exports reports whether a module is at hand, and binds a name to something that is known.
 func (r *Reader) Exports(of Value, name string) bool {
-	names := r.namesOf(of.module())
-	return names != nil && names.names[name] != nil
+	globals := r.namesOf(of.module())
+	if globals == nil {
+		return false
+	}
+	at := globals.names.find(name)
+	return at != nil && at.binding != nil
 }
 
 // ImportEvery binds all the names of a module. If that is not at hand, any name that is not bound may come from it.
@@ -187,12 +189,13 @@ func (r *Reader) ImportEvery(of Value) {
 		return
 	}
 	r.globals.starred = r.globals.starred.Or(m.globals.starred)
-	r.Work += 8 * len(m.globals.names)
-	for _, name := range slices.Sorted(maps.Keys(m.globals.names)) {
+	names := m.globals.names
+	r.Work += 8 * len(names.all())
+	for _, at := range slices.SortedFunc(slices.Values(names.all()), func(a, b slot) int { return strings.Compare(a.name, b.name) }) {
 		if r.Exhausted() {
 			return
 		}
-		r.Declare(name, r.valueIn(m.globals, name))
+		r.Declare(at.name, r.valueIn(m.globals, names.find(at.name)))
 	}
 	for _, star := range m.globals.stars {
 		r.ImportAll(star)

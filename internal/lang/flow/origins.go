@@ -183,7 +183,7 @@ func (r *Reader) fillWith(target Value, values ...Value) {
 	case trail == nil:
 	case target.Kind == List:
 		target.list.residue = target.list.residue.Or(trail)
-		if s, _ := r.owner(target.Var); target.Var != "" && (s == nil || s.parent == nil) {
+		if s, _, _ := r.owner(target.Var); target.Var != "" && (s == nil || s.parent == nil) {
 			r.notice(noticing{name: trimField(target.Var), stale: r.pastTop})
 		}
 	case target.Kind <= Text && !target.element:

@@ -37,10 +37,12 @@ func (t Token) Closes() bool { return t.None() || t.Text == ")" || t.Text == "]"
 type Reader struct {
 	*engine.Unit
 	cursor
-	checker  *checker
-	spots    spots
-	peeked   peeked
-	keywords *keywords
+	checker *checker
+	spots   spots
+	peeked  peeked
+	// rooms hold the lists that last no longer than their statements, and lent of them are in use.
+	rooms [][]Value
+	lent  int
 	// writes and disguises are found when they are first needed.
 	writes    []uint64
 	disguises []lex.Span
@@ -176,7 +178,13 @@ func (r *Reader) readFunction(f *Function) {
 }
 
 // Seek makes the first token from an offset the current one.
-func (r *Reader) Seek(pos int) { r.Tok = r.Peek(pos) }
+func (r *Reader) Seek(pos int) {
+	if r.hasPeeked(pos) {
+		r.Tok = r.peeked.Token
+	} else {
+		r.readToken(&r.Tok, pos)
+	}
+}
 
 // Resume goes on after something that ends at an offset.
 func (r *Reader) Resume(end int) {
@@ -186,12 +194,16 @@ func (r *Reader) Resume(end int) {
 
 // Advance passes the current token, or the whole run of a string's, and returns it.
 func (r *Reader) Advance() Token {
+	r.step()
+	return r.Last
+}
+
+func (r *Reader) step() {
 	if r.Last = r.Tok; r.Tok.Class == ops.String && !r.Tok.None() {
 		r.Last.End = r.Map.RunEnd(r.Tok.Start)
 		r.Work += (r.Last.End - r.Last.Start) >> 6
 	}
 	r.Seek(r.Last.End)
-	return r.Last
 }
 
 // Accept passes the current token if it has a text, and reports whether it did.
@@ -204,55 +216,71 @@ func (r *Reader) Accept(text string) bool {
 }
 
 // Following returns the token after the current one, which is no string.
-func (r *Reader) Following() Token { return r.Peek(r.Tok.End) }
+func (r *Reader) Following() Token {
+	r.look(r.Tok.End)
+	return r.peeked.Token
+}
 
 // AtName reports whether the current token is a name that is no keyword.
 func (r *Reader) AtName() bool { return r.Tok.IsName() && !r.Tok.isKeyword }
 
 // Peek returns the first token from an offset.
 func (r *Reader) Peek(pos int) Token {
-	// Most tokens are looked at before they become the current one.
-	if p := &r.peeked; p.from == pos && p.limit == r.limit && p.work > 0 && !r.Exhausted() {
-		r.Work += p.work
-		return p.Token
-	}
-	before := r.Work
-	r.peeked.Token = r.peek(pos)
-	r.peeked.from, r.peeked.limit, r.peeked.work = pos, r.limit, r.Work-before
+	r.look(pos)
 	return r.peeked.Token
 }
 
-// peeked is the last token that was read, with what that took.
+// peeked is the last token that was looked at, with what that took. Most are, before they become the current one.
 type peeked struct {
 	Token
 	from, limit, work int
 }
 
-func (r *Reader) peek(from int) Token {
+func (r *Reader) look(pos int) {
+	if !r.hasPeeked(pos) {
+		before := r.Work
+		r.readToken(&r.peeked.Token, pos)
+		r.peeked.from, r.peeked.limit, r.peeked.work = pos, r.limit, r.Work-before
+	}
+}
+
+// hasPeeked reports whether the token from an offset is at hand, and then counts its work again.
+func (r *Reader) hasPeeked(pos int) bool {
+	p := &r.peeked
+	if p.from != pos || p.limit != r.limit || p.work <= 0 || r.Exhausted() {
+		return false
+	}
+	r.Work += p.work
+	return true
+}
+
+// readToken sets a token field by field, since to copy one that has just been written stalls the processor.
+func (r *Reader) readToken(t *Token, from int) {
 	pos, class, end := r.NextRun(from)
 	if pos >= r.limit || r.Exhausted() {
-		return Token{Class: ops.Unknown, Span: lex.Span{Start: r.limit, End: r.limit}, NewLine: true}
+		*t = Token{Class: ops.Unknown, Span: lex.Span{Start: r.limit, End: r.limit}, NewLine: true}
+		return
 	}
-	c := r.checker
-	t := Token{Class: class, Span: lex.Span{Start: pos, End: end}, NewLine: c.Lines && r.breaksLine(from, pos)}
+	c, text := r.checker, ""
 	switch class {
 	case ops.String:
 		if r.Text[pos] == '}' {
-			t.Text = "}"
+			text = "}"
 		}
 	case ops.Operator:
 		r.Work++
-		t.Text = r.Text[pos:end]
+		text = r.Text[pos:end]
 	case ops.Identifier, ops.Number:
-		t.Text = c.fold(r.Text[pos:end])
+		text = c.fold(r.Text[pos:end])
 	}
 	r.Work += 1 + (end-from)>>6
-	if c.Respell != nil && !isPlain(t.Text) {
-		r.Work += 2 * len(t.Text)
-		t = c.Respell(r, t)
+	t.Text, t.Start, t.End, t.Class, t.NewLine, t.Respelled = text, pos, end, class, c.Lines && r.breaksLine(from, pos), false
+	if c.Respell != nil && !isPlain(text) {
+		r.Work += 2 * len(text)
+		t.isKeyword = false
+		*t = c.Respell(r, *t)
 	}
-	t.isKeyword = t.IsName() && r.keywords.has(t.Text)
-	return t
+	t.isKeyword = t.Class == ops.Identifier && c.keywords.has(t.Text)
 }
 
 func isPlain(text string) bool {
@@ -291,7 +319,10 @@ func (r *Reader) Knows(module string) bool { return r.checker.modules[module] }
 
 // Column returns the indentation of a token that starts a line.
 func (r *Reader) Column(pos int) int {
-	column, _ := r.indentation(strings.LastIndexAny(r.Text[:pos], "\r\n") + 1)
+	for pos > 0 && r.Text[pos-1] != '\n' && r.Text[pos-1] != '\r' {
+		pos--
+	}
+	column, _ := r.indentation(pos)
 	return column
 }
 

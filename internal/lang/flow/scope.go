@@ -11,8 +11,7 @@ import (
 // scope holds the names that a function or a block binds.
 type scope struct {
 	parent, globals *scope
-	// names holds nil for one that is surely bound, to something unknown.
-	names map[string]*binding
+	names           *table
 	// stars are the modules whose every member was imported.
 	stars []*Name
 	// block is the one that the scope starts in, and body that of its function.
@@ -49,53 +48,59 @@ func (r *Reader) childOf(s *scope) *scope {
 	return &scope{parent: s, globals: s.globals, depth: s.depth + 1, block: r.block, body: r.body}
 }
 
-// owner returns the scope that binds a name, or nil, and the member of an imported module that comes before it.
-func (r *Reader) owner(name string) (*scope, *Name) {
+// owner returns the scope that binds a name, with its slot there, or else the member of an imported module that comes before it.
+func (r *Reader) owner(name string) (*scope, *slot, *Name) {
 	r.Work += r.scope.depth >> 2
 	for s := r.scope; s != nil; s = s.parent {
-		if _, bound := s.names[name]; bound {
-			return s, nil
+		if at := s.names.find(name); at != nil {
+			return s, at, nil
 		}
 		for _, module := range s.stars {
 			if member := module.Member(name); member != nil {
-				return nil, member
+				return nil, nil, member
 			}
 		}
 	}
-	return nil, r.checker.root.Member(name)
+	return nil, nil, r.checker.root.Member(name)
 }
 
 // Lookup returns the value of a name, and whether the file binds it.
 func (r *Reader) Lookup(name string) (Value, bool) {
-	s, global := r.owner(name)
+	s, at, global := r.owner(name)
 	switch {
 	case s != nil:
-		return r.valueIn(s, name), true
+		return r.valueIn(s, at), true
 	case global == nil:
 		return traced(r.globals.starred), false
 	}
 	return RefTo(global), false
 }
 
-func (r *Reader) valueIn(s *scope, name string) Value {
-	b := r.settled(s, name)
+func (r *Reader) valueIn(s *scope, at *slot) Value {
+	b := r.settled(at)
 	if b == nil {
 		return Value{}
 	}
-	if b.Kind >= Text && b.Kind <= List && r.mayBeStale(s, name, b) {
+	if b.Kind >= Text && b.Kind <= List && r.mayBeStale(s, at.name, b) {
 		return b.Doubted()
+	}
+	if b.Kind != Object {
+		return b.Value
 	}
 	return r.awaited(b.Value)
 }
 
-// settled returns the binding of a name, with what was assigned in blocks that have ended merged into it.
-func (r *Reader) settled(s *scope, name string) *binding {
-	b := s.names[name]
+// settled returns the binding in a slot, which may be nil, with what was assigned in blocks that have ended merged into it.
+func (r *Reader) settled(at *slot) *binding {
+	if at == nil {
+		return nil
+	}
+	b := at.binding
 	for b != nil && b.before != nil && b.block.ended {
 		before := b.before
 		before.Value, before.statement, before.size = r.Either(b.Value, before.Value), b.statement, before.size+b.size
 		r.release(bindingSize)
-		b, s.names[name] = before, before
+		b, at.binding = before, before
 	}
 	return b
 }
@@ -148,7 +153,7 @@ func (r *Reader) Assign(name string, v Value) {
 	}
 	if name[0] == '.' {
 		r.bind(r.fields(), name[1:], v)
-	} else if s, _ := r.owner(name); s != nil && r.checker.BlockScopes {
+	} else if s, _, _ := r.owner(name); s != nil && r.checker.BlockScopes {
 		r.bind(s, name, v)
 	} else {
 		// global data
@@ -160,54 +165,58 @@ func (r *Reader) Assign(name string, v Value) {
 }
 
 func (r *Reader) bind(s *scope, name string, v Value) {
-	if s.names == nil {
-		s.names = map[string]*binding{}
-	}
-	old, bound := s.names[name]
+	at := s.names.find(name)
+	old, bound := r.settled(at), at != nil
 	if !bound {
-		r.Held += nameSize
-	} else if old != nil {
-		old = r.settled(s, name)
+		at, r.Held = s.add(name), r.Held+nameSize
 	}
-	b := binding{block: r.block, statement: lex.Span{Start: r.statementStart, End: max(r.Last.End, r.body.Start)}}
+	var b, before *binding
+	size := 0
 	switch {
 	case old != nil && (old.block == r.block || r.block == s.block):
 		r.release(bindingSize + old.size)
-		if r.block != s.block {
-			b.before = old.before
+		if b = old; r.block != s.block {
+			before = old.before
 		}
 	case old != nil:
-		b.before = old
+		before = old
 	case r.block == s.block:
 	// if False: eval = None
 	case !bound && s == r.globals && r.checker.root.Member(name) != nil && r.checker.root.Member(name).rows != nil:
-		b.before = &binding{Value: RefTo(r.checker.root.Member(name)), block: s.block}
+		before = &binding{Value: RefTo(r.checker.root.Member(name)), block: s.block}
 	// if (!isset($line)) $line = "ls";
 	case bound || name[0] == '$':
-		b.before = &binding{block: s.block}
+		before = &binding{block: s.block}
 	}
 	if v.Kind == Text && v.Var == "" && v.Data.Trail.Altered() {
 		stored, _ := v.Data.Stored()
-		if b.size = len(stored); b.size > maxWord && !r.CanHold(b.size+r.Held/3) {
-			v, b.size = abandoned(limitMemory, v), 0
+		if size = len(stored); size > maxWord && !r.CanHold(size+r.Held/3) {
+			v, size = abandoned(limitMemory, v), 0
 		}
 	}
 	if v.Data != nil && v.Var == "" {
-		b.size += datumSize + sourceSize*len(v.Data.Trail.Sources())
+		size += datumSize + sourceSize*len(v.Data.Trail.Sources())
 	}
 	v.Var, v.Key, v.element = "", "", false
-	if b.Value = v; v.Kind == Unknown && v.Data == nil && r.block == s.block {
-		s.names[name] = nil
+	if v.Kind == Unknown && v.Data == nil && r.block == s.block {
+		at.binding = nil
 		return
 	}
-	s.names[name], r.Held = new(b), r.Held+bindingSize+b.size
+	if b == nil {
+		b = new(binding)
+	}
+	b.Value, b.block, b.before, b.size = v, r.block, before, size
+	b.statement = lex.Span{Start: r.statementStart, End: max(r.Last.End, r.body.Start)}
+	at.binding, r.Held = b, r.Held+bindingSize+size
 	if v.list != nil {
 		r.keep(v)
 	}
 	if s.body != r.body {
 		r.escapes++
 	}
-	r.watch(s, name, v)
+	if v.Kind != Unknown || v.Data != nil {
+		r.watch(s, name, v)
+	}
 }
 
 // keep notes that a list outlives its statement.

@@ -193,7 +193,7 @@ func (r *Reader) watch(s *scope, name string, v Value) {
 		}
 	// A module, or a class from another whose methods may matter.
 	case isShared && v.Kind == Object && r.IsJoined() && v.class != nil:
-		if m := v.module(); m != nil && (m.atHand || len(v.class.members.names) > 0 || m.awaited != "") || !r.globals.body.Holds(v.class.body) && r.hasSpot(v.class.body) {
+		if m := v.module(); m != nil && (m.atHand || v.class.members.names != nil || m.awaited != "") || !r.globals.body.Holds(v.class.body) && r.hasSpot(v.class.body) {
 			r.notice(noticing{name: name})
 		}
 	case isShared && v.carries():

@@ -40,6 +40,7 @@ func (r *Reader) statements() (last Value) {
 }
 
 func (r *Reader) statement() Value {
+	defer r.giveBack(r.lent)
 	switch {
 	case r.Tok.Text == "{" && !r.checker.Indented:
 		if !r.Descend() {
@@ -63,8 +64,7 @@ func (r *Reader) statement() Value {
 	if r.Tok.Text != "," && r.Tok.Text != "=" {
 		return r.assignment(first)
 	}
-	var sides [][]Value
-	declares := false
+	sides, declares := make([][]Value, 0, 2), false
 	for side := r.commaList(first); ; side = r.commaList(r.Operation()) {
 		sides = append(sides, side)
 		if r.Accept(":=") {
@@ -86,8 +86,9 @@ func (r *Reader) statement() Value {
 	return Value{}
 }
 
+// commaList returns a borrowed slice.
 func (r *Reader) commaList(first Value) []Value {
-	l := list{items: []Value{first}}
+	l := list{items: append(r.borrow(), first)}
 	r.Hold(valueSize)
 	for r.Accept(",") && (!r.checker.Indented || !r.LineEnded()) {
 		r.addItem(&l, r.Operation())

@@ -60,6 +60,8 @@ type Value struct {
 	list  *list
 	fn    *Function
 	class *class
+	// Values are copied all the time, 16 bytes at once. If the last 16 overlapped, the next copy would have to wait for them.
+	_ [8]byte
 }
 
 // TextOf returns the value that holds a datum.

@@ -189,7 +189,7 @@ func readString(r *flow.Reader) (flow.Value, bool) {
 		return flow.Value{}, false
 	}
 	prefix, quote := strings.ToLower(text[:length]), text[length:length+1]
-	if strings.HasPrefix(text[length:], quote+quote+quote) {
+	if len(text) >= length+3 && text[length+1] == quote[0] && text[length+2] == quote[0] {
 		quote = text[length : length+3]
 	}
 	q := flow.Quote{Start: r.Tok.Start + length + len(quote), Closer: quote, Protects: true, Escapes: textEscapes}
