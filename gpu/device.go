@@ -31,6 +31,9 @@ type webDevice struct {
 	// timing gives a timed run the device alone. Runs overlap, and the clock would count another's work.
 	timing      sync.Mutex
 	submissions atomic.Uint32
+	merger      merger
+	// copiesByKernel says that kernels can reach staging memory. Only Vulkan has been tried for that.
+	copiesByKernel bool
 
 	mu        sync.Mutex
 	pipelines map[*ir.Module]func() wgpu.ComputePipeline
@@ -49,7 +52,8 @@ func asSPIRV(kernel *ir.Module) wgpu.ShaderSource {
 func openDevice(adapter wgpu.Adapter, name string, lower lowering, timed bool) (*webDevice, error) {
 	d := &webDevice{name: name, lower: lower, poller: make(chan struct{}, 1), pipelines: map[*ir.Module]func() wgpu.ComputePipeline{}}
 	var err error
-	if d.gpu, err = adapter.RequestDevice(timed, d.fail); err != nil {
+	d.merger.turns, d.copiesByKernel = make(chan struct{}, submissionsInFlight), adapter.BindsMappedMemory() && adapter.Info().API == "Vulkan"
+	if d.gpu, err = adapter.RequestDevice(timed, d.copiesByKernel, d.fail); err != nil {
 		return nil, err
 	}
 	d.newEncoder = func() encoder { return d.gpu.CreateCommandEncoder() }
@@ -106,8 +110,11 @@ const (
 )
 
 func (d *webDevice) allocate(usage wgpu.BufferUsage, size int) *memory {
-	m := &memory{Buffer: d.gpu.CreateBuffer(usage, size), staging: usage == uploadUsage || usage == downloadUsage}
-	if usage == uploadUsage && d.err() == nil {
+	m := &memory{staging: usage == uploadUsage || usage == downloadUsage}
+	if m.staging && d.copiesByKernel {
+		usage |= wgpu.BufferUsageStorage
+	}
+	if m.Buffer = d.gpu.CreateBuffer(usage, size); usage&wgpu.BufferUsageMapWrite != 0 && d.err() == nil {
 		m.mapped = m.MappedRange()
 	}
 	return m

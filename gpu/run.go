@@ -76,37 +76,41 @@ func (f *frame) release() {
 type step struct {
 	*device.Command
 	firstGroup int
+	// joins says that it may share a pass with the dispatch before it.
+	joins bool
 }
 
 func (d *webDevice) Run(commands []device.Command, timed bool) error {
 	if err := d.err(); err != nil {
 		return err
 	}
-	if timed {
-		d.timing.Lock()
-		defer d.timing.Unlock()
+	steps := d.stepsOf(commands, timed)
+	if !timed {
+		return d.merger.do(steps, func(all []step) error { return d.submitAll(all, false) })
 	}
+	d.timing.Lock()
+	defer d.timing.Unlock()
+	return d.submitAll(steps, true)
+}
+
+// submitAll runs steps in as few submissions as hold them.
+func (d *webDevice) submitAll(steps []step, timed bool) error {
 	f := d.takeFrame()
 	defer d.putFrame(f)
-	steps, passes := make([]step, 0, len(commands)), 0
-	for i := range commands {
-		c := &commands[i]
-		if c.Kernel == nil {
-			steps = append(steps, step{Command: c})
+	first, passes := 0, 0
+	for i, s := range steps {
+		if s.Kernel == nil {
+			continue
 		}
-		for first := 0; first < c.Groups; first += c.MaxGroups {
-			if passes == maxPasses {
-				if err := d.submit(f, steps, passes, timed); err != nil {
-					return err
-				}
-				steps, passes = steps[:0], 0
+		if passes == maxPasses {
+			if err := d.submit(f, steps[first:i], passes, timed); err != nil {
+				return err
 			}
-			d.pipeline(c.Kernel)
-			d.pipeline(signKernel())
-			steps, passes = append(steps, step{c, first}), passes+1
+			first, passes = i, 0
 		}
+		passes++
 	}
-	return d.submit(f, steps, passes, timed)
+	return d.submit(f, steps[first:], passes, timed)
 }
 
 // submit runs steps that hold the given number of dispatches, and waits for them.
@@ -121,8 +125,13 @@ func (d *webDevice) submit(f *frame, steps []step, passes int, timed bool) error
 	r.openReceipt()
 	size := (2*passes + 1) * uniformSlot
 	r.copy(device.Buffer{Memory: f.uniforms, Size: size}, device.Buffer{Memory: f.staged, Size: size})
-	for _, s := range steps {
-		r.step(s)
+	for len(steps) > 0 {
+		count := 1
+		for count < len(steps) && steps[count].joins {
+			count++
+		}
+		r.step(steps[:count])
+		steps = steps[count:]
 	}
 	if r.clock != nil {
 		size := 2 * passes * stampBytes
@@ -194,10 +203,11 @@ func (r *recording) copy(dst, src device.Buffer) {
 	r.copying = true
 }
 
-func (r *recording) step(s step) {
-	switch {
+// step records a copy, a clearing, or the dispatches of a pass.
+func (r *recording) step(steps []step) {
+	switch s := steps[0]; {
 	case s.Kernel != nil:
-		r.pass(s)
+		r.pass(steps)
 	case s.Src.Memory != nil:
 		r.copy(s.Dst, s.Src)
 	default:
@@ -206,10 +216,14 @@ func (r *recording) step(s step) {
 	}
 }
 
-func (r *recording) pass(s step) {
+func (r *recording) pass(steps []step) {
 	r.signCopies()
-	r.encoder.ComputePass(r.clock, 2*len(r.passes), r.dispatch(s), r.dispatch(r.signing()))
-	r.passes = append(r.passes, s.Command)
+	var dispatches []wgpu.Dispatch
+	for _, s := range steps {
+		dispatches = append(dispatches, r.dispatch(s))
+	}
+	r.encoder.ComputePass(r.clock, 2*len(r.passes), append(dispatches, r.dispatch(r.signing()))...)
+	r.passes = append(r.passes, steps[0].Command)
 }
 
 func (r *recording) dispatch(s step) wgpu.Dispatch {

@@ -23,7 +23,7 @@ type Options struct {
 	// TextBytes is the same for tokenizing, where a round takes about as long for a small batch as for a
 	// large one. It is at most three quarters of MaxBinding, and follows a BatchBytes that is set.
 	TextBytes int
-	// ChunkBytes is how much text one invocation lexes. It is rounded to what the kernels take.
+	// ChunkBytes is how much text one invocation lexes. It is rounded to what the kernels take. By default it follows the load.
 	ChunkBytes int
 	// Width is about how many invocations the device runs at once. Fewer tasks are spread over that many.
 	Width int
@@ -35,7 +35,7 @@ type Options struct {
 }
 
 const (
-	defaultLanes      = 6
+	defaultLanes      = 12
 	defaultBatchBytes = 32 << 20
 	defaultTextBytes  = 96 << 20
 )
@@ -46,7 +46,7 @@ var ErrClosed = errors.New("the backend is closed")
 // Backend is an ops.Backend over a device.
 type Backend struct {
 	device device.Device
-	// options has its defaults filled in.
+	// options has its defaults filled in, but for ChunkBytes.
 	options Options
 	// slots holds a token for each lane in use.
 	slots chan struct{}
@@ -75,7 +75,9 @@ func New(d device.Device, o Options) *Backend {
 	o.MaxGroups = min(cmp.Or(o.MaxGroups, limits.MaxGroups), limits.MaxGroups)
 	o.TextBytes = min(cmp.Or(o.TextBytes, o.BatchBytes, defaultTextBytes), o.MaxBinding/4*3)
 	o.BatchBytes = min(cmp.Or(o.BatchBytes, defaultBatchBytes), o.MaxBinding/4)
-	o.ChunkBytes = device.AlignUp(min(max(cmp.Or(o.ChunkBytes, defaultChunkBytes), kernel.WarmUpBytes), kernel.MaxChunk), spanAlignment)
+	if o.ChunkBytes != 0 {
+		o.ChunkBytes = device.AlignUp(min(max(o.ChunkBytes, kernel.WarmUpBytes), kernel.MaxChunk), spanAlignment)
+	}
 	b := &Backend{device: d, options: o, slots: make(chan struct{}, o.Lanes), closed: make(chan struct{})}
 	for range o.Lanes {
 		b.idle = append(b.idle, device.NewLane(d, device.Options{

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
@@ -13,6 +14,9 @@ import (
 
 const (
 	defaultChunkBytes = 1024
+	// A call of so many batches is a stream, in which the device always has other batches to get on with. What counts is then
+	// the host's time and the bus's, and not how long one batch takes.
+	leastStream = 4
 	// spanAlignment keeps the texts of one buffer from sharing a block.
 	spanAlignment = kernel.Block
 	// A piece of a long text also holds what matching reads before it, and what lexing reads after it.
@@ -25,7 +29,8 @@ type span struct {
 	lexer        *cpu.Lexer
 	text, packed []byte
 	patterns     *ops.Patterns
-	result       *ops.Tokens
+	// source is its place among the sources and their results.
+	source int
 	// machine stands before text[from].
 	machine transducer.Machine
 	// The batch lexes text[from:to]. Its buffer holds text[visibleFrom:visibleTo] at offset.
@@ -37,64 +42,75 @@ func (s *span) origin() int { return s.offset - s.visibleFrom }
 
 // Tokenize implements ops.Backend.
 func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tokens, error) {
-	results := make([]ops.Tokens, len(sources))
-	if err := b.matchLiterals(ctx, sources, results); err != nil {
-		return nil, err
+	// Touching that much new memory would keep the device waiting.
+	results := sync.OnceValue(func() []ops.Tokens { return make([]ops.Tokens, len(sources)) })
+	ends, hasLiterals, err := b.cutBatches(sources)
+	if err == nil && hasLiterals {
+		err = b.matchLiterals(ctx, sources, results())
 	}
-	ends, err := b.cutBatches(sources)
 	if err != nil {
 		return nil, err
 	} else if len(ends) == 1 {
-		return results, ctx.Err()
+		return results(), ctx.Err()
 	}
 	err = b.eachBatch(ctx, len(ends)-1, func(lane *device.Lane, i int) error {
 		batch := b.lexBatches[lane]
 		defer func() { clear(batch.spans) }()
-		batch.spans = appendSpans(batch.spans[:0], sources[ends[i]:ends[i+1]], results[ends[i]:])
-		if len(batch.spans[0].text) > b.options.TextBytes {
-			return b.tokenizeInPieces(ctx, lane, batch.spans)
+		if batch.inStream, batch.chunkBytes = len(ends) > leastStream, cmp.Or(b.options.ChunkBytes, defaultChunkBytes); batch.inStream {
+			batch.chunkBytes = cmp.Or(b.options.ChunkBytes, kernel.MaxChunk)
 		}
-		return b.tokenizeBatch(ctx, lane, batch.spans)
+		batch.spans = appendSpans(batch.spans[:0], sources[:ends[i+1]], ends[i])
+		if len(batch.spans[0].text) > b.options.TextBytes {
+			return b.tokenizeInPieces(ctx, lane, batch.spans, results)
+		}
+		return b.tokenizeBatch(ctx, lane, batch.spans, results)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return results, nil
+	return results(), nil
 }
 
-// cutBatches returns the index of the first source of each batch, and then the end of the last.
-func (b *Backend) cutBatches(sources []ops.Source) (ends []int, err error) {
-	ends = []int{0}
-	for i, filled := 0, 0; i < len(sources); i++ {
+// cutBatches returns the index of the first source of each batch, and then the end of the last. It also reports whether some source is
+// only to be searched for literals. The device waits for it, so it takes one pass.
+func (b *Backend) cutBatches(sources []ops.Source) (ends []int, hasLiterals bool, err error) {
+	ends, filled, isMapped := []int{0}, 0, false
+	for i := range sources {
 		s := &sources[i]
-		if s.Op != ops.MatchLiterals && (i == 0 || s.Op != sources[i-1].Op) {
-			_, err = cpu.LexerFor(s.Op)
+		if i == 0 || s.Op != sources[i-1].Op {
+			if isMapped = s.Op != ops.MatchLiterals; !isMapped {
+				hasLiterals = true
+			} else if _, err := cpu.LexerFor(s.Op); err != nil {
+				return nil, false, err
+			}
 		}
-		if err = cmp.Or(err, cpu.CheckSize(len(s.Text))); err != nil {
-			return nil, err
+		if err := cpu.CheckSize(len(s.Text)); err != nil {
+			return nil, false, err
 		}
-		size := device.AlignUp(s.MapLen(), spanAlignment)
-		if filled > 0 && size > 0 && filled+size > b.options.TextBytes {
-			ends, filled = append(ends, i), 0
-		}
-		if filled += size; filled > 0 && i == len(sources)-1 {
-			ends = append(ends, len(sources))
+		if size := device.AlignUp(len(s.Text), spanAlignment); isMapped && size > 0 {
+			if filled > 0 && filled+size > b.options.TextBytes {
+				ends, filled = append(ends, i), 0
+			}
+			filled += size
 		}
 	}
-	return ends, nil
+	if filled > 0 {
+		ends = append(ends, len(sources))
+	}
+	return ends, hasLiterals, nil
 }
 
-// appendSpans lays out the sources that have a map to make. Their tokenizers are known.
-func appendSpans(spans []span, sources []ops.Source, results []ops.Tokens) []span {
+// appendSpans lays out those of the sources from an index on that have a map to make. Their tokenizers are known.
+func appendSpans(spans []span, sources []ops.Source, first int) []span {
 	var lexer *cpu.Lexer
 	op, filled := ops.ID(""), 0
-	for i := range sources {
+	for i := first; i < len(sources); i++ {
 		s := &sources[i]
 		if n := s.MapLen(); n > 0 {
 			if s.Op != op {
 				lexer, _ = cpu.LexerFor(s.Op)
 			}
-			spans = append(spans, span{lexer: lexer, text: s.Text, packed: s.Into, patterns: s.Patterns, result: &results[i], to: n, visibleTo: n, offset: filled})
+			spans = append(spans, span{lexer: lexer, text: s.Text, packed: s.Into, patterns: s.Patterns, source: i, to: n, visibleTo: n, offset: filled})
 			op, filled = s.Op, filled+device.AlignUp(n, spanAlignment)
 		}
 	}
@@ -102,13 +118,13 @@ func appendSpans(spans []span, sources []ops.Source, results []ops.Tokens) []spa
 }
 
 // tokenizeInPieces takes a lone span through the device a batch at a time, each from the last one's machine.
-func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone []span) error {
+func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone []span, results func() []ops.Tokens) error {
 	s := &lone[0]
 	piece := device.AlignUp(max(b.options.TextBytes, marginBefore), spanAlignment)
 	for s.from = 0; s.from < len(s.text); s.from = s.to {
 		s.to = min(s.from+piece, len(s.text))
 		s.visibleFrom, s.visibleTo = max(0, s.from-marginBefore), min(s.to+marginAfter, len(s.text))
-		if err := b.tokenizeBatch(ctx, lane, lone); err != nil {
+		if err := b.tokenizeBatch(ctx, lane, lone, results); err != nil {
 			return err
 		}
 		lane.Reset()
@@ -116,7 +132,7 @@ func (b *Backend) tokenizeInPieces(ctx context.Context, lane *device.Lane, lone 
 	return nil
 }
 
-func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []span) error {
+func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []span, results func() []ops.Tokens) error {
 	last := &spans[len(spans)-1]
 	size := device.AlignUp(last.origin()+last.visibleTo, spanAlignment)
 	batch := b.lexBatches[lane]
@@ -127,13 +143,19 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 	batch.tables = lane.Constant(tables.words)
 
 	b.filling.Lock()
-	batch.split(spans, b.options.ChunkBytes)
+	batch.split(spans)
 	list := lane.Alloc(4 * kernel.ChunkWords * batch.surveyed())
 	listed := device.View[[kernel.ChunkWords]uint32](lane.Upload(list))
-	batch.upload(spans, func(w *walker) { w.cut(listed, tables, b.options.ChunkBytes) })
+	batch.upload(spans, func(w *walker) { w.cut(listed, tables, batch.chunkBytes) })
 	b.filling.Unlock()
 	if known := last.packed[last.visibleFrom/2 : last.from/2]; len(known) > 0 {
 		copy(lane.Upload(batch.classes.Slice(last.offset/2, len(known))), known)
+	}
+	// In a trip of its own, the text crosses the bus beside the kernels of other batches.
+	if batch.inStream {
+		if err := lane.Submit(ctx); err != nil {
+			return err
+		}
 	}
 	if err := batch.lex(ctx, list); err != nil {
 		return err
@@ -151,14 +173,14 @@ func (b *Backend) tokenizeBatch(ctx context.Context, lane *device.Lane, spans []
 		return err
 	}
 	for i := range spans {
-		s := &spans[i]
-		s.result.Map = ops.NewTokenMap(s.packed, len(s.text))
-		if s.result.Matches == nil {
-			s.result.Matches = matches[i]
+		s, result := &spans[i], &results()[spans[i].source]
+		result.Map = ops.NewTokenMap(s.packed, len(s.text))
+		if result.Matches == nil {
+			result.Matches = matches[i]
 		} else {
-			s.result.Matches = append(s.result.Matches, matches[i]...)
+			result.Matches = append(result.Matches, matches[i]...)
 		}
-		s.result.HostBytes += batch.stitchers[i].hostBytes
+		result.HostBytes += batch.stitchers[i].hostBytes
 	}
 	return nil
 }

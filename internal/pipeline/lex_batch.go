@@ -29,10 +29,12 @@ type lexBatch struct {
 	text, tables, classes device.Buffer
 	width, stripe         int // Options.Width, and how much of the text one core copies at a time.
 
-	spans     []span
-	chunks    []chunk
-	stitchers []stitcher
-	walkers   []walker
+	inStream   bool
+	chunkBytes int
+	spans      []span
+	chunks     []chunk
+	stitchers  []stitcher
+	walkers    []walker
 	// order lists the walkers, the busiest first.
 	order []int
 }
@@ -51,8 +53,8 @@ func resized[T any](s []T, n int) []T {
 }
 
 // split shares the spans among walkers.
-func (b *lexBatch) split(spans []span, chunkBytes int) {
-	chunksOf := func(s *span) int { return partsOf(chunkBytes, s.to-s.from) }
+func (b *lexBatch) split(spans []span) {
+	chunksOf := func(s *span) int { return partsOf(b.chunkBytes, s.to-s.from) }
 	total := 0
 	for i := range spans {
 		total += chunksOf(&spans[i])

@@ -13,7 +13,7 @@ import (
 // Copying is shared out in stripes of the text buffer, since one core moves a fraction of what the bus can.
 // The classes come back in parts, so that the host stores one while the next is on its way. The same for the
 // text gains nothing: filling it already takes all of the memory's bandwidth.
-const stripesInBatch, stripesInPart = 96, 32
+const stripesInBatch, stripesInPart = 96, 48
 
 // inStripe calls move for the piece of each span that lies in a stripe.
 func (b *lexBatch) inStripe(spans []span, stripe int, move func(s *span, from, to int)) {

@@ -43,9 +43,6 @@ func (b *Backend) matchLiterals(ctx context.Context, sources []ops.Source, resul
 			s = &siftStream{dictionary: dictionary}
 			streams[source.Patterns] = s
 		}
-		if err := cpu.CheckSize(len(source.Text)); err != nil {
-			return err
-		}
 		s.texts = append(s.texts, siftText{source, s.size, &results[i]})
 		s.size += device.AlignUp(len(source.Text), siftAlignment)
 	}

@@ -77,9 +77,14 @@ func (a Adapter) HasTimestamps() bool {
 	return a.lib.procs[queueGetTimestampPeriod] != 0 && uint32(a.lib.call(adapterHasFeature, a.handle, featureNameTimestampQuery)) != 0
 }
 
+// BindsMappedMemory reports whether the adapter's kernels can use the buffers that the host maps.
+func (a Adapter) BindsMappedMemory() bool {
+	return uint32(a.lib.call(adapterHasFeature, a.handle, nativeFeatureMappablePrimaryBuffers)) != 0
+}
+
 // RequestDevice opens the adapter with WebGPU's default limits. onError is called, from any thread, for
 // each failed call and for the loss of the device.
-func (a Adapter) RequestDevice(timestamps bool, onError func(error)) (*Device, error) {
+func (a Adapter) RequestDevice(timestamps, bindsMapped bool, onError func(error)) (*Device, error) {
 	d := &Device{handlers: [2]uintptr{
 		register(func(_, _ uintptr, message string) { onError(errors.New("the device was lost: " + oneLine(message))) }),
 		register(func(_, _ uintptr, message string) { onError(errors.New(oneLine(message))) }),
@@ -88,9 +93,14 @@ func (a Adapter) RequestDevice(timestamps bool, onError func(error)) (*Device, e
 		deviceLostCallbackInfo:      *callbackInfo(callbackOfTwo(), d.handlers[0]),
 		uncapturedErrorCallbackInfo: uncapturedErrorCallbackInfo{callback: callbackOfTwo(), userdata1: d.handlers[1]},
 	}
+	var features []uint32
 	if timestamps {
-		descriptor.requiredFeatureCount, descriptor.requiredFeatures = 1, new(uint32(featureNameTimestampQuery))
+		features = append(features, featureNameTimestampQuery)
 	}
+	if bindsMapped {
+		features = append(features, nativeFeatureMappablePrimaryBuffers)
+	}
+	descriptor.requiredFeatureCount, descriptor.requiredFeatures = uintptr(len(features)), unsafe.SliceData(features)
 	var err error
 	d.object, err = a.lib.request(requestDeviceStatusSuccess, func(info []uintptr) {
 		a.lib.callWithStruct(adapterRequestDevice, info, a.handle, uintptr(unsafe.Pointer(descriptor)))

@@ -34,26 +34,27 @@ const (
 )
 
 const (
-	adapterTypeCPU                 = 3
-	backendTypeD3D12               = 4
-	backendTypeMetal               = 5
-	backendTypeVulkan              = 6
-	callbackModeAllowSpontaneous   = 3
-	featureLevelCore               = 2
-	featureNameTimestampQuery      = 3
-	instanceBackendPrimary         = 0x2d
-	instanceFlagDiscardHalLabels   = 4
-	mapAsyncStatusSuccess          = 1
-	mapModeRead                    = 1
-	mapModeWrite                   = 2
-	powerPreferenceHighPerformance = 2
-	queryTypeTimestamp             = 2
-	requestAdapterStatusSuccess    = 1
-	requestDeviceStatusSuccess     = 1
-	sTypeInstanceExtras            = 0x30006
-	sTypeShaderSourceSPIRV         = 1
-	sTypeShaderSourceWGSL          = 2
-	shaderStageCompute             = 4
+	adapterTypeCPU                      = 3
+	backendTypeD3D12                    = 4
+	backendTypeMetal                    = 5
+	backendTypeVulkan                   = 6
+	callbackModeAllowSpontaneous        = 3
+	featureLevelCore                    = 2
+	featureNameTimestampQuery           = 3
+	nativeFeatureMappablePrimaryBuffers = 0x3000E
+	instanceBackendPrimary              = 0x2d
+	instanceFlagDiscardHalLabels        = 4
+	mapAsyncStatusSuccess               = 1
+	mapModeRead                         = 1
+	mapModeWrite                        = 2
+	powerPreferenceHighPerformance      = 2
+	queryTypeTimestamp                  = 2
+	requestAdapterStatusSuccess         = 1
+	requestDeviceStatusSuccess          = 1
+	sTypeInstanceExtras                 = 0x30006
+	sTypeShaderSourceSPIRV              = 1
+	sTypeShaderSourceWGSL               = 2
+	shaderStageCompute                  = 4
 )
 
 type stringView struct {

@@ -23,7 +23,7 @@ var mirrored = []any{
 }
 
 // enumName finds where the name of an enumeration ends in the name of its member.
-var enumName = regexp.MustCompile(`^WGPU\w*?(Type|Usage|Mode|Level|Name|Flag|Status|Preference|Stage)|^WGPUInstanceBackend`)
+var enumName = regexp.MustCompile(`^WGPU\w*?(Type|Usage|Mode|Level|Name|Flag|Status|Preference|Stage)|^WGPU(InstanceBackend|NativeFeature)`)
 
 func cName(goName string) string { return "WGPU" + strings.ToUpper(goName[:1]) + goName[1:] }
 
