@@ -3,6 +3,7 @@ package index
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // A shelf holds so many bytes, and more for each core: each may be at work in packs of its own.
@@ -10,18 +11,32 @@ const shelfBytes, shelfBytesPerCore = 4 << 20, 4 << 20
 
 // shelf keeps in memory the catalogs that were used last.
 type shelf struct {
-	byPack       map[int64]*shelved
-	bytes, clock int
+	byPack map[int64]*shelved
+	bytes  int
+	clock  int64
 }
 
 type shelved struct {
 	read func() *catalog
 	// size is 0 until the catalog has been read.
-	size, lastUse int
+	size    int
+	lastUse atomic.Int64
+}
+
+// peek returns a catalog that has been read, or nil. Several may call it at once.
+func (s *shelf) peek(id int64) *catalog {
+	item := s.byPack[id]
+	if item == nil || item.size == 0 {
+		return nil
+	}
+	if item.lastUse.Load() != s.clock {
+		item.lastUse.Store(s.clock)
+	}
+	return item.read()
 }
 
 // get calls read once for all who want a pack at the same time, and unlocks held meanwhile.
-func (s *shelf) get(id int64, held *sync.Mutex, read func() *catalog) *catalog {
+func (s *shelf) get(id int64, held sync.Locker, read func() *catalog) *catalog {
 	item := s.byPack[id]
 	if item == nil {
 		if s.byPack == nil {
@@ -31,7 +46,7 @@ func (s *shelf) get(id int64, held *sync.Mutex, read func() *catalog) *catalog {
 		s.byPack[id] = item
 	}
 	s.clock++
-	if item.lastUse = s.clock; item.size > 0 {
+	if item.lastUse.Store(s.clock); item.size > 0 {
 		return item.read()
 	}
 	held.Unlock()
@@ -49,14 +64,13 @@ func (s *shelf) get(id int64, held *sync.Mutex, read func() *catalog) *catalog {
 
 func (s *shelf) makeRoom() {
 	for s.bytes > shelfBytes+shelfBytesPerCore*runtime.GOMAXPROCS(0) {
-		var id int64
-		oldest := &shelved{lastUse: s.clock + 1}
+		id, oldest := int64(0), s.clock+1
 		for other, item := range s.byPack {
-			if item.size > 0 && item.lastUse < oldest.lastUse {
-				id, oldest = other, item
+			if used := item.lastUse.Load(); item.size > 0 && used < oldest {
+				id, oldest = other, used
 			}
 		}
-		s.bytes -= oldest.size
+		s.bytes -= s.byPack[id].size
 		delete(s.byPack, id)
 	}
 }

@@ -69,7 +69,7 @@ type Store struct {
 	queue   chan request
 	stopped chan struct{}
 
-	mu sync.Mutex
+	mu sync.RWMutex
 	// filling takes new entries. It is one of unwritten, or nil.
 	filling   *pack
 	unwritten []*pack
@@ -113,19 +113,13 @@ func (s *Store) Path() string { return s.db.path }
 
 // Findings returns the findings that were stored under a key or its alias. They must not be changed.
 func (s *Store) Findings(key Key) ([]byte, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	e, _, ok := s.resolve(key)
 	return e.findings, ok
 }
 
 // TokenMap returns the token map that was stored under a key or its alias.
 func (s *Store) TokenMap(key Key) (ops.TokenMap, bool) {
-	s.mu.Lock()
-	_, from, ok := s.resolve(key)
-	unwritten := ok && from.id == 0
-	s.mu.Unlock()
-	if unwritten {
+	if _, from, ok := s.resolve(key); ok && from.id == 0 {
 		_ = s.Flush() // What could not be written is a miss.
 	}
 	return s.WrittenTokenMap(key)
@@ -133,9 +127,7 @@ func (s *Store) TokenMap(key Key) (ops.TokenMap, bool) {
 
 // WrittenTokenMap is TokenMap for a caller that must not wait for a write. What is pending is a miss.
 func (s *Store) WrittenTokenMap(key Key) (ops.TokenMap, bool) {
-	s.mu.Lock()
 	e, from, ok := s.resolve(key)
-	s.mu.Unlock()
 	if !ok || from.id == 0 {
 		return ops.TokenMap{}, false
 	}
@@ -163,11 +155,11 @@ func (s *Store) resolve(key Key) (entry, *catalog, bool) {
 }
 
 func (s *Store) find(key Key) (entry, *catalog, bool) {
-	for _, p := range s.unwritten {
-		if e, ok := p.entries[key]; ok {
-			return e, &p.catalog, true
-		}
+	if e, from, isSure := s.findAtHand(key); isSure {
+		return e, from, from != nil
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if time.Since(s.refreshed) > refreshEvery {
 		s.refresh()
 	}
@@ -180,6 +172,30 @@ func (s *Store) find(key Key) (entry, *catalog, bool) {
 		}
 	}
 	return entry{}, nil, false
+}
+
+// findAtHand is find for any number of goroutines at once. It is not sure if the database has to be read, or a pack noted as used.
+func (s *Store) findAtHand(key Key) (_ entry, from *catalog, isSure bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, p := range s.unwritten {
+		if e, ok := p.entries[key]; ok {
+			return e, &p.catalog, true
+		}
+	}
+	if time.Since(s.refreshed) > refreshEvery {
+		return entry{}, nil, false
+	}
+	for id := range s.tags.packs(tagOf(key)) {
+		c := s.catalogs.peek(id)
+		if c == nil {
+			return entry{}, nil, false
+		}
+		if e, ok := c.entries[key]; ok {
+			return e, c, s.used[id]
+		}
+	}
+	return entry{}, nil, true
 }
 
 // refresh learns of the packs that were written since the last time, by any process.
