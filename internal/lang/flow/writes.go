@@ -35,14 +35,26 @@ func (r *Reader) written(name string, from, to int) bool {
 	return i < len(r.writes) && r.writes[i] < key+uint64(to-from)
 }
 
-var mayWrite = [256]bool{'=': true, '+': true, '-': true, '&': true}
-
 func (r *Reader) findWrites() {
 	r.writes = []uint64{}
+	for _, sign := range []byte("=+-&") {
+		r.noteWritesAt(sign)
+	}
+	for _, keyword := range r.checker.Globals {
+		r.noteGlobals(keyword)
+	}
+	slices.Sort(r.writes)
+}
+
+// noteWritesAt goes through the operators that have a byte.
+func (r *Reader) noteWritesAt(c byte) {
 	text := r.Text
 	for pos := 1; pos+1 < len(text); pos++ {
-		c := text[pos]
-		if !mayWrite[c] || r.Map.At(pos) != ops.Operator {
+		skipped := strings.IndexByte(text[pos:len(text)-1], c)
+		if pos += skipped; skipped < 0 {
+			return
+		} else if r.Map.At(pos) != ops.Operator {
+			pos = r.Map.RunEnd(pos) - 1
 			continue
 		}
 		switch next := text[pos+1]; {
@@ -69,10 +81,6 @@ func (r *Reader) findWrites() {
 			}
 		}
 	}
-	for _, keyword := range r.checker.Globals {
-		r.noteGlobals(keyword)
-	}
-	slices.Sort(r.writes)
 }
 
 func (r *Reader) noteWrite(name lex.Token) {
