@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -129,8 +130,8 @@ func (d *database) connect() error {
 	if err != nil {
 		return err
 	}
-	// One connection for the writer, and one for lookups.
-	pool.SetMaxOpenConns(2)
+	pool.SetMaxOpenConns(connections())
+	pool.SetMaxIdleConns(connections())
 	// Changing the journal mode does not wait for a lock, so two processes that start together must try again.
 	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 		if err = guard(pool, prepare); sqliteCode(err) != sqlite3.SQLITE_BUSY || time.Since(start) > lockTimeout {
@@ -145,6 +146,9 @@ func (d *database) connect() error {
 	d.generation++
 	return nil
 }
+
+// connections counts one for the writer, and one for lookups by every two cores.
+func connections() int { return 1 + (runtime.GOMAXPROCS(0)+1)/2 }
 
 // guard turns a crash inside SQLite into an error. It runs as Go code, over a mapped file that may shrink.
 func guard(pool *sql.DB, work func(*sql.DB) error) (err error) {
@@ -201,10 +205,14 @@ func (d *database) reconnect(generation int, afresh bool) {
 	}
 }
 
-// rest follows the index to its new file, if the user or another process has removed the old one.
+// rest closes all but two connections. It follows the index to its new file, if the user or another process has removed the old one.
 func (d *database) rest() {
 	d.mu.RLock()
 	generation, lost := d.generation, d.pool == nil || d.replaced()
+	if !lost {
+		d.pool.SetMaxIdleConns(2)
+		d.pool.SetMaxIdleConns(connections())
+	}
 	d.mu.RUnlock()
 	if lost {
 		d.reconnect(generation, true)
