@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"vyred/index"
+	"vyred/internal/cpu"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -57,15 +59,15 @@ func (d *Daemon) Search(ctx context.Context, searcher *scan.Searcher, found func
 func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan.Searcher, inputs []Input, found func(*Match) bool) (*Result, error) {
 	s := &search{mirror: newMirror(options, p, nil), searcher: searcher, backend: options.Backend}
 	s.survey.intake, s.survey.cache, s.survey.sizesLater, s.survey.takesPlainText = &s.listing, unrecalled{s.cache}, true, true
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	workers.Go(s.warmUp)
 	s.survey.walkAll(ctx)
 	if err := errors.Join(append(p.mistakes(), ctx.Err())...); err != nil {
 		return nil, err
 	}
-	result := s.result()
-	result.Stats = Stats{Excluded: result.Stats.Excluded}
 
 	ctx, stop := context.WithCancelCause(ctx)
-	var workers sync.WaitGroup
 	tasks := s.plan(inputs)
 	tallies := make([]Result, min(runtime.GOMAXPROCS(0), len(tasks)))
 	var taken atomic.Int64
@@ -81,6 +83,8 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 			}
 		})
 	}
+	result := s.result()
+	result.Stats = Stats{Excluded: result.Stats.Excluded}
 	s.pass(ctx, tasks, found)
 	stop(errEnough)
 	workers.Wait()
@@ -104,6 +108,14 @@ type search struct {
 	listing  listing
 	searcher *scan.Searcher
 	backend  Backend
+}
+
+// warmUp does beside the walk what the first batch would keep all workers waiting for: it compiles the patterns, and has the index list its keys.
+func (s *search) warmUp() {
+	_, _ = s.searcher.Search(context.Background(), cpu.New(), []scan.SearchInput{{}}) // The first batch meets any error again.
+	if s.cache.isOn() {
+		s.cache.store.Findings(index.Key{})
+	}
 }
 
 // listing is an intake that only collects.
