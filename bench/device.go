@@ -76,7 +76,8 @@ func (b *bench) tokenizeOn(d *devices, copies int) error {
 	})
 	// Largest first, so that no core is left with a large file at the end.
 	queue := slices.SortedFunc(slices.Values(forCPU), func(a, b ops.Source) int { return len(b.Text) - len(a.Text) })
-	medians, err := inTurns(b.turns, hostToHost, onDevice, inProcess(func() error { return tokenizeOnEveryCore(queue) }))
+	// A turn is short, and the first few still take memory for some lane.
+	medians, err := inTurns(3*b.turns, hostToHost, onDevice, inProcess(func() error { return tokenizeOnEveryCore(queue) }))
 	if err != nil {
 		return err
 	}
