@@ -17,6 +17,7 @@ import (
 var layers = []string{
 	"internal/testenv",
 	"ir",
+	"internal/parallel",
 	"internal/entity",
 	"internal/transducer",
 	"internal/grammar",

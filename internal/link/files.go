@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"vyred/internal/engine"
 )
@@ -20,7 +21,7 @@ type folder struct {
 	// links has, by the name of a symbolic link, the path that it leads to.
 	links map[string]string
 	// spellings has the names of its files and folders by their lower case. It is nil from a change until it is needed.
-	spellings map[string]string
+	spellings atomic.Pointer[map[string]string]
 	// distInfos counts the folders in it that describe an installed Python package.
 	distInfos int
 }
@@ -77,13 +78,15 @@ func (f *folder) spell(name string, fold bool) string {
 	if !fold || f.files[name] != nil || f.folders[name] != nil {
 		return name
 	}
-	if f.spellings == nil {
-		f.spellings = map[string]string{}
+	all := f.spellings.Load()
+	if all == nil {
+		all = &map[string]string{}
 		for _, known := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(f.files)), maps.Keys(f.folders)))) {
-			f.spellings[strings.ToLower(known)] = known
+			(*all)[strings.ToLower(known)] = known
 		}
+		f.spellings.Store(all)
 	}
-	return cmp.Or(f.spellings[strings.ToLower(name)], name)
+	return cmp.Or((*all)[strings.ToLower(name)], name)
 }
 
 func (f *folder) holds(inner *folder) bool {
@@ -140,7 +143,7 @@ func (l *Linker) makeFolder(at string) *folder {
 
 // countIn tells a folder's parent that it has come or gone.
 func (f *folder) countIn(change int) {
-	if f.parent.spellings = nil; strings.HasSuffix(f.name, ".dist-info") {
+	if f.parent.spellings.Store(nil); strings.HasSuffix(f.name, ".dist-info") {
 		f.parent.distInfos += change
 	}
 }
@@ -206,7 +209,8 @@ func (l *Linker) put(file string, c content) {
 		}
 		n.twin, *next = *next, n
 		set(&f.files, n.name, first)
-		l.arrived, l.reinstall, f.spellings = append(l.arrived, n), true, nil
+		l.arrived, l.reinstall = append(l.arrived, n), true
+		f.spellings.Store(nil)
 	}
 	l.refill(n, c)
 }
@@ -254,7 +258,7 @@ func (l *Linker) remove(n *node) {
 	if *next = n.twin; first != nil {
 		f.files[first.name] = first
 	} else {
-		f.spellings = nil
+		f.spellings.Store(nil)
 		delete(f.files, n.name)
 		l.prune(f)
 	}

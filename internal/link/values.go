@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"vyred/internal/parallel"
 	"vyred/internal/rules"
 )
 
@@ -32,10 +33,19 @@ func (l *Linker) followValues(ctx context.Context, read Reader) error {
 	var all []*grouping
 	for u := range l.dirty {
 		if u.regroup {
-			g := &grouping{Linker: l, unit: u}
-			g.joinAsked()
-			g.joinByCargo()
-			all = append(all, g)
+			all = append(all, &grouping{Linker: l, unit: u})
+		}
+	}
+	join := func(i int) {
+		all[i].joinAsked()
+		all[i].joinByCargo()
+	}
+	// To resolve an import changes nothing, unless a file may be sought for it.
+	if l.options.Seek == nil {
+		parallel.Each(len(all), join)
+	} else {
+		for i := range all {
+			join(i)
 		}
 	}
 	var searches []*Group
@@ -78,6 +88,7 @@ func (l *Linker) exporter(from *node, t rules.Target) *node {
 		for f := range l.pythonPath(from, from.name == "setup.py") {
 			found = append(found, l.pythonModule(f, t.Path)...)
 		}
+	case rules.FromBins: // A program is only started.
 	default:
 		found = l.resolve(from, t)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"vyred/internal/device"
 	"vyred/internal/kernel"
+	"vyred/internal/parallel"
 	"vyred/ops"
 )
 
@@ -141,7 +142,7 @@ func (b *lexBatch) lex(ctx context.Context, list device.Buffer) error {
 func (b *lexBatch) walk(allowance int, tasks []task) int {
 	busy := slices.DeleteFunc(slices.Clone(b.order), func(i int) bool { return b.walkers[i].load == 0 })
 	var asked atomic.Int64
-	inParallel(len(busy), func(i int) {
+	parallel.Each(len(busy), func(i int) {
 		w := &b.walkers[busy[i]]
 		for j := range w.runs {
 			w.asked[j].run, w.asked[j].ran = w.runs[j], true

@@ -7,6 +7,7 @@ import (
 
 	"vyred/internal/cpu"
 	"vyred/internal/device"
+	"vyred/internal/parallel"
 	"vyred/ops"
 )
 
@@ -28,7 +29,7 @@ func (b *lexBatch) inStripe(spans []span, stripe int, move func(s *span, from, t
 // upload fills the text buffer, and calls prepare for each walker while the cores are awake.
 func (b *lexBatch) upload(spans []span, prepare func(*walker)) {
 	staged := b.lane.Upload(b.text)
-	inParallel(len(b.walkers)+partsOf(b.stripe, b.text.Size), func(i int) {
+	parallel.Each(len(b.walkers)+partsOf(b.stripe, b.text.Size), func(i int) {
 		if i < len(b.walkers) {
 			prepare(&b.walkers[b.order[i]])
 			return
@@ -54,7 +55,7 @@ func (b *lexBatch) download(ctx context.Context, spans []span) error {
 		}
 		packed := classes.Bytes()
 		storing.Go(func() {
-			inParallel(partsOf(b.stripe, size), func(i int) {
+			parallel.Each(partsOf(b.stripe, size), func(i int) {
 				b.inStripe(spans, start/b.stripe+i, func(s *span, from, to int) {
 					if to = min(to, s.to); from < to {
 						cpu.Stream(s.packed[from/2:ops.PackedLen(to)], packed[(s.origin()+from-start)/2:])

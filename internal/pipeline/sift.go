@@ -7,6 +7,7 @@ import (
 	"vyred/internal/cpu"
 	"vyred/internal/device"
 	"vyred/internal/kernel"
+	"vyred/internal/parallel"
 	"vyred/ops"
 )
 
@@ -57,7 +58,7 @@ func (b *Backend) matchLiterals(ctx context.Context, sources []ops.Source, resul
 		if err != nil {
 			return err
 		}
-		inParallel(len(s.texts), func(i int) {
+		parallel.Each(len(s.texts), func(i int) {
 			t := &s.texts[i]
 			t.result.Matches = s.dictionary.Confirm(t.Source, marks[t.offset/8:][:device.AlignUp(len(t.Text), siftAlignment)/8])
 		})
@@ -70,7 +71,7 @@ func (s *siftStream) sift(ctx context.Context, lane *device.Lane, from, size int
 	const stripe = 1 << 20
 	text, passed := lane.Alloc(size+kernel.SieveMargin), lane.Alloc(size/8)
 	staged := lane.Upload(text)
-	inParallel(partsOf(stripe, len(staged)), func(i int) { s.read(staged[i*stripe:min((i+1)*stripe, len(staged))], from+i*stripe) })
+	parallel.Each(partsOf(stripe, len(staged)), func(i int) { s.read(staged[i*stripe:min((i+1)*stripe, len(staged))], from+i*stripe) })
 	sift, keep := kernel.Sift(), uint32(0)
 	for _, sieve := range s.dictionary.Sieves {
 		groups := partsOf(sift.GroupSize(), size/kernel.SieveChunk)

@@ -6,13 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"vyred/index"
+	"vyred/internal/parallel"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -48,22 +47,16 @@ type groupReader struct {
 }
 
 func (m mirror) readGroups(ctx context.Context, groups []*scan.Group) error {
-	var (
-		reader  = groupReader{survey: m.survey, cache: m.cache}
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	for range min(runtime.GOMAXPROCS(0), len(groups)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(groups) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				// In a tree that is kept up to date, word of the file that has gone is on its way.
-				if err := reader.read(ctx, groups[i]); err != nil && (!m.tree.isLive() || !isGone(err)) {
-					groups[i].Problem = "one " + reason(err)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	reader := groupReader{survey: m.survey, cache: m.cache}
+	parallel.Each(len(groups), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		// In a tree that is kept up to date, word of the file that has gone is on its way.
+		if err := reader.read(ctx, groups[i]); err != nil && (!m.tree.isLive() || !isGone(err)) {
+			groups[i].Problem = "one " + reason(err)
+		}
+	})
 	return ctx.Err()
 }
 

@@ -12,7 +12,7 @@ import (
 const (
 	maxBatchFiles = 16 << 10
 	// largeFile is the size from which files go first, largest first: no core is then left alone with one at the
-	// end, and each slab fits all that follows it.
+	// end, and each slab fits what follows it.
 	largeFile = 256 << 10
 	// typicalFile is the mean size of the files below largeFile in npm packages.
 	typicalFile = 4 << 10
@@ -32,9 +32,16 @@ const (
 // slab holds the texts and maps of one batch.
 type slab struct {
 	bytes []byte
-	free  func()
+	// free gives back the bytes. Unless they are shared, it takes any part of them.
+	free func([]byte)
 	// shared is set for memory that the backend lent, and can use in place.
 	shared bool
+}
+
+// sharedSlab returns one with no bytes if the backend has none to spare.
+func sharedSlab(lender Backend, size int) slab {
+	bytes, free := lender.Share(size)
+	return slab{bytes, func([]byte) { free() }, true}
 }
 
 // queue hands out the files that wait to be scanned, as batches, each with the memory to hold it.
@@ -193,10 +200,10 @@ func (q *queue) borrow(lender Backend, need, fullSlab, budget int) {
 	if q.lent > 0 && q.held-q.freeBytes()+size > budget {
 		return
 	}
-	if bytes, free := lender.Share(size); bytes != nil {
+	if s := sharedSlab(lender, size); s.bytes != nil {
 		q.dropFree()
-		q.held += len(bytes)
-		q.free = append(q.free, slab{bytes, free, true})
+		q.held += len(s.bytes)
+		q.free = append(q.free, s)
 	}
 }
 
@@ -208,13 +215,18 @@ func (q *queue) freeBytes() (total int) {
 }
 
 func (q *queue) lend(need, budget int) (slab, bool) {
+	size := max(smallSlab, (need+smallSlab-1)/smallSlab*smallSlab)
 	if i := slices.IndexFunc(q.free, func(s slab) bool { return len(s.bytes) >= need }); i >= 0 {
 		s := q.free[i]
 		q.free = slices.Delete(q.free, i, i+1)
+		// Files get smaller, and what one no longer needs lets another core start.
+		if rest := s; !s.shared && size > smallSlab && len(s.bytes) > size {
+			s.bytes, rest.bytes = s.bytes[:size:size], s.bytes[size:]
+			q.keep(rest)
+		}
 		q.lent++
 		return s, true
 	}
-	size := max(smallSlab, (need+smallSlab-1)/smallSlab*smallSlab)
 	if size > smallSlab {
 		q.dropFree() // They are all too small, and what replaces them will serve small batches too.
 		if q.lent > 0 && q.held+size > budget {
@@ -230,6 +242,10 @@ func (q *queue) release(s slab) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.lent--
+	q.keep(s)
+}
+
+func (q *queue) keep(s slab) {
 	q.free = append(q.free, s)
 	slices.SortFunc(q.free, func(a, b slab) int { return cmp.Or(bit(b.shared)-bit(a.shared), len(a.bytes)-len(b.bytes)) })
 	q.released.Broadcast()
@@ -239,7 +255,7 @@ func (q *queue) release(s slab) {
 func (q *queue) dropFree() {
 	for _, s := range q.free {
 		q.held -= len(s.bytes)
-		s.free()
+		s.free(s.bytes)
 	}
 	q.free = nil
 }

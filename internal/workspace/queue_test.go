@@ -69,10 +69,12 @@ func TestLargeFilesShareABudgetAndSmallOnesPassThem(t *testing.T) {
 	case <-time.After(20 * time.Millisecond):
 	}
 	q.release(largest)
-	reused := <-next
-	if q.release(reused); &reused.bytes[0] != &largest.bytes[0] {
-		t.Error("the slab was not used again")
+	reused, beside := <-next, take("3")
+	if &reused.bytes[0] != &largest.bytes[0] || &beside.bytes[0] != &largest.bytes[len(reused.bytes)] {
+		t.Error("two smaller files did not share the slab")
 	}
+	q.release(reused)
+	q.release(beside)
 }
 
 func TestAFileThatChangedSinceItsHashbangWasReadIsLookedAtAgain(t *testing.T) {

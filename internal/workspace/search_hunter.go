@@ -49,7 +49,7 @@ func (w *hunter) close() {
 
 func (w *hunter) dropSlab() {
 	if w.slab.bytes != nil {
-		w.slab.free()
+		w.slab.free(w.slab.bytes)
 		w.slab = slab{}
 	}
 }
@@ -93,7 +93,7 @@ func (w *hunter) makeRoom(ctx context.Context, size int64) ([]byte, error) {
 	if text+tokens > len(w.slab.bytes) {
 		w.dropSlab()
 		need := (text + tokens + full + smallSlab) / smallSlab * smallSlab
-		if w.slab.bytes, w.slab.free = w.backend.Share(need); w.slab.bytes == nil {
+		if w.slab = sharedSlab(w.backend, need); w.slab.bytes == nil {
 			w.slab = newSlab(need)
 		}
 	}

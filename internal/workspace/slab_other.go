@@ -2,4 +2,4 @@
 
 package workspace
 
-func newSlab(size int) slab { return slab{bytes: make([]byte, size), free: func() {}} }
+func newSlab(size int) slab { return slab{bytes: make([]byte, size), free: func([]byte) {}} }

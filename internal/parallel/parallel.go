@@ -1,4 +1,5 @@
-package pipeline
+// Package parallel shares the parts of a job among the cores.
+package parallel
 
 import (
 	"runtime"
@@ -6,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// inParallel does parts 0 to n-1 of the host's work on a batch, on as many cores as are of use.
-func inParallel(n int, part func(i int)) {
+// Each does parts 0 to n-1, on as many cores as are of use, and waits for them.
+func Each(n int, part func(i int)) {
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
