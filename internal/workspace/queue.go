@@ -17,8 +17,8 @@ const (
 	// typicalFile is the mean size of the files below largeFile in npm packages.
 	typicalFile = 4 << 10
 	// The memory for texts and maps is an eighth of the bytes that wait, within these bounds, unless one file needs
-	// more or a GPU wants large batches. More memory lets more cores work on large files.
-	leastBudget, mostBudget = 48 << 20, 144 << 20
+	// more or a GPU wants large batches. More memory lets more cores work on large files, so few cores get less.
+	leastBudget, mostBudget, budgetPerCore = 48 << 20, 144 << 20, 14 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
 	batchesInFlight = 16
 	// waitingWorkers is how many more workers there are than cores, once some may wait for a device.
@@ -86,7 +86,7 @@ func (q *queue) push(files []*file) {
 		f.queued = true
 	}
 	q.waiting = bytesOf(q.files)
-	q.budget = int(min(max(q.waiting/8, leastBudget), mostBudget))
+	q.budget = min(int(min(max(q.waiting/8, leastBudget), mostBudget)), budgetPerCore*runtime.GOMAXPROCS(0))
 }
 
 // bytesOf takes a file of unknown size for a typical one.
@@ -174,7 +174,7 @@ func (q *queue) bounds(batchBytes int) (fullSlab, budget int) {
 	if batchBytes > smallSlab {
 		return fullSlab, max(batchesInFlight, runtime.GOMAXPROCS(0)+waitingWorkers) * fullSlab * 3 / 2
 	}
-	return fullSlab, max(q.budget, batchesInFlight*fullSlab)
+	return fullSlab, max(q.budget, min(batchesInFlight, runtime.GOMAXPROCS(0))*fullSlab)
 }
 
 // await waits for a slab. The caller must hold no other.
