@@ -17,7 +17,10 @@ type observed struct {
 	hooks       []Hook
 	// commands holds the lines that hooks run, each with whether it is run only from source.
 	commands map[Span]bool
-	imports  map[importKey]Import
+	// imports holds the place of each in imported.
+	imports  map[importKey]int
+	imported []moduleImport
+	isSorted bool
 	// importAt holds the imports that a sink may ask for, by where they start.
 	importAt map[int]importKey
 	// asksIfPayload holds those that are asked for only if there is a payload.
@@ -56,53 +59,6 @@ func set[K comparable, V any](m *map[K]V, key K, v V) {
 		*m = map[K]V{}
 	}
 	(*m)[key] = v
-}
-
-// Import records a module or a program that the unit names at a span.
-func (u *Unit) Import(i Import, at Span) {
-	const importWork, importSize, maxPath = 8, 512, 4096
-	if i.Path == "" || len(i.Path) > maxPath || u.Stored() {
-		return
-	}
-	o, key := u.file.observe(), importKey{u.file.moduleAt(u.inFile(at).Start).Start, i.Target}
-	if fromSource, byHook := o.commands[u.inFile(at)]; byHook {
-		i.ByHook, i.FromSource = true, fromSource
-	}
-	known, seen := o.imports[key]
-	if seen {
-		always := i.ByHook && !i.FromSource || known.ByHook && !known.FromSource
-		i = Import{known.Target, i.Asked || known.Asked, i.Starts && known.Starts, i.ByHook || known.ByHook, (i.FromSource || known.FromSource) && !always, known.Handed, i.Idle && known.Idle}
-	} else if !u.affordTarget(importSize + len(i.Path)) {
-		return
-	} else {
-		i.Path = strings.Clone(i.Path)
-	}
-	key.target, u.Work = i.Target, u.Work+importWork
-	if set(&o.imports, key, i); u.layer == nil && !i.Starts {
-		set(&o.importAt, u.inFile(at).Start, key)
-	}
-}
-
-// Ask notes that a sink is given what the import at a span gives.
-func (u *Unit) Ask(at Span) {
-	if u.layer == nil {
-		u.file.observe().amend(u.inFile(at).Start, true, 0)
-	}
-}
-
-// Hand notes that a function of the import at a span is called with some cargo.
-func (u *Unit) Hand(at Span, cargo rules.Cargo) {
-	if u.layer == nil {
-		u.file.observe().amend(u.inFile(at).Start, false, cargo)
-	}
-}
-
-func (o *observed) amend(offset int, asked bool, handed rules.Cargo) {
-	if key, ok := o.importAt[offset]; ok {
-		i := o.imports[key]
-		i.Asked, i.Handed = i.Asked || asked, i.Handed|handed
-		o.imports[key] = i
-	}
 }
 
 // cargo is what a module may exchange with others. What it holds may go anywhere, and what it exports goes to its importers.
@@ -343,15 +299,14 @@ func (o *observed) within(part Span, traced bool) *Facts {
 		}
 	}
 	slices.SortFunc(facts.Uses, func(a, b Use) int { return cmp.Or(cmp.Compare(a.Can, b.Can), strings.Compare(a.Host, b.Host)) })
-	for key, i := range o.imports {
-		if key.module == part.Start {
-			if traced && !i.Idle {
-				i.Handed |= c.holds
-			}
-			facts.Imports = append(facts.Imports, i)
+	imports := o.importsOf(part.Start)
+	facts.Imports = slices.Grow(facts.Imports, len(imports))
+	for _, i := range imports {
+		if traced && !i.Idle {
+			i.Handed |= c.holds
 		}
+		facts.Imports = append(facts.Imports, i.Import)
 	}
-	slices.SortFunc(facts.Imports, func(a, b Import) int { return compareTargets(a.Target, b.Target) })
 	if len(facts.Conditional)+len(facts.Uses)+len(facts.Hooks)+len(facts.Imports) == 0 && c == (cargo{}) && facts.Manifest == nil {
 		return nil
 	}

@@ -63,11 +63,12 @@ func (f *file) moved(text []byte, report *Report, e Edit) *file {
 	if f.observed == nil {
 		return out
 	}
+	f.observed.sortImports()
 	o := *f.observed
 	o.conditional.kept = movedAll(o.conditional.kept, e.moveFinding)
 	o.uses = movedMap(o.uses, func(key useKey, at Span) (useKey, Span) { return key, e.span(at) })
 	o.importAt = movedMap(o.importAt, func(at int, key importKey) (int, importKey) { return e.offset(at), key })
 	o.asksIfPayload = movedMap(o.asksIfPayload, func(at int, asks bool) (int, bool) { return e.offset(at), asks })
-	o.imports, o.cargo, out.observed = maps.Clone(o.imports), maps.Clone(o.cargo), &o
+	o.imported, o.cargo, out.observed = slices.Clone(o.imported), maps.Clone(o.cargo), &o
 	return out
 }
