@@ -22,9 +22,12 @@ func (r *Reader) borrowedGroup() []Value {
 	return r.arguments(&l)
 }
 
-// borrow returns room for a few values.
+// borrow returns room for a few values. Room that stays empty is not counted as held, so past a few dozen there is none.
 func (r *Reader) borrow() []Value {
-	const few = 8
+	const few, mostRooms = 8, 64
+	if r.lent == mostRooms {
+		return nil
+	}
 	if r.lent == len(r.rooms) {
 		r.rooms = append(r.rooms, make([]Value, 0, few))
 	}
@@ -159,7 +162,7 @@ func (r *Reader) subscript(v Value) Value {
 	r.brackets++
 	defer r.giveBack(r.lent)
 	var bounds [3]*Value
-	room := r.borrow()[:len(bounds)]
+	room := slices.Grow(r.borrow(), len(bounds))[:len(bounds)]
 	colons := 0
 	for !r.Tok.Closes() {
 		if r.Accept(":") || r.Accept("..") {
