@@ -66,7 +66,7 @@ func (p *page) readAs(d dialect, how reading) reading {
 	if p.reader = newReader(p.Text, d, p.check); d == html && p.checked == nil {
 		p.checked = make([]byte, len(p.Text)/8+1)
 	}
-	p.reader.reading = how
+	p.reader.reading, p.reader.skipsPlain = how, true
 	p.reader.read()
 	return p.reader.others
 }

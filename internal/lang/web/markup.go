@@ -80,6 +80,8 @@ type reader struct {
 	pos     int
 	dialect dialect
 	yield   func(part)
+	// skipsPlain leaves out the comments, punctuation and names, which are most parts.
+	skipsPlain bool
 	// reading is the one to follow. When all is read, others holds those that may find other code.
 	reading, others reading
 	// tag is the one that is being read, and readTag what reads it. Its end is 0 until it is asked for.
@@ -254,7 +256,9 @@ func (r *reader) skip(characters string) bool {
 
 func (r *reader) emit(kind partKind, end int) string {
 	start := r.pos
-	r.yield(part{kind: kind, start: start, end: end})
+	if !r.skipsPlain || kind > name {
+		r.yield(part{kind: kind, start: start, end: end})
+	}
 	r.pos = end
 	return r.text[start:end]
 }
