@@ -109,17 +109,18 @@ func (u *Unit) Hook(name, command string, fromSource bool, at Span) {
 	if !fromSource {
 		u.Can(rules.CanInstallHook, at)
 	}
-	u.file.observe().addHook(Hook{Place{Span: u.inFile(at)}, name, command, fromSource, false})
+	u.addHook(Hook{Place{Span: u.inFile(at)}, name, command, fromSource, false})
 }
 
 // CalledByHook records a script that is no hook, and that one runs by its name.
 func (u *Unit) CalledByHook(name, command string, fromSource bool, at Span) {
-	u.file.observe().addHook(Hook{Place{Span: u.inFile(at)}, name, command, fromSource, true})
+	u.addHook(Hook{Place{Span: u.inFile(at)}, name, command, fromSource, true})
 }
 
 // addHook keeps a digest of what there is no room for, so that a change to that is still one.
-func (o *observed) addHook(h Hook) {
+func (u *Unit) addHook(h Hook) {
 	const maxCommand, maxHooks = 4096, 64
+	o := u.file.observe()
 	shortened := func(text string) string {
 		if len(text) > maxCommand {
 			tail := fmt.Sprintf("… %x", sha256.Sum256([]byte(text)))
@@ -133,6 +134,8 @@ func (o *observed) addHook(h Hook) {
 		return
 	}
 	last := &o.hooks[maxHooks-1]
+	// It is copied twice, checked and hashed.
+	u.Work += 2 * len(last.Command) / bytesPerStep
 	last.Command, last.FromSource = shortened(last.Command+"\n"+h.Name+": "+h.Command), last.FromSource && h.FromSource
 }
 

@@ -16,7 +16,7 @@ type moduleImport struct {
 
 // Import records a module or a program that the unit names at a span.
 func (u *Unit) Import(i Import, at Span) {
-	const importWork, importSize, maxPath = 8, 512, 4096
+	const importWork, lookupWork, importSize, maxPath = 8, 256, 512, 4096
 	if i.Path == "" || len(i.Path) > maxPath || u.Stored() {
 		return
 	}
@@ -33,6 +33,10 @@ func (u *Unit) Import(i Import, at Span) {
 		return
 	} else {
 		i.Path, place, o.imported = strings.Clone(i.Path), len(o.imported), append(o.imported, moduleImport{})
+		// Linking looks on disk for what a hook runs.
+		if i.ByHook {
+			u.Work += lookupWork
+		}
 	}
 	key.target, o.imported[place], u.Work = i.Target, moduleImport{key.module, i}, u.Work+importWork
 	if set(&o.imports, key, place); u.layer == nil && !i.Starts {
