@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"vyred/gpu"
 	"vyred/internal/cpu"
+	"vyred/internal/parallel"
 	"vyred/ops"
 )
 
@@ -99,16 +99,7 @@ func tokenizeOnEveryCore(sources []ops.Source) error {
 	if err != nil {
 		return err
 	}
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.NumCPU() {
-		workers.Go(func() {
-			for i := int(next.Add(1)); i <= len(sources); i = int(next.Add(1)) {
-				lexer.Tokenize(sources[i-1].Into, sources[i-1].Text)
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(len(sources), func(i int) { lexer.Tokenize(sources[i].Into, sources[i].Text) })
 	return nil
 }
 
