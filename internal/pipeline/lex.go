@@ -53,12 +53,14 @@ func (b *Backend) Tokenize(ctx context.Context, sources []ops.Source) ([]ops.Tok
 	} else if len(ends) == 1 {
 		return results(), ctx.Err()
 	}
+	inStream, chunkBytes := len(ends) > leastStream, defaultChunkBytes
+	if inStream {
+		chunkBytes = kernel.MaxChunk
+	}
 	err = b.eachBatch(ctx, len(ends)-1, func(lane *device.Lane, i int) error {
 		batch := b.lexBatches[lane]
 		defer func() { clear(batch.spans) }()
-		if batch.inStream, batch.chunkBytes = len(ends) > leastStream, cmp.Or(b.options.ChunkBytes, defaultChunkBytes); batch.inStream {
-			batch.chunkBytes = cmp.Or(b.options.ChunkBytes, kernel.MaxChunk)
-		}
+		batch.inStream, batch.chunkBytes = inStream, cmp.Or(b.options.ChunkBytes, chunkBytes)
 		batch.spans = appendSpans(batch.spans[:0], sources[:ends[i+1]], ends[i])
 		if len(batch.spans[0].text) > b.options.TextBytes {
 			return b.tokenizeInPieces(ctx, lane, batch.spans, results)
