@@ -86,10 +86,10 @@ var lenientJSON = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.A
 // lengthIn reads the field at the end of a line. After a frame with a wrong length, the rest of that frame's
 // body comes before the next header on the same line.
 func lengthIn(line []byte) (size int64, ok bool) {
-	const name = "content-length"
+	const name, tooLarge = "content-length", 1e18
 	colon := bytes.LastIndexByte(line, ':')
 	value, err := strconv.ParseUint(string(bytes.TrimSpace(line[colon+1:])), 10, 63)
-	return int64(value), err == nil && colon >= len(name) && bytes.EqualFold(line[colon-len(name):colon], []byte(name))
+	return int64(value), err == nil && value < tooLarge && colon >= len(name) && bytes.EqualFold(line[colon-len(name):colon], []byte(name))
 }
 
 // readHeader returns the length of the next body, skipping whatever lies before a usable header.
