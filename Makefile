@@ -40,7 +40,7 @@ test: test-go test-editors ## Install the pinned tools and run every test
 
 # The race detector costs six times the time. So it gets the packages that start goroutines, and of those
 # that are only called from several, the tests named AtOnce.
-CONCURRENT = gpu index internal/backend internal/pipeline internal/workspace lsp
+CONCURRENT = gpu index internal/backend internal/parallel internal/pipeline internal/workspace lsp
 CALLED_AT_ONCE = internal/cpu scan
 
 test-go: tools

@@ -2,15 +2,19 @@ package scan_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"vyred/internal/cpu"
 	"vyred/internal/engine"
+	"vyred/internal/parallel"
 	"vyred/scan"
 )
 
@@ -119,4 +123,28 @@ func TestAcceptanceCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFilesCheckedAtOnceByHelpersGiveTheSame(t *testing.T) {
+	var inputs []scan.Input
+	for _, c := range acceptanceCases(t) {
+		if language := scan.Detect(c.File, []byte(c.Source)); language != nil {
+			inputs = append(inputs, scan.Input{Language: language, Data: []byte(c.Source)})
+		}
+	}
+	want, err := scanner.Scan(t.Context(), nil, inputs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	board := parallel.NewBoard()
+	board.Work(t.Context(), func(ctx context.Context) {
+		for range 4 {
+			helpers.Go(board.Help)
+		}
+		if got, err := scanner.Scan(ctx, nil, inputs); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("the results differ: %v", err)
+		}
+	})
 }

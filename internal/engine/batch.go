@@ -38,6 +38,10 @@ type batch struct {
 	common common
 }
 
+func (e *Engine) newBatch(ctx context.Context, backend ops.Backend) *batch {
+	return &batch{run: &run{engine: e, ctx: ctx, backend: backend}}
+}
+
 // fullRound is about how many bytes the files of one round may hold before the next file waits.
 const fullRound = 32 << 20
 

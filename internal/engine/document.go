@@ -64,7 +64,8 @@ func (d *Document) Draft(ctx context.Context, backend ops.Backend, text []byte) 
 	s := &Snapshot{Language: d.language, Text: text, engine: d.engine}
 	u := s.newUnit()
 	source, isKeystroke := d.engine.source(u), backend == nil && d.language.Op != ""
-	b := &batch{run: &run{engine: d.engine, ctx: ctx, backend: cmp.Or[ops.Backend](backend, cpu.New())}, own: d.own}
+	b := d.engine.newBatch(ctx, cmp.Or[ops.Backend](backend, cpu.New()))
+	b.own = d.own
 	var f *file
 	if isKeystroke {
 		if err := d.relex(s, source); err != nil {

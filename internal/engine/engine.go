@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"vyred/internal/blob"
+	"vyred/internal/parallel"
 	"vyred/internal/rules"
 	"vyred/ops"
 )
@@ -109,32 +110,39 @@ type Result struct {
 	revealed Revealed
 }
 
-// Scan returns one result per input, in order. It works on the calling goroutine, and calls the backend a few
-// times per layer of encoding for the whole batch, and more often for a file with thousands of layers or scripts.
+// Scan returns one result per input, in order. It works on the calling goroutine, and on those that help it on a parallel.Board.
+// It calls the backend a few times per layer of encoding for the whole batch, and more often for a file with thousands of layers or scripts.
 // It fails only if the backend does or ctx ends.
 func (e *Engine) Scan(ctx context.Context, backend ops.Backend, inputs []Input) ([]Result, error) {
 	results, files, sources := make([]Result, len(inputs)), make([]file, len(inputs)), make([]ops.Source, len(inputs))
-	b, u := &batch{run: &run{engine: e, ctx: ctx, backend: backend}}, new(Unit)
+	b, u := e.newBatch(ctx, backend), new(Unit)
 	for i, in := range inputs {
 		files[i] = newFile(Text(in.Data), &results[i].Report)
 		*u = files[i].unit(in.Language)
 		sources[i] = e.source(u)
 		sources[i].Into = in.Into
 	}
-	var busy []*file
 	tokens := b.tokenize(sources, func(i int) *Language { return inputs[i].Language })
-	for i := range tokens {
-		if err := cmp.Or(b.err, ctx.Err()); err != nil {
-			return nil, err
+	err := parallel.Share(ctx, len(tokens), func() func(int) error {
+		b, u := e.newBatch(ctx, backend), new(Unit)
+		return func(i int) error {
+			in, f := inputs[i], &files[i]
+			results[i].Map, results[i].HostBytes = tokens[i].Map, tokens[i].HostBytes
+			if len(f.text) != len(in.Data) && len(f.text) > 0 {
+				results[i].HostBytes = int(int64(tokens[i].HostBytes) * int64(len(in.Data)) / int64(len(f.text)))
+			}
+			*u = f.unit(in.Language)
+			b.checkFile(u, tokens[i].Map, tokens[i].Matches)
+			tokens[i].Matches = nil
+			return cmp.Or(b.err, ctx.Err())
 		}
-		in, f := inputs[i], &files[i]
-		results[i].Map, results[i].HostBytes = tokens[i].Map, tokens[i].HostBytes
-		if len(f.text) != len(in.Data) && len(f.text) > 0 {
-			results[i].HostBytes = int(int64(tokens[i].HostBytes) * int64(len(in.Data)) / int64(len(f.text)))
-		}
-		*u = f.unit(in.Language)
-		b.checkFile(u, tokens[i].Map, tokens[i].Matches)
-		if tokens[i].Matches = nil; !f.empty() || len(f.late) > 0 {
+	})
+	if err != nil {
+		return nil, err
+	}
+	var busy []*file
+	for i := range files {
+		if f := &files[i]; !f.empty() || len(f.late) > 0 {
 			busy = append(busy, f)
 		}
 	}
@@ -144,9 +152,10 @@ func (e *Engine) Scan(ctx context.Context, backend ops.Backend, inputs []Input) 
 	if err := b.spot(inputs, func(i int) (*file, ops.TokenMap) { return &files[i], results[i].Map }); err != nil {
 		return nil, err
 	}
-	for i := range files {
+	finish := func(i int) error {
 		files[i].finish(inputs[i].Data, inputs[i].Language, results[i].Map)
 		results[i].revealed = files[i].revealed.Revealed
+		return nil
 	}
-	return results, nil
+	return results, parallel.Share(ctx, len(files), func() func(int) error { return finish })
 }

@@ -46,7 +46,7 @@ func (e *Engine) ScanTogether(ctx context.Context, backend ops.Backend, modules 
 	f := newFile(text, &Report{})
 	f.parts = parts
 	u := new(f.unit(language))
-	b := batch{run: &run{engine: e, ctx: ctx, backend: backend}}
+	b := e.newBatch(ctx, backend)
 	for _, tokens := range b.tokenize([]ops.Source{e.source(u)}, func(int) *Language { return language }) {
 		b.checkFile(u, tokens.Map, tokens.Matches)
 	}

@@ -188,6 +188,7 @@ func (l *loop) round(ctx context.Context, backlog bool) bool {
 	}
 	l.waiters = append(l.waiters, w.waiters...)
 	l.scheduler.progress.begin(w.announce)
+	l.scheduler.scanAhead(scanning)
 	l.look(ctx, &w)
 	l.noteBurst(w.changes)
 	start := time.Now()

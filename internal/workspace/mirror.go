@@ -3,12 +3,13 @@ package workspace
 import (
 	"context"
 
+	"vyred/internal/parallel"
 	"vyred/scan"
 )
 
-// mirror joins the parts that keep a tree like the roots on disk. One goroutine drives it through phases that
-// never overlap: a survey, which changes the tree's folders and admits files, and a drain, which only fills in
-// the admitted files. Both run many workers. A relink follows, which reads the tree.
+// mirror joins the parts that keep a tree like the roots on disk. One goroutine drives it through phases: a survey, which
+// changes the tree's folders and admits files, and a drain, which only fills in the admitted files. Both run many workers,
+// and only a vanguard's overlap the two. A relink follows, which reads the tree.
 type mirror struct {
 	tree         *tree
 	survey       *survey
@@ -22,7 +23,7 @@ func newMirror(options Options, p *policy, o observer) mirror {
 	t, c := newTree(o), cache{options.Index}
 	s := &scheduler{
 		ledger: t, backend: options.Backend, cache: c, keepsStamps: c.isOn() || t.isLive(),
-		queue: newQueue(), claims: newClaims(), progress: meter{report: options.OnProgress},
+		queue: newQueue(), claims: newClaims(), board: parallel.NewBoard(), progress: meter{report: options.OnProgress},
 	}
 	sizesLater := !s.keepsStamps && options.Backend.BatchBytes() <= smallSlab/4
 	walk := &survey{tree: t, policy: p, cache: c, intake: s, notices: p.notices, sizesLater: sizesLater}

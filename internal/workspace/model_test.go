@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"vyred/ops"
 
 	"vyred/internal/config"
 	"vyred/internal/testenv"
@@ -161,6 +164,10 @@ func TestRandomChangesEndAsAFreshScanDoes(t *testing.T) {
 			}
 			if seed%4 < 2 {
 				options.Index = openIndex(t, t.TempDir())
+			}
+			if seed%3 == 1 {
+				withSpareCores(t)
+				options.Backend = hook(1, func(context.Context, []ops.Source) error { return nil })
 			}
 			s := newSandbox(t, nil)
 			s.root = s.path("parent/project")

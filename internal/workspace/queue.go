@@ -63,8 +63,10 @@ func newQueue() *queue {
 }
 
 // push puts files before those that already wait, the user's own first, and weeds out those that need no scan
-// after all. No worker may be running.
+// after all. No worker may be taking any.
 func (q *queue) push(files []*file) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	rank := func(f *file) int64 {
 		r := int64(0)
 		if f.stamp.size >= largeFile {
@@ -111,15 +113,15 @@ func slots(size int64) (text, tokens int) {
 }
 
 // measure returns how many files from one end make a batch, and how much memory they need.
-func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
+func measure(files []*file, batchBytes int, fromBack bool) (count, need int) {
 	var (
 		bytes int64
 		rules *ruleSet
 	)
-	for ; count < min(len(q.files), maxBatchFiles); count++ {
-		f := q.files[count]
+	for ; count < min(len(files), maxBatchFiles); count++ {
+		f := files[count]
 		if fromBack {
-			f = q.files[len(q.files)-1-count]
+			f = files[len(files)-1-count]
 		}
 		if isArchive(f.language) {
 			if count == 0 {
@@ -142,12 +144,12 @@ func (q *queue) measure(batchBytes int, fromBack bool) (count, need int) {
 // take returns files that share a rule set, or none when the queue is empty. Release the slab afterwards.
 func (q *queue) take(backend Backend) ([]*file, slab) {
 	batchBytes := backend.BatchBytes()
-	fullSlab, budget := q.bounds(batchBytes)
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	fullSlab, budget := q.bounds(batchBytes)
 	for len(q.files) > 0 {
 		share := min(batchBytes, max(leastLargeBatch, int(q.waiting/int64(batchesEach*runtime.GOMAXPROCS(0)))))
-		count, need := q.measure(share, false)
+		count, need := measure(q.files, share, false)
 		if batchBytes > smallSlab {
 			q.borrow(backend, need, fullSlab, budget)
 		}
@@ -157,7 +159,7 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 			return batch, s
 		}
 		// While large files have the memory, there may be small ones to do.
-		if count, need = q.measure(share, true); need <= smallSlab {
+		if count, need = measure(q.files, share, true); need <= smallSlab {
 			s, _ := q.lend(need, budget)
 			batch := q.files[len(q.files)-count:]
 			q.files, q.waiting = q.files[:len(q.files)-count], q.waiting-bytesOf(batch)
@@ -179,10 +181,14 @@ func (q *queue) bounds(batchBytes int) (fullSlab, budget int) {
 
 // await waits for a slab. The caller must hold no other.
 func (q *queue) await(need int, backend Backend) slab {
-	_, budget := q.bounds(backend.BatchBytes())
+	batchBytes := backend.BatchBytes()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for {
+		fullSlab, budget := q.bounds(batchBytes)
+		if batchBytes > smallSlab {
+			q.borrow(backend, need, fullSlab, budget)
+		}
 		if s, ok := q.lend(need, budget); ok {
 			return s
 		}

@@ -25,9 +25,11 @@ func Scan(ctx context.Context, options Options, paths []string, inputs ...Input)
 	progress.reported = true // The caller is promised a last report.
 	defer progress.end()
 
+	m.scheduler.scanAhead(ctx)
 	m.survey.walkAll(ctx)
 	m.tree.walked = true
 	if err := errors.Join(p.mistakes()...); err != nil {
+		m.scheduler.vanguard.workers.Wait()
 		return nil, err
 	}
 	if _, err := m.catchUp(ctx, func(int) bool { return false }); cmp.Or(err, ctx.Err()) != nil {

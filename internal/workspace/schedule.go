@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 	"sync"
+
+	"vyred/internal/parallel"
 )
 
 // scheduler has the files that need a scan. It orders them, shares them out to workers, and reports on progress.
@@ -15,9 +17,11 @@ type scheduler struct {
 	keepsStamps bool
 	queue       *queue
 	claims      *claims
+	board       *parallel.Board
 
 	// The ledger's lock guards the rest while workers run. arrived waits for the queue.
 	arrived   []*file
+	vanguard  vanguard
 	progress  meter
 	tokenized tokenized
 }
@@ -31,7 +35,9 @@ type ledger interface {
 }
 
 func (s *scheduler) admit(f *file) {
-	s.arrived = append(s.arrived, f)
+	if !s.vanguard.offer(f, min(s.backend.BatchBytes(), leastLargeBatch)) {
+		s.arrived = append(s.arrived, f)
+	}
 	s.progress.expect(f.stamp.size)
 }
 
@@ -58,10 +64,16 @@ func (s *scheduler) drain(ctx context.Context, yield func(worker int) bool) (boo
 
 func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool) error {
 	s.ledger.flushChanges()
+	s.arrived = append(s.arrived, s.vanguard.halt()...)
 	coming := bytesOf(s.arrived)
 	s.queue.push(s.arrived)
 	s.arrived = nil
 	s.progress.recount(s.queue.files)
+	for copied := range s.vanguard.originals {
+		s.progress.expect(copied.stamp.size)
+	}
+	s.vanguard.workers.Go(func() { s.deliver(s.vanguard.handOver()) })
+	defer s.vanguard.workers.Wait()
 	if len(s.queue.files) == 0 {
 		return nil
 	}
@@ -78,8 +90,14 @@ func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool)
 	hire = func(from, to int) {
 		for i := from; i < to; i++ {
 			workers.Go(func() {
-				if err := s.work(ctx, func() bool { return yield(i) }, reinforce); err != nil {
-					stop(err)
+				s.board.Work(ctx, func(ctx context.Context) {
+					if err := s.work(ctx, func() bool { return yield(i) }, reinforce); err != nil {
+						stop(err)
+					}
+				})
+				// The rules may take a hundred times as long on one batch as on another.
+				if !yield(i) {
+					s.board.Help()
 				}
 			})
 		}
@@ -89,9 +107,13 @@ func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool)
 	return context.Cause(ctx)
 }
 
+func (s *scheduler) newWorker() *worker {
+	return &worker{reader: reader{keepsStamps: s.keepsStamps}, backend: s.backend, cache: s.cache, claims: s.claims, deliver: s.deliver}
+}
+
 // work takes batches until there are none, or it is to yield. It calls onDevice for each that is made for a device.
 func (s *scheduler) work(ctx context.Context, yield func() bool, onDevice func()) (err error) {
-	w := worker{reader: reader{keepsStamps: s.keepsStamps}, backend: s.backend, cache: s.cache, claims: s.claims, deliver: s.deliver}
+	w := s.newWorker()
 	defer w.leaveFolder()
 	for err == nil && ctx.Err() == nil && !yield() {
 		files, memory := s.queue.take(s.backend)
@@ -116,10 +138,12 @@ func (s *scheduler) work(ctx context.Context, yield func() bool, onDevice func()
 
 // deliver concludes the items that wait for no other.
 func (s *scheduler) deliver(items []item, bytes tokenized) {
+	if s.vanguard.hold(items, bytes) {
+		return
+	}
 	s.ledger.Lock()
 	defer s.ledger.Unlock()
-	s.tokenized.onGPU += bytes.onGPU
-	s.tokenized.onCPU += bytes.onCPU
+	s.tokenized.add(bytes)
 	for i := range items {
 		if it := &items[i]; !it.follows {
 			s.conclude(it)
@@ -131,7 +155,11 @@ func (s *scheduler) deliver(items []item, bytes tokenized) {
 
 // conclude gives a file its outcome, or queues it again if it has none.
 func (s *scheduler) conclude(it *item) {
-	f := it.file
+	f, isSame := s.vanguard.original(it)
+	if !isSame {
+		s.arrived = append(s.arrived, f) // The queue weeds it out if it needs no scan.
+		return
+	}
 	f.headIsOld = f.headIsOld || f.byName == nil && f.stamp != it.stamp
 	if !it.done && it.err == nil && it.problem == "" {
 		f.stamp = it.stamp

@@ -62,6 +62,8 @@ func (t *tokenized) count(result *scan.Result, data []byte) {
 	t.onGPU += int64(len(data) - onHost)
 }
 
+func (t *tokenized) add(more tokenized) { t.onGPU, t.onCPU = t.onGPU+more.onGPU, t.onCPU+more.onCPU }
+
 // process takes files that share a rule set.
 func (w *worker) process(ctx context.Context, files []*file, memory []byte) error {
 	rules := files[0].rules
