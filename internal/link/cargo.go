@@ -100,9 +100,8 @@ func (g *grouping) eachWay(traced bool, visit func(way)) {
 	if meets == 0 {
 		return
 	}
-	exporters, importers := make([][]source, len(files)), make([][]*node, len(files))
+	exporters, importers := g.allSources(), make([][]*node, len(files))
 	for i, n := range files {
-		exporters[i] = g.sourcesOf(n)
 		for _, exporter := range exporters[i] {
 			importers[exporter.index] = append(importers[exporter.index], n)
 		}
@@ -154,7 +153,7 @@ func (g *grouping) joinSmallClusters() {
 	var clusters partition
 	for _, n := range g.unit.files {
 		if n.isPython() {
-			for _, exporter := range g.sourcesOf(n) {
+			for _, exporter := range g.allSources()[n.index] {
 				clusters.join(n, exporter.node)
 			}
 		}
@@ -168,14 +167,13 @@ func (g *grouping) joinSmallClusters() {
 	}
 }
 
-// sourcesOf is exporters, worked out once.
-func (g *grouping) sourcesOf(n *node) []source {
-	all, known := g.sources[n]
-	if !known {
-		all = g.exporters(n)
-		set(&g.sources, n, all)
+// allSources is exporters for each file of the unit, worked out once.
+func (g *grouping) allSources() [][]source {
+	if files := g.unit.files; g.sources == nil {
+		g.sources = make([][]source, len(files))
+		g.each(len(files), func(i int) { g.sources[i] = g.exporters(files[i]) })
 	}
-	return all
+	return g.sources
 }
 
 // spread returns, for each file of a unit, what it has and, unless it is Python, what any that it imports has, however indirectly.

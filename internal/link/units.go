@@ -2,10 +2,12 @@ package link
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"vyred/internal/engine"
 	"vyred/internal/inventory"
+	"vyred/internal/parallel"
 )
 
 // unit is the files among which values are followed: those of a package, or some that no manifest claims.
@@ -61,16 +63,14 @@ func (l *Linker) assignUnits() {
 	if l.relist {
 		l.takeInventory()
 	}
+	var nodes []*node
 	for f := range l.moved {
 		if !l.isMovedAbove(f) {
-			l.assignBelow(f)
+			nodes = f.appendBelow(nodes)
 		}
 	}
-	for _, n := range l.arrived {
-		if n.unit == nil && !n.gone {
-			l.assign(n)
-		}
-	}
+	l.assign(nodes)
+	l.assign(slices.DeleteFunc(l.arrived, func(n *node) bool { return n.unit != nil || n.gone }))
 	l.arrived, l.moved = nil, map[*folder]bool{}
 }
 
@@ -95,17 +95,19 @@ func (f *folder) isModule() bool {
 	return above != nil && above.name == modulesFolder
 }
 
-func (l *Linker) assignBelow(f *folder) {
+// appendBelow appends the files in and below a folder, but for those of the packages that are installed there.
+func (f *folder) appendBelow(nodes []*node) []*node {
 	for _, n := range f.files {
 		for ; n != nil; n = n.twin {
-			l.assign(n)
+			nodes = append(nodes, n)
 		}
 	}
 	for _, sub := range f.folders {
 		if !sub.isInstalled() {
-			l.assignBelow(sub)
+			nodes = sub.appendBelow(nodes)
 		}
 	}
+	return nodes
 }
 
 func (l *Linker) allListings() []inventory.Listing {
@@ -150,8 +152,19 @@ func (l *Linker) unitOf(f *folder, name string) (Key, *inventory.Package) {
 	return Key{}, nil
 }
 
-func (l *Linker) assign(n *node) {
-	key, p := l.unitOf(n.folder, n.name)
+// assign gives each of some files its unit, a share of them at a time to bound memory.
+func (l *Linker) assign(nodes []*node) {
+	const share = 8 << 10
+	keys, owners := make([]Key, min(len(nodes), share)), make([]*inventory.Package, min(len(nodes), share))
+	for nodes := range slices.Chunk(nodes, share) {
+		parallel.Each(len(nodes), func(i int) { keys[i], owners[i] = l.unitOf(nodes[i].folder, nodes[i].name) })
+		for i, n := range nodes {
+			l.enter(n, keys[i], owners[i])
+		}
+	}
+}
+
+func (l *Linker) enter(n *node, key Key, p *inventory.Package) {
 	u := l.units[key]
 	if u == nil {
 		u = &unit{key: key}

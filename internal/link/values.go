@@ -23,8 +23,9 @@ type grouping struct {
 	members [][]*node
 	scans   map[string]*Group
 	// ways holds, by importer and by exporter, the imports that what a traced file gives could cross on its way to a file that takes it.
-	ways    map[*node][]way
-	sources map[*node][]source
+	ways map[*node][]way
+	// sources holds the exporters of the unit's files, by their index, once they are needed.
+	sources [][]source
 	mentions
 }
 
@@ -36,18 +37,10 @@ func (l *Linker) followValues(ctx context.Context, read Reader) error {
 			all = append(all, &grouping{Linker: l, unit: u})
 		}
 	}
-	join := func(i int) {
+	l.each(len(all), func(i int) {
 		all[i].joinAsked()
 		all[i].joinByCargo()
-	}
-	// To resolve an import changes nothing, unless a file may be sought for it.
-	if l.options.Seek == nil {
-		parallel.Each(len(all), join)
-	} else {
-		for i := range all {
-			join(i)
-		}
-	}
+	})
 	var searches []*Group
 	for _, g := range all {
 		searches = append(searches, g.search()...)
@@ -73,6 +66,17 @@ func (l *Linker) followValues(ctx context.Context, read Reader) error {
 		g.publish()
 	}
 	return nil
+}
+
+// each does parts that resolve imports. That changes nothing, so they share the cores, unless a file may be sought for it.
+func (l *Linker) each(n int, part func(i int)) {
+	if l.options.Seek == nil {
+		parallel.Each(n, part)
+		return
+	}
+	for i := range n {
+		part(i)
+	}
 }
 
 // exporter returns the file of its own unit whose values an import gives to a file, or nil.

@@ -63,18 +63,23 @@ func (refs *references) withoutIdle(f *file, r *record) *record {
 	if len(r.targets()) == 0 {
 		return r
 	}
-	var kept []scan.Target
-	for _, target := range r.Targets {
-		if refs.mayExist(f, target) {
-			kept = append(kept, target)
-		}
-	}
+	kept := refs.possible(f, r)
 	if len(kept) == 0 && !r.visible() && r.contents == nil {
 		return nil
 	}
 	slim := *r
 	slim.Targets = kept
 	return &slim
+}
+
+// possible returns those of the targets in a file's record that may exist.
+func (refs *references) possible(pointer *file, r *record) (kept []scan.Target) {
+	for _, target := range r.targets() {
+		if refs.mayExist(pointer, target) {
+			kept = append(kept, target)
+		}
+	}
+	return kept
 }
 
 // mayExist is false if it is plain that no file has the path that a target spells.

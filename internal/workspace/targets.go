@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"vyred/internal/parallel"
 	"vyred/scan"
 )
 
@@ -45,13 +46,12 @@ func (s *survey) findTargets() {
 	before, tried := t.targets, map[scan.Target]bool{}
 	t.targets, s.outside, refs.sought, refs.strayed = map[loading]*file{}, nil, map[string]bool{}, false
 	from := slices.Collect(maps.Keys(refs.pointers))
-	for len(from) > 0 {
-		pointer := from[len(from)-1]
-		from = from[:len(from)-1]
-		for _, target := range pointer.record.targets() {
-			if !refs.mayExist(pointer, target) {
-				continue
-			}
+	// Nearly all are ruled out here.
+	possible := make([][]scan.Target, len(from))
+	parallel.Each(len(from), func(i int) { possible[i] = refs.possible(from[i], from[i].record) })
+	for i := 0; i < len(from); i++ {
+		pointer := from[i]
+		for _, target := range possible[i] {
 			for _, written := range s.pathsOf(pointer, target, tried) {
 				in, at := s.resolve(pointer.folder, written, target)
 				if at.language == nil || t.targets[at] != nil {
@@ -60,7 +60,7 @@ func (s *survey) findTargets() {
 				f := cmp.Or(before[at], &file{name: filepath.Base(at.path), isTarget: true})
 				f.folder = in
 				f.chooseRules("")
-				t.targets[at], from = f, append(from, f)
+				t.targets[at], from, possible = f, append(from, f), append(possible, refs.possible(f, f.record))
 				if f.visible() {
 					t.touch(at.path) // Its scope may be new.
 				}

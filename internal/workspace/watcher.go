@@ -82,6 +82,8 @@ func (w *watcher) covers(path string) bool {
 
 // add watches the folder that is at a path now, or else has it polled.
 func (w *watcher) add(path string, as role) {
+	// The walkers wait for each other here, so they ask what they can beforehand.
+	found, err := anywhere.stat(path, true)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.wants(as) {
@@ -94,7 +96,6 @@ func (w *watcher) add(path string, as role) {
 		w.poll(path, "the limit on watches is reached")
 		return
 	}
-	found, err := anywhere.stat(path, true)
 	if w.watches[path].identity != found.identity || err != nil {
 		w.drop(path)
 	}
