@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"vyred/ir"
 )
@@ -55,23 +57,27 @@ func roundTrip(t *testing.T, lane *Lane, b Buffer) []uint32 {
 }
 
 func TestMemoryIsReusedThenReleased(t *testing.T) {
-	d := new(counting)
-	lane := NewLane(d, Options{Limits: DefaultLimits})
-	for i := range 10 {
-		roundTrip(t, lane, lane.Put(make([]uint32, 1<<20-1000*i)))
-	}
-	if len(d.made) != 3 {
-		t.Errorf("similar batches made %d allocations, want 3", len(d.made))
-	}
-	for range maxIdleBatches {
+	synctest.Test(t, func(t *testing.T) {
+		d := new(counting)
+		lane := NewLane(d, Options{Limits: DefaultLimits})
+		for i := range 10 {
+			roundTrip(t, lane, lane.Put(make([]uint32, 1<<20-1000*i)))
+			for range 100 {
+				roundTrip(t, lane, lane.Put([]uint32{1}))
+			}
+		}
+		if len(d.made) != 6 {
+			t.Errorf("batches of two sizes made %d allocations, want 6", len(d.made))
+		}
+		time.Sleep(maxIdle)
 		roundTrip(t, lane, lane.Put([]uint32{1}))
-	}
-	if held := d.heldBytes(); held != 3*minBlock {
-		t.Errorf("after small batches %d bytes are held", held)
-	}
-	if lane.Close(); d.heldBytes() != 0 {
-		t.Error("Close left memory")
-	}
+		if held := d.heldBytes(); held != 3*minBlock {
+			t.Errorf("after small batches %d bytes are held", held)
+		}
+		if lane.Close(); d.heldBytes() != 0 {
+			t.Error("Close left memory")
+		}
+	})
 }
 
 func TestPoisonHidesAnEarlierBatch(t *testing.T) {

@@ -3,13 +3,14 @@ package device
 import (
 	"math/bits"
 	"slices"
+	"time"
 )
 
 const (
 	minBlock = 64 << 10
-	// maxIdleBatches is how long a block outlives its last use, so that one huge batch does not hold
-	// its memory for good.
-	maxIdleBatches = 32
+	// maxIdle is how long a block outlives its last use, so that one huge batch does not hold its memory for good. It is
+	// a time, since hundreds of small batches may come between two large ones, and a large block takes long to make.
+	maxIdle = time.Minute
 )
 
 // pool reuses a lane's memory, since allocating and mapping cost far more than a small batch.
@@ -22,7 +23,7 @@ type block struct {
 	Buffer
 	kind Kind
 	busy bool
-	idle int
+	used time.Time
 	// constant is the table that the block holds for Lane.Constant.
 	constant []uint32
 }
@@ -45,7 +46,7 @@ func (p *pool) take(kind Kind, size int) (Buffer, error) {
 		p.blocks = append(p.blocks, block{Buffer: Buffer{Memory: memory, Size: size}, kind: kind})
 		best = &p.blocks[len(p.blocks)-1]
 	}
-	best.busy, best.idle = true, 0
+	best.busy, best.used = true, time.Now()
 	return best.Buffer, nil
 }
 
@@ -66,7 +67,7 @@ func (p *pool) put(m Memory) {
 func (p *pool) find(constant []uint32) (Buffer, bool) {
 	for i := range p.blocks {
 		if b := &p.blocks[i]; len(b.constant) == len(constant) && &b.constant[0] == &constant[0] {
-			b.idle = 0
+			b.used = time.Now()
 			return b.Slice(0, 4*len(constant)), true
 		}
 	}
@@ -90,17 +91,18 @@ func (p *pool) forgetConstants() {
 func (p *pool) endBatch() {
 	for i := range p.blocks {
 		p.blocks[i].busy = false
-		p.blocks[i].idle++
 	}
-	p.release(maxIdleBatches)
+	p.release(maxIdle)
 }
 
-// release frees the blocks that have been idle for at least the given number of batches.
-func (p *pool) release(idle int) {
+// release frees the blocks that have been idle for at least some time.
+func (p *pool) release(idle time.Duration) {
+	before := time.Now().Add(-idle)
 	p.blocks = slices.DeleteFunc(p.blocks, func(b block) bool {
-		if b.idle >= idle {
+		isOld := !b.used.After(before)
+		if isOld {
 			b.Memory.Release()
 		}
-		return b.idle >= idle
+		return isOld
 	})
 }
