@@ -50,9 +50,9 @@ func (s *scheduler) scanAhead(ctx context.Context) {
 	}
 }
 
-// offer reports whether a file is taken.
+// offer reports whether a file is taken. Large ones wait for their order, and for its memory.
 func (v *vanguard) offer(f *file, batchBytes int) bool {
-	if v.launch == nil || isArchive(f.language) {
+	if v.launch == nil || isArchive(f.language) || f.stamp.size >= largeFile {
 		return false
 	}
 	if len(v.forming) > 0 && (f.rules != v.forming[0].rules || v.bytes+f.likelySize() > int64(batchBytes)) {
