@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -127,12 +126,15 @@ func (s *matchSearch) finish(ctx context.Context) ([][]ops.Match, error) {
 		return nil, err
 	}
 	results := make([][]ops.Match, len(s.spans))
+	found := spareKeys.Get().(*matchKeys)
+	defer spareKeys.Put(found)
 	for _, set := range s.sets {
-		keys, err := s.collect(ctx, set, set.first, nil)
-		if err != nil {
+		var err error
+		if found.all, err = s.collect(ctx, set, set.first, found.all[:0]); err != nil {
 			return nil, err
 		}
-		keys = sortMatches(keys, set.positions)
+		found.sort(set.positions)
+		keys := found.all
 		matches, at := make([]ops.Match, len(keys)), 0
 		for i, member := range set.members {
 			limit, span, begin := set.positions, s.spans[member], at
@@ -187,32 +189,6 @@ func (s *matchSearch) collect(ctx context.Context, set *matchSet, pass matchPass
 		return nil, err
 	}
 	return s.collect(ctx, set, s.record(set, middle, pass.to, count, 0), keys)
-}
-
-// sortMatches spreads keys over about as many buckets by position, which leaves few to compare.
-func sortMatches(keys []uint64, positions int) []uint64 {
-	shift := bits.Len(uint(positions / (len(keys) + 1)))
-	next := make([]int, positions>>shift+2)
-	for _, key := range keys {
-		next[key>>32>>shift+1]++
-	}
-	for i := range next[1:] {
-		next[i+1] += next[i]
-	}
-	sorted := make([]uint64, len(keys))
-	for _, key := range keys {
-		bucket := key >> 32 >> shift
-		sorted[next[bucket]] = key
-		next[bucket]++
-	}
-	begin := 0
-	for _, end := range next {
-		if end-begin > 1 {
-			slices.Sort(sorted[begin:end])
-		}
-		begin = end
-	}
-	return sorted
 }
 
 // maxMatchers bounds the cache, since each reload of a configuration brings new patterns.

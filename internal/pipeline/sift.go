@@ -48,7 +48,7 @@ func (b *Backend) matchLiterals(ctx context.Context, sources []ops.Source, resul
 		s.size += device.AlignUp(len(source.Text), siftAlignment)
 	}
 	for _, s := range streams {
-		if s.size == 0 || len(s.dictionary.Sieves) == 0 {
+		if s.size == 0 || len(s.dictionary.Sieves()) == 0 {
 			continue
 		}
 		marks, batch := make([]byte, s.size/8), device.AlignUp(b.options.BatchBytes, siftAlignment)
@@ -73,7 +73,7 @@ func (s *siftStream) sift(ctx context.Context, lane *device.Lane, from, size int
 	staged := lane.Upload(text)
 	parallel.Each(partsOf(stripe, len(staged)), func(i int) { s.read(staged[i*stripe:min((i+1)*stripe, len(staged))], from+i*stripe) })
 	sift, keep := kernel.Sift(), uint32(0)
-	for _, sieve := range s.dictionary.Sieves {
+	for _, sieve := range s.dictionary.Sieves() {
 		groups := partsOf(sift.GroupSize(), size/kernel.SieveChunk)
 		lane.Dispatch(sift, groups, []device.Buffer{text, lane.Constant(sieve.Words), passed}, sieve.Mask, sieve.Shift, keep)
 		keep = ^uint32(0)
