@@ -111,6 +111,13 @@ func Open(options Options) (*Store, error) {
 // A process that has the index open must not open these itself: closing one would drop its locks.
 func (s *Store) Path() string { return s.db.path }
 
+// Prepare lists the keys that the database has, which the first lookup would otherwise wait for.
+func (s *Store) Prepare() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refresh()
+}
+
 // Findings returns the findings that were stored under a key or its alias. They must not be changed.
 func (s *Store) Findings(key Key) ([]byte, bool) {
 	e, _, ok := s.resolve(key)

@@ -21,6 +21,8 @@ const (
 	settlingBytes = 256 << 20
 	// Until they are measured, opening is taken to last so long, and the device to leave the host so much of a batch's work.
 	usualOpening, usualShareLeft = 500 * time.Millisecond, 0.4
+	// leastLeft is the seconds that any byte takes to copy and to submit, however little a core would do with it.
+	leastLeft = 1e-9
 	// Opening also takes a core while it lasts, and as much again goes into the first batches.
 	openingCores = 2
 	// A device that keeps a batch for so many times what a core would need is busy.
@@ -44,7 +46,7 @@ func (g *gauge) saving() float64 {
 	case !g.onCPU.isKnown():
 		return 0
 	case !g.onDevice.isKnown():
-		return g.onCPU.perByte() * (1 - usualShareLeft)
+		return g.onCPU.perByte() - max(usualShareLeft*g.onCPU.perByte(), leastLeft)
 	}
 	return g.onCPU.perByte() - g.onDevice.perByte()
 }

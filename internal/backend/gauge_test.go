@@ -22,7 +22,8 @@ func TestTheDeviceIsOpenedWhereTheMeasuredSavingRepaysIt(t *testing.T) {
 		"a gigabyte":                  {gauge{onCPU: costOf(5)}, 1e9, true},
 		"an installation":             {gauge{onCPU: costOf(5)}, 100e6, false},
 		"done before it would open":   {gauge{onCPU: costOf(500)}, 200e6, false},
-		"a faster processor":          {gauge{onCPU: costOf(1)}, 1e9, false},
+		"a faster processor":          {gauge{onCPU: costOf(2)}, 1e9, false},
+		"work as cheap as a copy":     {gauge{onCPU: costOf(1)}, 1e12, false},
 		"a device that saves nothing": {gauge{onCPU: costOf(5), onDevice: costOf(5)}, 1e12, false},
 	} {
 		if got := c.repaysOpening(c.coming, rate, 0); got != c.want {

@@ -17,7 +17,8 @@ import (
 // Dictionary is the compiled form of the patterns of ops.MatchLiterals. Its sieves, on any backend, mark the offsets at
 // which a literal may start, and it looks those up. It is safe for concurrent use.
 type Dictionary struct {
-	Sieves []*kernel.Sieve
+	// Sieves makes them on its first call.
+	Sieves func() []*kernel.Sieve
 	// strider, unless nil, takes their place on the CPU.
 	strider *strider
 	// folded holds, in lower case, the literals that match in either.
@@ -27,10 +28,12 @@ type Dictionary struct {
 // dictionaries maps a weak pointer to patterns to a function that compiles them once. A long list is not kept past its use.
 var dictionaries sync.Map
 
+var noLiterals = sync.OnceValues(func() (*Dictionary, error) { return newDictionary(nil) })
+
 // DictionaryFor returns the dictionary of some patterns, which may be nil, or says which limit they are past.
 func DictionaryFor(patterns *ops.Patterns) (*Dictionary, error) {
 	if patterns == nil {
-		return &Dictionary{}, nil
+		return noLiterals()
 	}
 	key := weak.Make(patterns)
 	compile, known := dictionaries.Load(key)
@@ -57,7 +60,8 @@ func newDictionary(literals []ops.Pattern) (*Dictionary, error) {
 			exact = append(exact, l)
 		}
 	}
-	return &Dictionary{kernel.NewSieves(texts), newStrider(texts), newLexicon(exact), newLexicon(folded)}, nil
+	sieves := sync.OnceValue(func() []*kernel.Sieve { return kernel.NewSieves(texts) })
+	return &Dictionary{sieves, newStrider(texts), newLexicon(exact), newLexicon(folded)}, nil
 }
 
 func appendLower(dst, text []byte) []byte {

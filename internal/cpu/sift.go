@@ -40,11 +40,11 @@ func (s *siftScratch) sift(d *Dictionary, text []byte, vector bool) []byte {
 	case d.strider != nil:
 		s.stridePortably(text, size, d.strider)
 	case vector:
-		for _, sieve := range d.Sieves {
+		for _, sieve := range d.Sieves() {
 			siftVector(s, text, size, sieve)
 		}
 	default:
-		for _, sieve := range d.Sieves {
+		for _, sieve := range d.Sieves() {
 			s.siftPortably(text, size, sieve)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"vyred/index"
 	"vyred/internal/cpu"
 	"vyred/ops"
 	"vyred/scan"
@@ -69,20 +68,26 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 
 	ctx, stop := context.WithCancelCause(ctx)
 	tasks := s.plan(inputs)
-	tallies := make([]Result, min(runtime.GOMAXPROCS(0), len(tasks)))
+	cores := runtime.GOMAXPROCS(0)
+	tallies := make([]Result, min(cores+waitingWorkers, len(tasks)))
 	var taken atomic.Int64
-	for i := range tallies {
-		workers.Go(func() {
-			w := &hunter{search: s, reader: reader{keepsStamps: true}, tally: &tallies[i]}
-			defer w.close()
-			for next := int(taken.Add(1)); next <= len(tasks); next = int(taken.Add(1)) {
-				if err := w.do(ctx, &tasks[next-1]); err != nil {
-					stop(err)
+	hire := func(tallies []Result) {
+		for i := range tallies {
+			workers.Go(func() {
+				w := &hunter{search: s, reader: reader{keepsStamps: true}, tally: &tallies[i]}
+				defer w.close()
+				for next := int(taken.Add(1)); next <= len(tasks); next = int(taken.Add(1)) {
+					if err := w.do(ctx, &tasks[next-1]); err != nil {
+						stop(err)
+					}
+					close(tasks[next-1].matches)
 				}
-				close(tasks[next-1].matches)
-			}
-		})
+			})
+		}
 	}
+	first := min(cores, len(tallies))
+	s.onDevice = sync.OnceFunc(func() { hire(tallies[first:]) })
+	hire(tallies[:first])
 	result := s.result()
 	result.Stats = Stats{Excluded: result.Stats.Excluded}
 	s.pass(ctx, tasks, found)
@@ -108,13 +113,15 @@ type search struct {
 	listing  listing
 	searcher *scan.Searcher
 	backend  Backend
+	// onDevice is called for each slab that is made for a device. A worker that waits for that needs no core.
+	onDevice func()
 }
 
 // warmUp does beside the walk what the first batch would keep all workers waiting for: it compiles the patterns, and has the index list its keys.
 func (s *search) warmUp() {
 	_, _ = s.searcher.Search(context.Background(), cpu.New(), []scan.SearchInput{{}}) // The first batch meets any error again.
 	if s.cache.isOn() {
-		s.cache.store.Findings(index.Key{})
+		s.cache.store.Prepare()
 	}
 }
 

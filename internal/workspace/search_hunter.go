@@ -95,6 +95,8 @@ func (w *hunter) makeRoom(ctx context.Context, size int64) ([]byte, error) {
 		need := (text + tokens + full + smallSlab) / smallSlab * smallSlab
 		if w.slab = sharedSlab(w.backend, need); w.slab.bytes == nil {
 			w.slab = newSlab(need)
+		} else {
+			w.onDevice()
 		}
 	}
 	return w.slab.bytes[w.used:], nil
