@@ -9,6 +9,7 @@ import (
 type gauge struct {
 	// onCPU is what batches take of a core. onDevice is what those of the device take of the host's cores, and waited how long they last.
 	onCPU, onDevice, waited cost
+	spell                   spell
 }
 
 // cost is the time that some bytes took. Older ones count for less.

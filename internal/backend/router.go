@@ -66,7 +66,6 @@ type Router struct {
 	users   int
 	lastUse time.Time
 	adapter string
-	spell   spell
 	// lexing is the gauge for tokenizers, and sifting that for literals alone.
 	lexing, sifting gauge
 	// opening is how long the device last took to open, or 0.
@@ -147,8 +146,8 @@ func (r *Router) account(g *gauge, expected, arrived int64) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.spell.note(time.Now(), expected, arrived)
-	if r.worker == nil && !r.gaveUp && !r.closed && (r.options.tuning.ungauged || g.repaysOpening(r.spell.coming(), r.spell.rate(), r.opening)) {
+	g.spell.note(time.Now(), expected, arrived)
+	if r.worker == nil && !r.gaveUp && !r.closed && (r.options.tuning.ungauged || g.repaysOpening(g.spell.coming(), g.spell.rate(), r.opening)) {
 		r.start()
 	}
 }
@@ -191,7 +190,7 @@ func (r *Router) retireIfIdle(w *worker) time.Duration {
 	}
 	wait := max(r.options.tuning.idleExit-time.Since(r.lastUse), 0)
 	if wait == 0 && r.worker == w {
-		r.worker, r.spell = nil, spell{}
+		r.worker, r.lexing.spell, r.sifting.spell = nil, spell{}, spell{}
 	}
 	return wait
 }

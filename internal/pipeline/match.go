@@ -56,9 +56,10 @@ type matchPass struct {
 const (
 	matchBytes       = 8
 	matchHeaderBytes = 4 * kernel.MatchHeaderWords
-	// A pass has room for a match every roomyBytes, and reads back one every likelyBytes. More cost a round.
+	// A pass has room for a match every roomyBytes, and reads back one every likelyBytes. More cost a round, and the rules
+	// for JavaScript match about every hundredth byte of a bundle.
 	roomyBytes  = 32
-	likelyBytes = 256
+	likelyBytes = 64
 	minMatches  = 256
 )
 

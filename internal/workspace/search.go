@@ -69,7 +69,7 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 	ctx, stop := context.WithCancelCause(ctx)
 	tasks := s.plan(inputs)
 	cores := runtime.GOMAXPROCS(0)
-	tallies := make([]Result, min(cores+waitingWorkers, len(tasks)))
+	tallies := make([]Result, min(workersBesideDevice(), len(tasks)))
 	var taken atomic.Int64
 	hire := func(tallies []Result) {
 		for i := range tallies {
@@ -77,6 +77,10 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 				w := &hunter{search: s, reader: reader{keepsStamps: true}, tally: &tallies[i]}
 				defer w.close()
 				for next := int(taken.Add(1)); next <= len(tasks); next = int(taken.Add(1)) {
+					// No size is known beforehand, nor what the index has, so the first tasks stand for the rest.
+					if next == cores+len(tasks)/sampleShare {
+						s.backend.Expect(s.revealed.Load() * (sampleShare - 1))
+					}
 					if err := w.do(ctx, &tasks[next-1]); err != nil {
 						stop(err)
 					}
@@ -105,6 +109,9 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 	return result, nil
 }
 
+// One task in sampleShare is enough to tell how much there is to tokenize.
+const sampleShare = 16
+
 var errEnough = errors.New("the search has ended")
 
 // search is what the workers of one call share. It has a mirror for its walk and its linker, and scans nothing through it.
@@ -113,8 +120,10 @@ type search struct {
 	listing  listing
 	searcher *scan.Searcher
 	backend  Backend
-	// onDevice is called for each slab that is made for a device. A worker that waits for that needs no core.
+	// onDevice is called for each slab that is made for a device.
 	onDevice func()
+	// revealed counts the bytes whose values the index did not have.
+	revealed atomic.Int64
 }
 
 // warmUp does beside the walk what the first batch would keep all workers waiting for: it compiles the patterns, and has the index list its keys.

@@ -41,6 +41,7 @@ func (w *hunter) reveal(ctx context.Context) error {
 		key, known := w.recall(q, in)
 		if !known {
 			fresh, places, keys = append(fresh, scan.Input{Language: in.Language, Data: in.Data, Into: q.mapRoom}), append(places, i), append(keys, key)
+			w.revealed.Add(int64(len(in.Data)))
 			continue
 		}
 		if w.tally.Stats.IndexHits++; q.file != nil && len(in.Data) >= largeMap {
