@@ -52,6 +52,7 @@ func TestBadMessagesGetErrors(t *testing.T) {
 		{"empty body", framed(""), "null", codeParseError},
 		{"no length", "Content-Type: text\r\n\r\n", "null", codeParseError},
 		{"negative length", "Content-Length: -5\r\n\r\n", "null", codeParseError},
+		{"length beyond any input", "Content-Length: 1000000000000000000\r\n\r\n", "null", codeParseError},
 		{"length too short", "Content-Length: 3\r\n\r\n" + `{"jsonrpc":"2.0"}`, "null", codeParseError},
 		{"endless header", strings.Repeat("x", 1<<20) + "\r\n\r\n", "null", codeParseError},
 		{"batch", framed(`[]`), "null", codeInvalidRequest},

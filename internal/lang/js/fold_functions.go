@@ -51,6 +51,9 @@ const shallowSteps, shallowItems, deepSteps, stepsPerItem = 2000, 256, 1 << 20, 
 // What a call of a helper, a turn of a loop and a decoding step cost, in the steps of reading one token.
 const callWork, turnWork, decodeWork = 8, 4, 8
 
+// A call costs a step more for each depthPerStep, since a deep stack is out of the cache, and each collection goes through it.
+const depthPerStep = 128
+
 // maxGuesses is how often a candidate folds a function for arguments that are partly unknown. After that it goes by
 // the summary, which has all that the function can decode.
 const maxGuesses = 8
@@ -172,7 +175,7 @@ func (ev *evaluator) runFunction(fn *function, closure *frame, args []jsValue, v
 	if !ev.descend() {
 		return abandoned(limitNesting)
 	}
-	ev.Work += callWork
+	ev.Work += callWork + ev.depth/depthPerStep
 	fn.active++
 	defer func() { fn.active--; ev.ascend() }()
 	f := &frame{parent: closure, blind: closure != nil && closure.blind}

@@ -7,12 +7,14 @@ import (
 	"vyred/internal/value"
 )
 
+var packerParameters = strings.Fields("( p , a , c , k , e ,")
+
 // unpack undoes the packer that starts function(p,a,c,k,e,d): each word of p is a number, in base a, that
 // picks a word of k.
 func (ev *evaluator) unpack(c *call) (jsValue, bool) {
 	f := c.callee.function
 	t := f.params
-	for _, want := range strings.Fields("( p , a , c , k , e ,") {
+	for _, want := range packerParameters {
 		if t.Text != want {
 			return jsValue{}, false
 		}

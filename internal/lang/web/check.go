@@ -73,12 +73,13 @@ func (p *page) readAs(d dialect, how reading) reading {
 
 // readHTML checks each of some readings.
 func (p *page) readHTML(readings reading) {
-	// A reading of dense markup takes about a step for so many bytes.
-	const bytesPerStep = 2
+	// A reading takes about a step for so many bytes, and so many more for a tag.
+	const bytesPerStep, tagWork = 2, 5
 	for how := noScripting; how < asHTML && !p.Exhausted(); how <<= 1 {
 		if readings&how != 0 {
 			p.Work += len(p.Text) / bytesPerStep
 			readings |= p.readAs(html, how)
+			p.Work += tagWork * p.reader.tree.tags
 		}
 	}
 }

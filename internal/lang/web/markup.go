@@ -256,7 +256,7 @@ func (r *reader) skip(characters string) bool {
 
 func (r *reader) emit(kind partKind, end int) string {
 	start := r.pos
-	if !r.skipsPlain || kind > name {
+	if !r.skipsPlain || kind != comment && kind != punctuation && kind != name {
 		r.yield(part{kind: kind, start: start, end: end})
 	}
 	r.pos = end

@@ -49,6 +49,8 @@ type tree struct {
 	matters bool
 	// lostAt is the end of the first tag at which that was forgotten to keep the cost down, or 0.
 	lostAt int
+	// tags counts those that have been passed.
+	tags int
 }
 
 const (
@@ -104,6 +106,7 @@ func (t *tree) text(text string) {
 
 // pass notes a tag, and reports whether it opens an element of HTML whose content is no markup.
 func (t *tree) pass(tag *tag, end int) (holdsText bool) {
+	t.tags++
 	if t.credit += creditPerTag; t.credit < 0 || len(t.open) > maxOpen || len(t.active) > maxOpen {
 		t.popFrom(min(1, len(t.open)-1))
 		t.active, t.credit, t.lostAt = nil, 0, cmp.Or(t.lostAt, end)
