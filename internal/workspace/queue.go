@@ -21,18 +21,13 @@ const (
 	leastBudget, mostBudget, budgetPerCore = 48 << 20, 144 << 20, 14 << 20
 	// batchesInFlight is enough to overlap reading, upload, kernels and rules on a GPU.
 	batchesInFlight = 16
+	// waitingWorkers is how many more workers there are than cores, once some may wait for a device.
+	waitingWorkers = 4
 	// Large batches shrink towards the end, down to leastLargeBatch, so that each worker has batchesEach more to come.
 	batchesEach, leastLargeBatch = 3, 1 << 20
 	// smallSlab is the least size of a slab. Every worker may have one, whatever the budget.
 	smallSlab = 2 << 20
 )
-
-// workersBesideDevice is how many there are once some may wait for a device, which takes a third of their time and no core.
-func workersBesideDevice() int {
-	const leastWaiting = 4
-	cores := runtime.GOMAXPROCS(0)
-	return cores + max(leastWaiting, cores/2)
-}
 
 // slab holds the texts and maps of one batch.
 type slab struct {
@@ -179,7 +174,7 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 func (q *queue) bounds(batchBytes int) (fullSlab, budget int) {
 	fullSlab = batchBytes + batchBytes/2 + smallSlab
 	if batchBytes > smallSlab {
-		return fullSlab, max(batchesInFlight, workersBesideDevice()) * fullSlab * 3 / 2
+		return fullSlab, max(batchesInFlight, runtime.GOMAXPROCS(0)+waitingWorkers) * fullSlab * 3 / 2
 	}
 	return fullSlab, max(q.budget, min(batchesInFlight, runtime.GOMAXPROCS(0))*fullSlab)
 }

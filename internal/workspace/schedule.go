@@ -85,8 +85,8 @@ func (s *scheduler) drainQueue(ctx context.Context, yield func(worker int) bool)
 	var workers sync.WaitGroup
 	var hire func(from, to int)
 	cores := runtime.GOMAXPROCS(0)
-	// A device may open at any time.
-	reinforce := sync.OnceFunc(func() { hire(cores, workersBesideDevice()) })
+	// A worker that waits for a device needs no core. One may open at any time.
+	reinforce := sync.OnceFunc(func() { hire(cores, cores+waitingWorkers) })
 	hire = func(from, to int) {
 		for i := from; i < to; i++ {
 			workers.Go(func() {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"vyred/internal/cpu"
+	"vyred/internal/parallel"
 	"vyred/ops"
 	"vyred/scan"
 )
@@ -69,7 +70,7 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 	ctx, stop := context.WithCancelCause(ctx)
 	tasks := s.plan(inputs)
 	cores := runtime.GOMAXPROCS(0)
-	tallies := make([]Result, min(workersBesideDevice(), len(tasks)))
+	tallies := make([]Result, min(cores+waitingWorkers, len(tasks)))
 	var taken atomic.Int64
 	hire := func(tallies []Result) {
 		for i := range tallies {
@@ -152,13 +153,15 @@ func (l listing) sort() {
 		runs, rest = append(runs, rest[:size]), rest[size:]
 	}
 	slices.SortFunc(runs, func(a, b listing) int { return strings.Compare(a[0].folder.path, b[0].folder.path) })
-	sorted, first := make(listing, 0, len(l)), 0
+	sorted, ends := make(listing, 0, len(l)), []int{0}
 	for i, run := range runs {
 		if sorted = append(sorted, run...); i+1 == len(runs) || runs[i+1][0].folder.path != run[0].folder.path {
-			slices.SortFunc(sorted[first:], func(a, b *file) int { return strings.Compare(a.name, b.name) })
-			first = len(sorted)
+			ends = append(ends, len(sorted))
 		}
 	}
+	parallel.Each(len(ends)-1, func(i int) {
+		slices.SortFunc(sorted[ends[i]:ends[i+1]], func(a, b *file) int { return strings.Compare(a.name, b.name) })
+	})
 	copy(l, sorted)
 }
 
