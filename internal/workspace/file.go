@@ -46,6 +46,8 @@ type file struct {
 	scanned, queued, cancelled, indexHit, isLinked bool
 	// headIsOld says that the file has changed since a look read its hashbang, so that the next must read it again.
 	headIsOld bool
+	// isAhead says that the vanguard has a copy of the queued file, so that the queue must not hand it out.
+	isAhead bool
 	// isTarget is set for a file that is scanned because code points at it.
 	isTarget bool
 	// noSource is set for a regular file that is not scanned and need not be, and compiled for one that is code all the same.

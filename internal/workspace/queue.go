@@ -80,6 +80,9 @@ func (q *queue) push(files []*file) {
 	slices.SortStableFunc(files, func(a, b *file) int { return cmp.Compare(rank(a), rank(b)) })
 	// Clearing the flag on the way also weeds out a file's second place in the queue.
 	q.files = slices.DeleteFunc(append(files, q.files...), func(f *file) bool {
+		if f.isAhead {
+			return true
+		}
 		waits := f.queued
 		f.queued = false
 		return !waits

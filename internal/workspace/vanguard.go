@@ -88,7 +88,8 @@ func (v *vanguard) hold(items []item, bytes tokenized) bool {
 // halt starts no more batches, and returns the files that were to be in the next.
 func (v *vanguard) halt() (unsent []*file) {
 	for _, copied := range v.forming {
-		unsent = append(unsent, v.originals[copied])
+		f := v.originals[copied]
+		unsent, f.isAhead = append(unsent, f), false
 		delete(v.originals, copied)
 	}
 	v.launch, v.forming, v.bytes = nil, nil, 0
@@ -111,5 +112,7 @@ func (v *vanguard) original(it *item) (f *file, isSame bool) {
 		return copied, true
 	}
 	delete(v.originals, copied)
-	return f, f.queued && f.stamp == copied.stamp && f.language == copied.language && f.rules == copied.rules && f.source() == copied.source()
+	isSame = f.isAhead && f.queued && f.stamp == copied.stamp && f.language == copied.language && f.rules == copied.rules && f.source() == copied.source()
+	f.isAhead = false
+	return f, isSame
 }

@@ -61,6 +61,17 @@ func TestWhatIsScannedDuringAWalkCountsOnlyIfTheWalkLeavesIt(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsAheadIsNotScannedFromAnOldPlaceInTheQueue(t *testing.T) {
+	s := newSandbox(t, files{"a.js": plain})
+	m := walkedAhead(t, s, func(context.Context, []ops.Source) error { return nil })
+	q, f := m.scheduler.queue, m.tree.fileAt(s.path("a.js"))
+	q.files = []*file{f}
+	if q.push(nil); len(q.files) > 0 {
+		t.Error("the queue has it too")
+	}
+	s.expect(caughtUp(t, m), "a.js eval")
+}
+
 func TestABatchThatFailsDuringAWalkIsScannedAgain(t *testing.T) {
 	s := newSandbox(t, files{"a.js": plain})
 	var failed atomic.Bool
