@@ -31,6 +31,9 @@ func (b *bench) compareBackends(label string, on func(backend int) contender) er
 	for i, m := range medians {
 		row(label+", "+backendNames[i], "%v   of cpu's: %.2f CPU, %.2f wall; %.2f of the better wall",
 			m, ratio(m.cpu, medians[0].cpu), ratio(m.wall, medians[0].wall), ratio(m.wall, min(medians[0].wall, medians[1].wall)))
+		if m.children > 0 {
+			row("  without its GPU worker", "%.2f of cpu's CPU time", ratio(m.cpu-m.children, medians[0].cpu))
+		}
 	}
 	return err
 }
@@ -112,14 +115,17 @@ func (w *watcher) arrival(tree string) (sample, error) {
 		}
 	}
 	pid, arrived := w.cmd.Process.Pid, filepath.Join(w.cmd.Dir, "node_modules")
-	start, before := time.Now(), cpuOf(pid)
+	before, childrenBefore := cpuWithChildren(pid)
+	start := time.Now()
 	if err := os.Rename(tree, arrived); err != nil {
 		return sample{}, err
 	}
 	if err := w.await(last + "/net.js"); err != nil {
 		return sample{}, err
 	}
-	s := sample{time.Since(start), cpuOf(pid) - before, memory(pid, "VmHWM")}
+	wall := time.Since(start)
+	after, children := cpuWithChildren(pid)
+	s := sample{wall, after - before, memory(pid, "VmHWM"), children - childrenBefore}
 	if err := os.Rename(arrived, tree); err != nil {
 		return sample{}, err
 	}

@@ -49,7 +49,13 @@ func (w *watcher) stop() {
 }
 
 // cpuOf returns the CPU time of a process and of its live children, such as the GPU worker.
-func cpuOf(pid int) (total time.Duration) {
+func cpuOf(pid int) time.Duration {
+	total, _ := cpuWithChildren(pid)
+	return total
+}
+
+// cpuWithChildren is cpuOf, with the children's part.
+func cpuWithChildren(pid int) (total, children time.Duration) {
 	const tick = 10 * time.Millisecond
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
@@ -58,10 +64,13 @@ func cpuOf(pid int) (total time.Duration) {
 		if len(fields) > 12 && (path == fmt.Sprintf("/proc/%d/stat", pid) || fields[1] == strconv.Itoa(pid)) {
 			user, _ := strconv.Atoi(fields[11])
 			system, _ := strconv.Atoi(fields[12])
-			total += time.Duration(user+system) * tick
+			spent := time.Duration(user+system) * tick
+			if total += spent; fields[1] == strconv.Itoa(pid) {
+				children += spent
+			}
 		}
 	}
-	return total
+	return total, children
 }
 
 // settle waits until the daemon has tidied up, which it does a second after its work.

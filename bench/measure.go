@@ -20,6 +20,8 @@ import (
 type sample struct {
 	wall, cpu time.Duration
 	peakBytes int64
+	// children is the part of cpu that a daemon's GPU worker took.
+	children time.Duration
 }
 
 type contender func() (sample, error)
@@ -44,6 +46,7 @@ func inTurns(turns int, contenders ...contender) ([]sample, error) {
 			median(all, func(s sample) time.Duration { return s.wall }),
 			median(all, func(s sample) time.Duration { return s.cpu }),
 			median(all, func(s sample) int64 { return s.peakBytes }),
+			median(all, func(s sample) time.Duration { return s.children }),
 		}
 	}
 	return medians, nil
@@ -87,7 +90,7 @@ func command(dir string, env []string, program string, args ...string) contender
 		if err != nil && cmd.ProcessState.ExitCode() != 1 {
 			return sample{}, fmt.Errorf("%v: %w: %s", cmd, err, &stderr)
 		}
-		return sample{wall, cpuTime(cmd.ProcessState.SysUsage().(*syscall.Rusage)), <-peak}, nil
+		return sample{wall: wall, cpu: cpuTime(cmd.ProcessState.SysUsage().(*syscall.Rusage)), peakBytes: <-peak}, nil
 	}
 }
 
