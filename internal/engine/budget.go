@@ -52,7 +52,7 @@ type budget struct {
 
 // What the engine's own work costs, in the steps of a traversal.
 const (
-	unitWork, jobWork, findingWork, inflationWork = 28, 24, 64, 128
+	unitWork, jobWork, findingWork, inflationWork = 48, 24, 64, 128
 	// bytesPerStep is for a pass that decodes or tokenizes, and searchedPerStep for one that searches or hashes.
 	bytesPerStep, searchedPerStep = 16, 64
 )

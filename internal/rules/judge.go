@@ -167,7 +167,7 @@ func (j *judge) chargeFor(arg Arg) {
 	const block = 16
 	stepsPerBlock := 1
 	if j.Row.Use == ParsesMarkup {
-		stepsPerBlock = 24 // A regular expression takes each byte.
+		stepsPerBlock = 32 // A regular expression takes each byte.
 	}
 	for _, d := range arg.Datum().Choices() {
 		bytes, _ := d.Stored()

@@ -19,7 +19,7 @@ const inShell = "runs a command in a shell"
 
 // Paid charges a host for the reading of a command, and returns its effects.
 func Paid(host Host, effects shell.Effects) shell.Effects {
-	const stepsPerCommand, stepsPerByte = 96, 8
+	const stepsPerCommand, stepsPerByte = 192, 8
 	host.Charge(stepsPerCommand + stepsPerByte*effects.Read)
 	return effects
 }
