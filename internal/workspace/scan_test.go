@@ -223,6 +223,7 @@ func TestAFileThatCrashesTheScannerCostsOnlyItself(t *testing.T) {
 }
 
 func TestBatchesFollowTheBackend(t *testing.T) {
+	withSpareCores(t)
 	content, total := files{"large.js": strings.Repeat(clean, 300_000) + plain}, int64(0)
 	for i := range 100 {
 		content[fmt.Sprintf("d%d/%d.js", i%7, i)] = fmt.Sprintf("%100d", i)

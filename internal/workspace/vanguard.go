@@ -39,6 +39,7 @@ func (s *scheduler) scanAhead(ctx context.Context) {
 		v.running.Add(1)
 		v.workers.Go(func() {
 			defer v.running.Add(-1)
+			s.backend.Expect(bytesOf(batch))
 			w := s.newWorker()
 			defer w.leaveFolder()
 			_, need := measure(batch, math.MaxInt, false)
