@@ -140,13 +140,11 @@ func (e *Engine) Scan(ctx context.Context, backend ops.Backend, inputs []Input) 
 	if err != nil {
 		return nil, err
 	}
-	var busy []*file
+	all := make([]*file, len(files))
 	for i := range files {
-		if f := &files[i]; !f.empty() || len(f.late) > 0 {
-			busy = append(busy, f)
-		}
+		all[i] = &files[i]
 	}
-	if err := b.drain(busy); err != nil {
+	if err := b.drain(all); err != nil {
 		return nil, err
 	}
 	if err := b.spot(inputs, func(i int) (*file, ops.TokenMap) { return &files[i], results[i].Map }); err != nil {

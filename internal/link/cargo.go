@@ -100,7 +100,8 @@ func (g *grouping) eachWay(traced bool, visit func(way)) {
 	if meets == 0 {
 		return
 	}
-	exporters, importers := g.allSources(), make([][]*node, len(files))
+	exporters, importers := make([][]source, len(files)), make([][]*node, len(files))
+	g.each(len(files), func(i int) { exporters[i] = g.sourcesOf(files[i]) })
 	for i, n := range files {
 		for _, exporter := range exporters[i] {
 			importers[exporter.index] = append(importers[exporter.index], n)
@@ -153,7 +154,7 @@ func (g *grouping) joinSmallClusters() {
 	var clusters partition
 	for _, n := range g.unit.files {
 		if n.isPython() {
-			for _, exporter := range g.allSources()[n.index] {
+			for _, exporter := range g.sourcesOf(n) {
 				clusters.join(n, exporter.node)
 			}
 		}
@@ -167,13 +168,13 @@ func (g *grouping) joinSmallClusters() {
 	}
 }
 
-// allSources is exporters for each file of the unit, worked out once.
-func (g *grouping) allSources() [][]source {
-	if files := g.unit.files; g.sources == nil {
-		g.sources = make([][]source, len(files))
-		g.each(len(files), func(i int) { g.sources[i] = g.exporters(files[i]) })
+// sourcesOf is exporters, worked out once.
+func (g *grouping) sourcesOf(n *node) []source {
+	known := &g.sources[n.index]
+	if !known.isResolved {
+		known.all, known.isResolved = g.exporters(n), true
 	}
-	return g.sources
+	return known.all
 }
 
 // spread returns, for each file of a unit, what it has and, unless it is Python, what any that it imports has, however indirectly.

@@ -25,8 +25,13 @@ type grouping struct {
 	// ways holds, by importer and by exporter, the imports that what a traced file gives could cross on its way to a file that takes it.
 	ways map[*node][]way
 	// sources holds the exporters of the unit's files, by their index, once they are needed.
-	sources [][]source
+	sources []sources
 	mentions
+}
+
+type sources struct {
+	all        []source
+	isResolved bool
 }
 
 // followValues scans the groups of the dirty units. Each round scans a file at most once.
@@ -34,7 +39,7 @@ func (l *Linker) followValues(ctx context.Context, read Reader) error {
 	var all []*grouping
 	for u := range l.dirty {
 		if u.regroup {
-			all = append(all, &grouping{Linker: l, unit: u})
+			all = append(all, &grouping{Linker: l, unit: u, sources: make([]sources, len(u.files))})
 		}
 	}
 	l.each(len(all), func(i int) {

@@ -11,10 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"vyred/ops"
-
 	"vyred/internal/config"
 	"vyred/internal/testenv"
+	"vyred/ops"
 )
 
 var modelSeeds = flag.Int("seeds", 24, "how many histories the model test tries")

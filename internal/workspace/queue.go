@@ -149,21 +149,17 @@ func (q *queue) take(backend Backend) ([]*file, slab) {
 	batchBytes := backend.BatchBytes()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	fullSlab, budget := q.bounds(batchBytes)
 	for len(q.files) > 0 {
 		share := min(batchBytes, max(leastLargeBatch, int(q.waiting/int64(batchesEach*runtime.GOMAXPROCS(0)))))
 		count, need := measure(q.files, share, false)
-		if batchBytes > smallSlab {
-			q.borrow(backend, need, fullSlab, budget)
-		}
-		if s, ok := q.lend(need, budget); ok {
+		if s, ok := q.obtain(backend, batchBytes, need); ok {
 			batch := q.files[:count]
 			q.files, q.waiting = q.files[count:], q.waiting-bytesOf(batch)
 			return batch, s
 		}
 		// While large files have the memory, there may be small ones to do.
 		if count, need = measure(q.files, share, true); need <= smallSlab {
-			s, _ := q.lend(need, budget)
+			s, _ := q.lend(need, 0) // No budget holds back a small slab.
 			batch := q.files[len(q.files)-count:]
 			q.files, q.waiting = q.files[:len(q.files)-count], q.waiting-bytesOf(batch)
 			return batch, s
@@ -188,15 +184,20 @@ func (q *queue) await(need int, backend Backend) slab {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for {
-		fullSlab, budget := q.bounds(batchBytes)
-		if batchBytes > smallSlab {
-			q.borrow(backend, need, fullSlab, budget)
-		}
-		if s, ok := q.lend(need, budget); ok {
+		if s, ok := q.obtain(backend, batchBytes, need); ok {
 			return s
 		}
 		q.released.Wait()
 	}
+}
+
+// obtain lends a slab if the budget allows, one of the backend's where that wants large batches.
+func (q *queue) obtain(backend Backend, batchBytes, need int) (slab, bool) {
+	fullSlab, budget := q.bounds(batchBytes)
+	if batchBytes > smallSlab {
+		q.borrow(backend, need, fullSlab, budget)
+	}
+	return q.lend(need, budget)
 }
 
 // borrow makes a shared slab the first free one that fits a batch, if the backend has one to spare. First touching

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -223,7 +224,17 @@ func TestAFileThatCrashesTheScannerCostsOnlyItself(t *testing.T) {
 }
 
 func TestBatchesFollowTheBackend(t *testing.T) {
-	withSpareCores(t)
+	t.Run("from the queue", func(t *testing.T) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(walkingCores))
+		checkBatchesFollowTheBackend(t)
+	})
+	t.Run("during the walk", func(t *testing.T) {
+		withSpareCores(t)
+		checkBatchesFollowTheBackend(t)
+	})
+}
+
+func checkBatchesFollowTheBackend(t *testing.T) {
 	content, total := files{"large.js": strings.Repeat(clean, 300_000) + plain}, int64(0)
 	for i := range 100 {
 		content[fmt.Sprintf("d%d/%d.js", i%7, i)] = fmt.Sprintf("%100d", i)

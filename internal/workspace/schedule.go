@@ -35,7 +35,7 @@ type ledger interface {
 }
 
 func (s *scheduler) admit(f *file) {
-	if f.isAhead = s.vanguard.offer(f, min(s.backend.BatchBytes(), leastLargeBatch)); !f.isAhead {
+	if f.isAhead = s.vanguard.offer(f); !f.isAhead {
 		s.arrived = append(s.arrived, f)
 	}
 	s.progress.expect(f.stamp.size)

@@ -71,23 +71,9 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 	tasks := s.plan(inputs)
 	cores := runtime.GOMAXPROCS(0)
 	tallies := make([]Result, min(cores+waitingWorkers, len(tasks)))
-	var taken atomic.Int64
 	hire := func(tallies []Result) {
 		for i := range tallies {
-			workers.Go(func() {
-				w := &hunter{search: s, reader: reader{keepsStamps: true}, tally: &tallies[i]}
-				defer w.close()
-				for next := int(taken.Add(1)); next <= len(tasks); next = int(taken.Add(1)) {
-					// No size is known beforehand, nor what the index has, so the first tasks stand for the rest.
-					if next == cores+len(tasks)/sampleShare {
-						s.backend.Expect(s.revealed.Load() * (sampleShare - 1))
-					}
-					if err := w.do(ctx, &tasks[next-1]); err != nil {
-						stop(err)
-					}
-					close(tasks[next-1].matches)
-				}
-			})
+			workers.Go(func() { s.hunt(ctx, tasks, &tallies[i], stop) })
 		}
 	}
 	first := min(cores, len(tallies))
@@ -113,6 +99,23 @@ func searchUnder(ctx context.Context, options Options, p *policy, searcher *scan
 // One task in sampleShare is enough to tell how much there is to tokenize.
 const sampleShare = 16
 
+// hunt does tasks until none is left.
+func (s *search) hunt(ctx context.Context, tasks []task, tally *Result, stop context.CancelCauseFunc) {
+	w := &hunter{search: s, reader: reader{keepsStamps: true}, tally: tally}
+	defer w.close()
+	afterSample := runtime.GOMAXPROCS(0) + len(tasks)/sampleShare
+	for next := int(s.taken.Add(1)); next <= len(tasks); next = int(s.taken.Add(1)) {
+		// No size is known beforehand, nor what the index has, so the first tasks stand for the rest.
+		if next == afterSample {
+			s.backend.Expect(s.revealed.Load() * (sampleShare - 1))
+		}
+		if err := w.do(ctx, &tasks[next-1]); err != nil {
+			stop(err)
+		}
+		close(tasks[next-1].matches)
+	}
+}
+
 var errEnough = errors.New("the search has ended")
 
 // search is what the workers of one call share. It has a mirror for its walk and its linker, and scans nothing through it.
@@ -123,8 +126,8 @@ type search struct {
 	backend  Backend
 	// onDevice is called for each slab that is made for a device.
 	onDevice func()
-	// revealed counts the bytes whose values the index did not have.
-	revealed atomic.Int64
+	// taken counts the tasks that have a worker, and revealed the bytes whose values the index did not have.
+	taken, revealed atomic.Int64
 }
 
 // warmUp does beside the walk what the first batch would keep all workers waiting for: it compiles the patterns, and has the index list its keys.

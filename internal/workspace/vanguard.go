@@ -16,6 +16,9 @@ const walkingCores = 4
 type vanguard struct {
 	// launch does a batch. It is nil unless a walk is under way.
 	launch func(batch []*file)
+	// cores is how many batches may run at once, and batchBytes how large one is.
+	cores      int
+	batchBytes int64
 	// forming is the next batch, and bytes its size.
 	forming []*file
 	bytes   int64
@@ -35,6 +38,7 @@ type vanguard struct {
 func (s *scheduler) scanAhead(ctx context.Context) {
 	v := &s.vanguard
 	v.originals, v.holds = map[*file]*file{}, true
+	v.cores, v.batchBytes = runtime.GOMAXPROCS(0)-walkingCores, int64(min(s.backend.BatchBytes(), leastLargeBatch))
 	v.launch = func(batch []*file) {
 		v.running.Add(1)
 		v.workers.Go(func() {
@@ -52,19 +56,19 @@ func (s *scheduler) scanAhead(ctx context.Context) {
 }
 
 // offer reports whether a file is taken. Large ones wait for their order, and for its memory.
-func (v *vanguard) offer(f *file, batchBytes int) bool {
+func (v *vanguard) offer(f *file) bool {
 	if v.launch == nil || isArchive(f.language) || f.stamp.size >= largeFile {
 		return false
 	}
-	if len(v.forming) > 0 && (f.rules != v.forming[0].rules || v.bytes+f.likelySize() > int64(batchBytes)) {
+	if len(v.forming) > 0 && (f.rules != v.forming[0].rules || v.bytes+f.likelySize() > v.batchBytes) {
 		v.send()
 	}
-	if len(v.forming) == 0 && int(v.running.Load()) >= runtime.GOMAXPROCS(0)-walkingCores {
+	if len(v.forming) == 0 && int(v.running.Load()) >= v.cores {
 		return false
 	}
 	copied := new(*f)
 	v.originals[copied] = f
-	if v.forming, v.bytes = append(v.forming, copied), v.bytes+f.likelySize(); v.bytes >= int64(batchBytes) || len(v.forming) == maxBatchFiles {
+	if v.forming, v.bytes = append(v.forming, copied), v.bytes+f.likelySize(); v.bytes >= v.batchBytes || len(v.forming) == maxBatchFiles {
 		v.send()
 	}
 	return true

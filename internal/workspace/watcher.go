@@ -83,7 +83,11 @@ func (w *watcher) covers(path string) bool {
 // add watches the folder that is at a path now, or else has it polled.
 func (w *watcher) add(path string, as role) {
 	// The walkers wait for each other here, so they ask what they can beforehand.
-	found, err := anywhere.stat(path, true)
+	var found info
+	var err error
+	if w.system != nil && w.wants(as) {
+		found, err = anywhere.stat(path, true)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.wants(as) {
